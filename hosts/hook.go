@@ -1,0 +1,99 @@
+package hosts
+
+import (
+	"errors"
+
+	"halofy-agent/protocol/event"
+)
+
+// Translator is the side of an adapter that speaks to a running host. It does
+// no I/O: the service calls it, and the service stays out of home folders.
+type Translator interface {
+	// Decode reads a hook's payload. If the payload is cut off or has an unknown
+	// shape, it still returns as much as it understood, beside the error.
+	Decode(Invocation) (Hook, error)
+	// Answer words a verdict for the host. It is silent for event.Allow, so that
+	// the person's own approval is never skipped.
+	Answer(Hook, Verdict) Output
+	// Describe puts a tool's name and arguments in common terms.
+	Describe(tool string, input []byte) event.Call
+}
+
+// ErrBorrowed means that another host ran this host's hook. That host's own
+// adapter counts the event.
+var ErrBorrowed = errors.New("the hook was run by another host")
+
+// Invocation is one run of a hook.
+type Invocation struct {
+	Args    []string // those after Target.Hook
+	Env     Env
+	Payload []byte
+}
+
+// Moment is the point in a conversation at which a hook fires.
+type Moment string
+
+// The moments. Only BeforePrompt and BeforeTool can be refused.
+const (
+	Starting     Moment = "start"
+	BeforePrompt Moment = "prompt"
+	BeforeTool   Moment = "tool"
+	During       Moment = "during" // anything else within a turn
+	Stopped      Moment = "stop"   // a turn or a subagent has ended
+	Ending       Moment = "end"
+)
+
+// Hook is a decoded payload.
+type Hook struct {
+	Name   string // the host's name for the event
+	Moment Moment
+
+	Session string
+	Turn    string
+	Agent   string // the subagent, if any
+	Project string // the working folder
+
+	Version    string // empty when neither payload nor environment tells
+	Mode       string // such as "interactive" or "headless"; empty when unknown
+	Permission string // the host's permission mode
+	Model      string
+
+	// Fresh means that the session starts now, with no earlier history.
+	Fresh bool
+	// Ephemeral means that the host says it keeps no transcript of this session.
+	Ephemeral bool
+
+	// Call is the tool call to judge, at BeforeTool.
+	Call *event.Call
+	// Records is what to capture. At BeforePrompt and BeforeTool, the first is
+	// the prompt or call itself.
+	Records []Record
+}
+
+// Record is an event as an adapter reads it, before consent and redaction. The
+// adapter leaves ID, Seq and Host empty, and from a hook also Time.
+type Record struct {
+	Event event.Event `json:"event"`
+	// Native is the host's own id for the event, unique among one person's events
+	// of that type. Without one, the id of the hook's run serves.
+	Native string `json:"native,omitempty"`
+	// Call is the call that a tool_call or tool_result belongs to.
+	Call *event.Call `json:"call,omitempty"`
+	// Standby marks a hook's copy of something whose source is the transcript.
+	// It is used only if the session turns out to have none.
+	Standby bool `json:"standby,omitempty"`
+}
+
+// Verdict is policy's decision, for the host to carry out.
+type Verdict struct {
+	Outcome event.Outcome
+	// Message is for the person and, with a denied tool, for the model too.
+	Message string
+}
+
+// Output is what a hook process gives back to its host.
+type Output struct {
+	Stdout []byte
+	Stderr []byte
+	Exit   int
+}

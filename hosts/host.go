@@ -1,0 +1,72 @@
+// Package hosts is the interface between Halofy and the AI coding agents that it
+// governs. Each subpackage holds all that is particular to one of them, and
+// hosts/all lists those.
+//
+// An adapter translates and never decides. It has three sides:
+//
+//   - setup.go: the entries in the host's settings that make its hooks fire;
+//   - hook.go: a hook's payload in common terms, and a verdict in the host's;
+//   - transcript.go: what only the host's transcript tells.
+//
+// A command hook and an in-process plugin look the same from here, because a
+// plugin only relays its event as a payload.
+package hosts
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"halofy-agent/protocol/event"
+)
+
+// Host is the adapter of one AI coding agent.
+type Host interface {
+	Spec() Spec
+	Installer
+	Translator
+}
+
+// Spec is what is known about a host, as data.
+type Spec struct {
+	Name  string // as in commands and policy, such as "claude-code"
+	Title string // as people write it, such as "Claude Code"
+
+	// Reviewed lists the versions that this adapter was run against.
+	Reviewed []string
+	// Program says how to find and recognize the host's program.
+	Program Program
+
+	// ProfileDir is the folder of the host's settings, below the home.
+	ProfileDir string
+	// ProfileVar is the environment variable that moves it.
+	ProfileVar string
+	// Vars are the environment variables that Decode reads, besides ProfileVar.
+	Vars []string
+
+	// MachineWide means that root can install hooks for every account at once.
+	MachineWide bool
+	// Asks means that the host can put a tool call to the person.
+	Asks bool
+	// Sources names the one source of each type of event that is captured.
+	Sources map[event.Type]Source
+}
+
+// Source is where a type of event is read from.
+type Source string
+
+// The sources.
+const (
+	FromHook       Source = "hook"
+	FromTranscript Source = "transcript"
+)
+
+// Env is an account's environment: its home, and its variables by name.
+type Env struct {
+	Home string
+	Vars map[string]string
+}
+
+// Profile returns the folder that the host uses for its settings under env.
+func (s Spec) Profile(env Env) string {
+	return filepath.Clean(cmp.Or(env.Vars[s.ProfileVar], filepath.Join(env.Home, s.ProfileDir)))
+}

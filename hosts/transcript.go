@@ -1,0 +1,6 @@
+package hosts
+
+// Transcriber is a Host that keeps transcripts.
+type Transcriber interface {
+	Host
+}

@@ -1,0 +1,74 @@
+package protocol
+
+import "time"
+
+// MaxWait is the longest that the server holds a heartbeat.
+const MaxWait = 60 * time.Second
+
+// Heartbeat reports a device's health. It is a long poll: the server answers
+// when its Orders differ from the ones that Tag names, or after Wait.
+type Heartbeat struct {
+	Tag      string    `json:"tag,omitempty"` // of the last Orders received
+	Wait     int       `json:"wait"`          // in seconds
+	Device   Device    `json:"device"`
+	Policy   int64     `json:"policy"` // the revision in force
+	Findings []Finding `json:"findings,omitempty"`
+	Accounts []Account `json:"accounts,omitempty"`
+}
+
+// Account is the state of one OS account on a device.
+type Account struct {
+	Name    string      `json:"name"`
+	Key     Key         `json:"key,omitempty"`    // empty before sign-in
+	Consent Consent     `json:"consent,omitzero"` // in force now; it may be narrower than approved
+	Paused  bool        `json:"paused,omitempty"`
+	Queued  int         `json:"queued,omitempty"`
+	Hosts   []Inventory `json:"hosts,omitempty"`
+}
+
+// Inventory is one host found in an account.
+type Inventory struct {
+	Host     string       `json:"host"`
+	Version  string       `json:"version,omitempty"`
+	Review   ReviewStatus `json:"review"`
+	Hooks    string       `json:"hooks"` // configured, missing, blocked or unknown
+	Running  bool         `json:"running,omitempty"`
+	LastHook time.Time    `json:"last_hook,omitzero"`
+}
+
+// Orders is the server's answer to a heartbeat.
+type Orders struct {
+	Tag        string      `json:"tag"`
+	Policy     int64       `json:"policy"` // the revision that the device should have
+	Disclosure Disclosure  `json:"disclosure"`
+	Keys       []KeyStatus `json:"keys,omitempty"` // for the account keys that the heartbeat named
+}
+
+// KeyStatus says whom an account key stands for now.
+type KeyStatus struct {
+	Key     Key    `json:"key"`
+	Revoked bool   `json:"revoked,omitempty"`
+	Person  Person `json:"person,omitzero"`
+}
+
+// Status is the result of one health check.
+type Status string
+
+// The statuses. Unknown means that the check could not be made.
+const (
+	OK      Status = "ok"
+	Unknown Status = "unknown"
+	Warning Status = "warning"
+	Failed  Status = "failed"
+)
+
+// Finding is the result of one health check. A heartbeat leaves out those that
+// are OK, and every Message, which may name a path.
+type Finding struct {
+	Code    string `json:"code"`
+	Status  Status `json:"status"`
+	Account string `json:"account,omitempty"`
+	Host    string `json:"host,omitempty"`
+	Message string `json:"message,omitempty"`
+	Remedy  string `json:"remedy,omitempty"`
+}
