@@ -1,0 +1,48 @@
+// Package durable replaces files so that a crash leaves either the old content
+// or the new, never a mixture.
+package durable
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// WriteFile replaces the file at path with data, in one step.
+func WriteFile(path string, data []byte, mode fs.FileMode) error {
+	return Replace(path, func(f *os.File) error {
+		_, err := f.Write(data)
+		return errors.Join(err, f.Chmod(mode))
+	})
+}
+
+// Replace has fill write a private temporary file, and then moves that to path.
+// If fill fails, path is untouched.
+func Replace(path string, fill func(*os.File) error) error {
+	// The name is hidden and ends in .tmp, so that no program that loads a whole folder takes it up.
+	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.tmp")
+	if err != nil {
+		return err
+	}
+	if err = fill(f); err == nil {
+		err = f.Sync()
+	}
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name())
+		return err
+	}
+	SyncDir(filepath.Dir(path))
+	return nil
+}
+
+// SyncDir makes the names in a folder durable, where the OS can do that.
+func SyncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = dir.Sync() // Windows and some network file systems refuse, and need none
+		_ = dir.Close()
+	}
+}
