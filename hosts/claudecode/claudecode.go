@@ -1,0 +1,53 @@
+// Package claudecode is the adapter for Anthropic's Claude Code.
+//
+// Claude Code starts a command for each hook, with no shell between. Machine-wide
+// hooks are a drop-in file among its managed settings, which no switch of an
+// account turns off; an account's own hooks are entries in its settings.json.
+// Hooks tell of prompts, tools and a session's bounds. Replies and token usage
+// are read from the transcript, because no hook reports them in full.
+package claudecode
+
+import (
+	"halofy-agent/hosts"
+	"halofy-agent/protocol/event"
+)
+
+// Host is the adapter.
+type Host struct{}
+
+// Spec describes Claude Code.
+func (Host) Spec() hosts.Spec {
+	return hosts.Spec{
+		Name:     "claude-code",
+		Title:    "Claude Code",
+		Reviewed: []string{"2.1.291"},
+		Program: hosts.Program{
+			Command: "claude",
+			Package: "@anthropic-ai/claude-code",
+			Layouts: []hosts.Layout{
+				{Name: "native", Below: hosts.InHome, Path: ".local/share/claude/versions/{version}"},
+				{Name: "homebrew", Below: hosts.InHomebrew, Path: "Caskroom/claude-code*/{version}/claude"},
+				{Name: "local", Below: hosts.InProfile, Path: "local/node_modules/.bin/claude"},
+				{
+					Name: "editor", Below: hosts.InExtensions,
+					Path: "anthropic.claude-code-{version}*/resources/native-binary/claude",
+				},
+			},
+		},
+		ProfileDir:  ".claude",
+		ProfileVar:  "CLAUDE_CONFIG_DIR",
+		Vars:        []string{"AI_AGENT", "CLAUDE_CODE_ENTRYPOINT", "CURSOR_VERSION", "COPILOT_CLI", "GROK_HOOK_EVENT"},
+		MachineWide: true,
+		Asks:        true,
+		Sources: map[event.Type]hosts.Source{
+			event.SessionStart: hosts.FromHook,
+			event.Prompt:       hosts.FromHook,
+			event.Reply:        hosts.FromTranscript,
+			event.ToolCall:     hosts.FromHook,
+			event.ToolResult:   hosts.FromHook,
+			event.Usage:        hosts.FromTranscript,
+			event.Compaction:   hosts.FromHook,
+			event.SessionEnd:   hosts.FromHook,
+		},
+	}
+}
