@@ -1,0 +1,89 @@
+// Package consent remembers what a person allowed, and when.
+//
+// Transcripts are read after the fact, and a resumed session brings its past
+// along. So it is not enough to know what is allowed now: each record is judged
+// by its own time, against the History. That is what keeps anything said during
+// a pause, or before sign-in, from being sent later.
+package consent
+
+import (
+	"slices"
+	"time"
+
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
+)
+
+// maxPeriods bounds a History. What lies before its first period is not allowed.
+const maxPeriods = 1000
+
+// Choice is what a person allows at one time.
+type Choice struct {
+	protocol.Consent
+	Paused bool `json:"paused,omitempty"`
+	// Off lists the hosts that the person has uninstalled: a pause for those alone.
+	Off []string `json:"off,omitempty"`
+}
+
+// Period is a Choice that held from a time until the next Period.
+type Period struct {
+	Choice
+	From time.Time `json:"from"`
+}
+
+// History is a person's periods in one account, oldest first.
+type History []Period
+
+// Now returns the period in force.
+func (h History) Now() Period {
+	if len(h) == 0 {
+		return Period{}
+	}
+	return h[len(h)-1]
+}
+
+// At returns the period that held at t.
+func (h History) At(t time.Time) Period {
+	for _, p := range slices.Backward(h) {
+		if !p.From.After(t) {
+			return p
+		}
+	}
+	return Period{}
+}
+
+// With returns a copy of h in which c holds from now on.
+func (h History) With(c Choice, now time.Time) History {
+	// Hosts write times in whole milliseconds, rounded down. Rounding the same way
+	// keeps a record from just after the change on the right side of it.
+	from := now.Truncate(time.Millisecond)
+	if last := h.Now().From; from.Before(last) { // the clock was set back
+		from = last
+	}
+	kept := h[max(0, len(h)+1-maxPeriods):]
+	return append(slices.Clone(kept), Period{Choice: c, From: from})
+}
+
+// Unbroken reports whether the whole of e, content included, was allowed at
+// every moment since a time. The zero time stands for an unknown beginning.
+func (h History) Unbroken(e *event.Event, since time.Time) bool {
+	for _, p := range slices.Backward(h) {
+		if p.Suspended(e.Host) || !Shares(p.Consent, e) {
+			return false
+		}
+		if !p.From.After(since) {
+			return true
+		}
+	}
+	return false
+}
+
+// Suspended reports whether c sets its consent aside for the host.
+func (c Choice) Suspended(host string) bool {
+	return c.Paused || slices.Contains(c.Off, host)
+}
+
+// Captures reports whether anything of the host's conversations is recorded under c.
+func (c Choice) Captures(host string) bool {
+	return !c.Suspended(host) && Permits(c.Consent, &event.Event{Host: host, Type: event.SessionStart})
+}

@@ -1,0 +1,94 @@
+package ipc
+
+import (
+	"io"
+	"strconv"
+	"strings"
+)
+
+// Frame is one run of a hook. All of it is the account's own word; who the
+// account is, the service learns from the OS.
+type Frame struct {
+	ID      string   // minted by the caller; names events that have no id of their own
+	Args    []string // the host's name, then whatever its adapter put in the hook's command
+	Entry   Entry
+	Dir     string
+	Env     []string // NAME=value, for the names in Vars
+	Parent  int      // the process that ran the hook
+	Payload []byte   // cut off at MaxPayload
+}
+
+// Entry says which of a host's settings ran a hook.
+type Entry string
+
+// The entries. Where both are installed, a host may run both for one event.
+const (
+	MachineEntry Entry = "machine"
+	AccountEntry Entry = "account"
+)
+
+// Vars lists the only environment variables that a frame carries. A hook
+// inherits its host's API keys, and those must go no further.
+func Vars() []string {
+	return []string{
+		"HOME", "USERPROFILE",
+		"AI_AGENT", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CONFIG_DIR", "CODEX_HOME",
+		"COPILOT_CLI", "CURSOR_VERSION", "GROK_HOOK_EVENT",
+	}
+}
+
+// Message encodes f.
+func (f *Frame) Message() Message {
+	return Message{KindFrame, [][]byte{
+		[]byte(f.ID), joinList(f.Args), []byte(f.Entry), []byte(f.Dir), joinList(f.Env),
+		[]byte(strconv.Itoa(f.Parent)), f.Payload,
+	}}
+}
+
+// Frame decodes a message of KindFrame.
+func (m Message) Frame() *Frame {
+	parent, _ := strconv.Atoi(string(m.Field(5)))
+	return &Frame{
+		ID: string(m.Field(0)), Args: splitList(m.Field(1)), Entry: Entry(m.Field(2)),
+		Dir: string(m.Field(3)), Env: splitList(m.Field(4)), Parent: parent, Payload: m.Field(6),
+	}
+}
+
+// Reply is what a hook gives back to its host. The zero Reply is silence.
+type Reply struct {
+	Stdout []byte
+	Stderr []byte
+	Exit   int
+	// Summon asks the caller to start the account's companion.
+	Summon bool
+}
+
+// Message encodes r.
+func (r Reply) Message() Message {
+	return Message{KindReply, [][]byte{
+		r.Stdout, r.Stderr, []byte(strconv.Itoa(r.Exit)), []byte(strconv.FormatBool(r.Summon)),
+	}}
+}
+
+// ReadReply receives the answer to a frame.
+func ReadReply(r io.Reader) (Reply, error) {
+	m, err := Read(r)
+	if err != nil {
+		return Reply{}, err
+	}
+	exit, err := strconv.Atoi(string(m.Field(2)))
+	if err != nil || m.Kind != KindReply {
+		return Reply{}, errMalformed
+	}
+	return Reply{Stdout: m.Field(0), Stderr: m.Field(1), Exit: exit, Summon: string(m.Field(3)) == "true"}, nil
+}
+
+func joinList(list []string) []byte { return []byte(strings.Join(list, "\x00")) }
+
+func splitList(field []byte) []string {
+	const maxItems = 256
+	if len(field) == 0 {
+		return nil
+	}
+	return strings.SplitN(string(field), "\x00", maxItems)
+}

@@ -1,0 +1,31 @@
+package ipc
+
+import (
+	"hash/fnv"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/windows"
+)
+
+const exeSuffix = ".exe"
+
+// machineState asks Windows, since an account can set the ProgramData variable.
+func machineState() string {
+	data, _ := windows.KnownFolderPath(windows.FOLDERID_ProgramData, 0)
+	return filepath.Join(data, "Halofy")
+}
+
+func accountState() string { return homePath("AppData", "Local", "Halofy") }
+
+// Socket is the named pipe that the service listens on.
+func (p Place) Socket() string {
+	const pipe = `\\.\pipe\halofy-agent`
+	if p.Managed() {
+		return pipe
+	}
+	sum := fnv.New64a()
+	_, _ = sum.Write([]byte(strings.ToLower(p.Home)))
+	return pipe + "-" + strconv.FormatUint(sum.Sum64(), 16)
+}

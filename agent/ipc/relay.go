@@ -1,0 +1,118 @@
+package ipc
+
+import (
+	"io"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"time"
+)
+
+// Patience is how long a hook waits for the service, and then for the fallback.
+const Patience = 5 * time.Second
+
+const usage = `halofy-hook passes one hook of an AI coding agent to the Halofy service.
+Hosts run it; people use halofy-agent.
+
+Usage:
+  halofy-hook [--entry machine|account] [--home DIR] HOST [EVENT] < PAYLOAD
+
+Example:
+  halofy-hook claude-code PreToolUse < payload.json
+`
+
+// Relay is all of halofy-hook, and returns its exit code. Hosts read 2 as a
+// denial, so nothing that goes wrong in here may end that way: not wrong usage,
+// and not a panic.
+func Relay(args []string) (exit int) {
+	defer func() { _ = recover() }()
+
+	place, frame := parse(args)
+	if len(frame.Args) == 0 || frame.Args[0] == "--help" || frame.Args[0] == "-h" {
+		_, _ = os.Stdout.WriteString(usage)
+		return 0
+	}
+	frame.fill()
+
+	reply, err := ask(place, frame)
+	if err != nil {
+		reply = fallBack(place, frame)
+	}
+	if reply.Summon {
+		_ = place.Launch("companion")
+	}
+	if len(reply.Stdout) > 0 {
+		_, _ = os.Stdout.Write(reply.Stdout)
+	}
+	if len(reply.Stderr) > 0 {
+		_, _ = os.Stderr.Write(reply.Stderr)
+	}
+	return reply.Exit
+}
+
+// parse undoes Place.Command.
+func parse(args []string) (Place, *Frame) {
+	var place Place
+	frame := new(Frame)
+	for ; len(args) > 1 && (args[0] == "--entry" || args[0] == "--home"); args = args[2:] {
+		if args[0] == "--entry" {
+			frame.Entry = Entry(args[1])
+		} else {
+			place.Home = args[1]
+		}
+	}
+	frame.Args = args
+	if frame.Entry == "" && place.Home == "" {
+		place = Locate()
+	}
+	return place, frame
+}
+
+func (f *Frame) fill() {
+	f.ID = strconv.FormatUint(rand.Uint64(), 36) + "-" + strconv.FormatUint(rand.Uint64(), 36)
+	f.Dir, _ = os.Getwd()
+	f.Parent = os.Getppid()
+	for _, name := range Vars() {
+		if value := os.Getenv(name); value != "" {
+			f.Env = append(f.Env, name+"="+value)
+		}
+	}
+	f.Payload, _ = io.ReadAll(io.LimitReader(os.Stdin, MaxPayload))
+	if len(f.Payload) == MaxPayload {
+		_, _ = io.Copy(io.Discard, os.Stdin) // a host treats a broken pipe as a failed hook
+	}
+}
+
+func ask(place Place, frame *Frame) (Reply, error) {
+	conn, err := dial(place, Patience)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer conn.Close()
+	if err := frame.Message().Write(conn); err != nil {
+		return Reply{}, err
+	}
+	return ReadReply(conn)
+}
+
+// fallBack puts the frame to `halofy-agent hook`. Its answer comes as a Reply
+// too, so that if it crashes, the host hears silence and not its exit code.
+func fallBack(place Place, frame *Frame) Reply {
+	stdin, toAgent, err := os.Pipe()
+	if err != nil {
+		return Reply{}
+	}
+	fromAgent, stdout, err := os.Pipe()
+	if err != nil {
+		return Reply{}
+	}
+	agent, err := place.start([]string{"hook"}, stdin, stdout, stdout)
+	_, _ = stdin.Close(), stdout.Close()
+	if err != nil {
+		return Reply{}
+	}
+	defer time.AfterFunc(Patience, func() { _ = agent.Kill() }).Stop()
+	_ = frame.Message().Write(toAgent)
+	reply, _ := ReadReply(fromAgent)
+	return reply
+}
