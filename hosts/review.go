@@ -1,0 +1,62 @@
+package hosts
+
+import "encoding/json"
+
+// Reviewable is a Host whose real program can be run against the mock model of
+// hosts/review.
+type Reviewable interface {
+	Host
+	Driver() Driver
+}
+
+// Driver knows how to run a host with nobody at the keyboard, and what the host
+// expects of a model. It does no I/O, and needs no change to any settings file.
+type Driver interface {
+	// Launch says how to run one turn. The prompt arrives on standard input.
+	Launch(Trial) Launch
+	// Outcome reads the session's id and the final reply from the turn's standard
+	// output. What is not there is empty.
+	Outcome(stdout []byte) (session, reply string)
+	// Signature says how to recognize the host's requests to a model.
+	Signature() Signature
+	// Next returns the tool call that carries an action forward, given the results
+	// of its calls so far. It returns false once the action is done.
+	Next(action Action, results []string) (ModelCall, bool)
+}
+
+// Trial is one turn against the mock model.
+type Trial struct {
+	Model   string   // the mock's address, such as http://127.0.0.1:4000
+	Session string   // the session to resume; empty starts a new one
+	Fork    bool     // continue Session as a new session
+	Args    []string // further options for the host
+}
+
+// Launch is what to run a host's program with.
+type Launch struct {
+	Args []string
+	Env  []string // NAME=VALUE, besides the account's own
+}
+
+// Signature is what gives a host's requests away.
+type Signature struct {
+	Tool    string // a tool that the host offers in every request of a turn
+	Summary string // a phrase of its request to compact the conversation
+}
+
+// Action is something that a model has a host do. One of Run, Read, Tool and
+// Delegate is set.
+type Action struct {
+	Run      string          // a shell command
+	Read     string          // a file's absolute path
+	Tool     string          // any tool, by the name that the host's hooks give it
+	Input    json.RawMessage // Tool's arguments
+	Delegate string          // a subagent's prompt
+}
+
+// ModelCall is a tool call as a model writes it.
+type ModelCall struct {
+	Namespace string // for the APIs that group tools
+	Name      string
+	Input     any // marshals to a JSON object, or to a string for a free-form tool
+}
