@@ -1,0 +1,138 @@
+package policy
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol/event"
+	"halofy-agent/rego"
+)
+
+// Check reports why src should not be published: whatever would make a device
+// refuse it, and the slips that would make a rule silently do nothing.
+func Check(ctx context.Context, src bundle.Source) error {
+	p, err := load(ctx, src)
+	if err != nil {
+		return err
+	}
+	modules, tests, err := parse(src)
+	if err != nil {
+		return err
+	}
+	var schema map[string]any
+	if err := json.Unmarshal([]byte(rego.InputSchema), &schema); err != nil {
+		return err
+	}
+	schemas := ast.NewSchemaSet()
+	schemas.Put(ast.SchemaRootRef, schema)
+	typed := newCompiler().WithSchemas(schemas)
+	if typed.Compile(modules); typed.Failed() {
+		return typed.Errors
+	}
+	// Tests make up inputs of their own, so the schema does not bind them.
+	maps.Copy(tests, modules)
+	tested := newCompiler()
+	if tested.Compile(tests); tested.Failed() {
+		return tested.Errors
+	}
+	if err := checkRules(p, src, schema, settingsOf(modules)); err != nil {
+		return err
+	}
+	_, err = start(ctx, p, Options{})
+	return err
+}
+
+func checkRules(p *program, src bundle.Source, schema map[string]any, settings map[string]setting) error {
+	var problems []error
+	for _, file := range src.Modules() {
+		module, compiled := p.compiler.Modules[file]
+		if !compiled {
+			continue
+		}
+		gate, inGate := gateOf(module)
+		for _, r := range module.Rules {
+			name := nameOf(r)
+			switch {
+			case inGate && isEntry(name) && (name != withhold || gate == consentGate):
+				problems = append(problems, checkResult(r))
+			case len(p.compiler.Graph.Dependents(r)) == 0:
+				problems = append(problems, checkUnread(r, settings))
+			}
+			problems = append(problems, checkChoices(r, schema))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// checkResult looks at what a rule yields, as far as that is written out.
+func checkResult(r *ast.Rule) error {
+	known := aliasesOf(r.Body)
+	if nameOf(r) == withhold {
+		result := known.expand(r.Head.Key)
+		if _, err := categoryOf(result.Value); err != nil && ast.IsConstant(result.Value) {
+			return problemAt(r.Location, "%w", err)
+		}
+		return nil
+	}
+	mode := known.field(r.Head.Key, "mode")
+	if mode != nil && ast.IsConstant(mode.Value) && !is(mode, auditMode) && !is(mode, enforceMode) {
+		return problemAt(r.Location, "the mode %v is unknown; write %q or %q", mode, auditMode, enforceMode)
+	}
+	return nil
+}
+
+// checkUnread objects to a rule that nothing reads, if it was surely meant to count.
+func checkUnread(r *ast.Rule, settings map[string]setting) error {
+	name := nameOf(r)
+	gate, inGate := gateOf(r.Module)
+	s, isSetting := settings[name]
+	switch {
+	case isSetting && s.gate == gate:
+		return nil
+	case isSetting:
+		return problemAt(r.Location, "%s does nothing here; set it in package %s.%s", name, root, s.gate)
+	case name == withhold:
+		return problemAt(r.Location, "%s does nothing here; move it to package %s.%s", name, root, consentGate)
+	case isEntry(name):
+		return problemAt(r.Location, "%s does nothing in %v; move it to a gate, such as package %s.%s",
+			name, r.Module.Package, root, toolGate)
+	case !inGate:
+		return nil
+	case name == "allow":
+		return problemAt(r.Location, "allow does nothing: all is allowed unless a rule objects; write a deny rule")
+	}
+	names := []string{string(event.Deny), string(event.Ask), string(event.Warn), withhold}
+	for _, meant := range slices.AppendSeq(names, maps.Keys(settings)) {
+		if levenshtein.ComputeDistance(strings.ToLower(name), meant) <= 1+len(meant)/8 {
+			return problemAt(r.Location, "nothing reads %s; did you mean %s?", name, meant)
+		}
+	}
+	return nil
+}
+
+// checkChoices objects to a rule that needs a field to have a value it never has.
+func checkChoices(r *ast.Rule, schema map[string]any) error {
+	for _, c := range conditionsOf(r.Body) {
+		field := schema
+		for _, step := range c.path {
+			name, _ := step.Value.(ast.String)
+			properties, _ := field["properties"].(map[string]any)
+			field, _ = properties[string(name)].(map[string]any)
+		}
+		choices, limited := field["enum"].([]any)
+		for _, value := range c.values {
+			if text, ok := value.(ast.String); ok && limited && !slices.Contains(choices, any(string(text))) {
+				return problemAt(r.Location, "%v is never %v; it is one of %q", ast.InputRootRef.Concat(c.path), text, choices)
+			}
+		}
+	}
+	return nil
+}

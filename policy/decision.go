@@ -1,0 +1,104 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"halofy-agent/protocol/event"
+)
+
+// MaxMessage is the longest message of a finding, in bytes.
+const MaxMessage = 2000
+
+// Decision is policy's answer to a Question.
+type Decision struct {
+	// Outcome is that of the most severe enforced finding.
+	Outcome event.Outcome
+	// Findings has the enforced before the audited, and then the most severe first.
+	Findings []Finding
+	// Withhold lists what must not be captured, whatever was consented to.
+	Withhold []event.Category
+}
+
+// Finding is one rule's objection. Its Rule is free of content; its Message is not.
+type Finding struct {
+	event.Rule
+	Message string
+}
+
+// Message returns what the enforced findings have to say to the person.
+func (d Decision) Message() string {
+	var lines []string
+	for _, finding := range d.Findings {
+		if !finding.Audit {
+			lines = append(lines, finding.Message)
+		}
+	}
+	return strings.Join(slices.Compact(lines), "\n")
+}
+
+// verdict is what some rules found, in no order.
+type verdict struct {
+	findings []Finding
+	withhold []event.Category
+	failure  error // of the first enforced rule that failed
+	shaken   bool  // some rule failed, and might not the next time
+}
+
+func (v *verdict) add(other verdict) {
+	v.findings = append(v.findings, other.findings...)
+	v.withhold = append(v.withhold, other.withhold...)
+	v.failure = cmp.Or(v.failure, other.failure)
+}
+
+func (v verdict) decision() Decision {
+	slices.Sort(v.withhold)
+	slices.SortFunc(v.findings, byWeight)
+	d := Decision{Outcome: event.Allow, Withhold: slices.Compact(v.withhold)}
+
+	// A rule that objects several times, once per path say, is one finding.
+	for _, finding := range slices.Compact(v.findings) {
+		last := len(d.Findings) - 1
+		switch {
+		case last >= 0 && d.Findings[last].Rule == finding.Rule:
+			if said := &d.Findings[last].Message; len(*said)+len(finding.Message) < MaxMessage {
+				*said += "\n" + finding.Message
+			}
+		case len(d.Findings) < event.MaxRules:
+			d.Findings = append(d.Findings, finding)
+		}
+	}
+	if len(d.Findings) > 0 && !d.Findings[0].Audit {
+		d.Outcome = d.Findings[0].Outcome
+	}
+	return d
+}
+
+func byWeight(a, b Finding) int {
+	if a.Audit != b.Audit {
+		if a.Audit {
+			return 1
+		}
+		return -1
+	}
+	return cmp.Or(
+		slices.Index(outcomes(), a.Outcome)-slices.Index(outcomes(), b.Outcome),
+		slices.Index(gates(), a.Gate)-slices.Index(gates(), b.Gate),
+		strings.Compare(a.ID, b.ID),
+		strings.Compare(a.Message, b.Message),
+	)
+}
+
+// plain returns a copy of at most limit bytes of text, in which no character can
+// drive a terminal. Those in keep are spared.
+func plain(text string, limit int, keep string) string {
+	text = strings.ToValidUTF8(text[:min(len(text), limit)], "")
+	return strings.Clone(strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && !strings.ContainsRune(keep, r) {
+			return ' '
+		}
+		return r
+	}, text)))
+}

@@ -1,0 +1,66 @@
+package policy
+
+import "github.com/open-policy-agent/opa/v1/ast"
+
+// reach is the part of a document that some rules can read.
+type reach struct {
+	whole  bool
+	fields map[string]*reach
+}
+
+// field returns how much of a field can be read: nil for none of it.
+func (r *reach) field(name string) *reach {
+	if r.whole {
+		return r
+	}
+	return r.fields[name]
+}
+
+func (r *reach) add(path ast.Ref) {
+	for _, step := range path {
+		name, named := step.Value.(ast.String)
+		if !named {
+			break
+		}
+		if r.fields == nil {
+			r.fields = map[string]*reach{}
+		}
+		if r.fields[string(name)] == nil {
+			r.fields[string(name)] = &reach{}
+		}
+		r = r.fields[string(name)]
+	}
+	r.whole = true
+}
+
+// reachOf follows rules through every rule that they use. It returns what they
+// read of the input, and whether they also depend on the clock or on chance.
+func reachOf(compiler *ast.Compiler, rules []*rule) (input *reach, volatile bool) {
+	input = &reach{}
+	seen := map[*ast.Rule]bool{}
+	var follow func(*ast.Rule)
+	follow = func(r *ast.Rule) {
+		if seen[r] {
+			return
+		}
+		seen[r] = true
+		ast.WalkRefs(r, func(ref ast.Ref) bool {
+			switch {
+			case ref.HasPrefix(ast.InputRootRef):
+				input.add(ref[1:])
+			case ref.HasPrefix(ast.DefaultRootRef):
+				for _, used := range compiler.GetRulesDynamicWithOpts(ref, ast.RulesOptions{IncludeHiddenModules: true}) {
+					follow(used)
+				}
+			default:
+				builtin := ast.BuiltinMap[ref.String()]
+				volatile = volatile || builtin != nil && builtin.Nondeterministic
+			}
+			return false
+		})
+	}
+	for _, r := range rules {
+		follow(r.source)
+	}
+	return input, volatile
+}

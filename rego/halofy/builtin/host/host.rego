@@ -1,0 +1,30 @@
+package halofy.builtin.host
+
+import data.halofy.host as settings
+
+deny contains {"id": "host-rejected", "message": message} if {
+	input.host.review == "rejected"
+
+	message := trim_space(sprintf(
+		"Your organization does not allow %s. Install another version. %s",
+		[_release, input.host.review_note],
+	))
+}
+
+# Hosts update themselves, so by default a new version is only recorded.
+deny contains {"id": "host-unreviewed", "message": message, "mode": _unreviewed_mode} if {
+	input.host.review == "unreviewed"
+
+	message := sprintf(
+		"Your organization has not reviewed %s. Install a reviewed version, or ask an administrator to review it.",
+		[_release],
+	)
+}
+
+default _unreviewed_mode := "audit"
+
+_unreviewed_mode := "enforce" if settings.refuse_unreviewed == true
+
+_release := sprintf("%s %s", [input.host.name, input.host.version]) if input.host.version != ""
+
+_release := sprintf("this version of %s", [input.host.name]) if input.host.version == ""
