@@ -1,12 +1,11 @@
 package policy
 
 import (
+	"halofy-agent/policy/shell"
+	"halofy-agent/protocol/event"
 	"net/url"
 	"slices"
 	"strings"
-
-	"halofy-agent/policy/shell"
-	"halofy-agent/protocol/event"
 )
 
 // maxPathWord is the longest word of a command that an OS would open.
@@ -63,7 +62,9 @@ func (c *call) paths() []string {
 	}
 	for _, command := range c.script().Commands {
 		dir := c.folders.resolve(command.Dir, c.folders.project)
-		add(dir, command.Path)
+		if strings.ContainsAny(command.Path, `/\`) { // a bare name is looked up on PATH
+			add(dir, command.Path)
+		}
 		add(dir, command.Reads...)
 		add(dir, command.Writes...)
 		options := true

@@ -4,16 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol/event"
+	"halofy-agent/rego"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/open-policy-agent/opa/v1/ast"
-
-	"halofy-agent/policy/bundle"
-	"halofy-agent/protocol/event"
-	"halofy-agent/rego"
 )
 
 // Check reports why src should not be published: whatever would make a device
@@ -38,9 +37,9 @@ func Check(ctx context.Context, src bundle.Source) error {
 		return typed.Errors
 	}
 	// Tests make up inputs of their own, so the schema does not bind them.
-	maps.Copy(tests, modules)
+	maps.Copy(modules, tests)
 	tested := newCompiler()
-	if tested.Compile(tests); tested.Failed() {
+	if tested.Compile(modules); tested.Failed() {
 		return tested.Errors
 	}
 	if err := checkRules(p, src, schema, settingsOf(modules)); err != nil {

@@ -3,14 +3,13 @@ package policy
 import (
 	"bytes"
 	"cmp"
+	"halofy-agent/policy/detect"
+	"halofy-agent/policy/shell"
+	"halofy-agent/protocol/event"
 	"slices"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-
-	"halofy-agent/policy/detect"
-	"halofy-agent/policy/shell"
-	"halofy-agent/protocol/event"
 )
 
 // inputVersion is the version of the document that rego/input.schema.json describes.
@@ -62,6 +61,7 @@ func (f *facts) document(wanted *reach) (*ast.Term, error) {
 
 func (f *facts) person(o object) {
 	o.text("email", f.Person.Email)
+	o.text("team", f.Person.Team)
 	o.text("role", f.Person.Role)
 }
 

@@ -1,9 +1,8 @@
 package policy
 
 import (
-	"time"
-
 	"halofy-agent/protocol/event"
+	"time"
 )
 
 // The moments at which gates apply.

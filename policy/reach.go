@@ -1,6 +1,10 @@
 package policy
 
-import "github.com/open-policy-agent/opa/v1/ast"
+import (
+	"cmp"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
 
 // reach is the part of a document that some rules can read.
 type reach struct {
@@ -63,4 +67,11 @@ func reachOf(compiler *ast.Compiler, rules []*rule) (input *reach, volatile bool
 		follow(r.source)
 	}
 	return input, volatile
+}
+
+// readsPaths reports whether a rule reads a field that is made from a call's paths.
+func readsPaths(compiler *ast.Compiler, r *rule) bool {
+	input, _ := reachOf(compiler, []*rule{r})
+	tool := input.field("tool")
+	return tool != nil && cmp.Or(tool.field("paths"), tool.field("commands"), tool.field("credential_file")) != nil
 }

@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"halofy-agent/protocol"
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
-
-	"halofy-agent/protocol"
 )
 
 // reviewsKey is where a policy's data holds its rows of the review table.

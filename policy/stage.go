@@ -3,12 +3,11 @@ package policy
 import (
 	"cmp"
 	"context"
+	"halofy-agent/protocol/event"
 	"slices"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-
-	"halofy-agent/protocol/event"
 )
 
 // How long the rules of one stage may take. All three stages together stay under
@@ -89,11 +88,12 @@ func (s *session) audits(r *rule) bool {
 	return err == nil && audits
 }
 
-// apply adds what rules find to v. Without a complete input, the first one fails.
+// apply adds what rules find to v. If paths are missing from the input, the rules
+// that would read them fail instead.
 func (s *session) apply(rules []*rule, audit bool, incomplete error, v *verdict) {
 	for _, r := range rules {
 		err := incomplete
-		if err == nil {
+		if err == nil || !readsPaths(s.compiler, r) {
 			err = s.each(r.query, func(result *ast.Term) error { return s.record(r, result, v) })
 		}
 		if err == nil {
@@ -108,7 +108,7 @@ func (s *session) apply(rules []*rule, audit bool, incomplete error, v *verdict)
 		if r.name == withhold {
 			v.withhold = event.Categories()
 		}
-		if s.expired || incomplete != nil {
+		if s.expired {
 			return // the rest would only say the same
 		}
 	}

@@ -19,7 +19,7 @@ import (
 
 // MaxArchive is the largest bundle, packed or unpacked. It leaves each file room
 // for its headers and its place in the signature.
-const MaxArchive = MaxBytes + MaxFiles*(4<<10)
+const MaxArchive = MaxBytes + MaxFiles*(6<<10)
 
 // Open verifies a bundle against the server's policy key, and returns its files
 // and revision.

