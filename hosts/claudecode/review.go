@@ -7,11 +7,13 @@ import (
 )
 
 // Driver runs Claude Code in print mode against the mock model.
-type Driver struct{}
+func (Host) Driver() hosts.Driver { return reviewDriver{} }
+
+type reviewDriver struct{}
 
 // Launch allows the tools that scripts use by name. Skipping permissions
 // altogether would hide what an "ask" from a hook does.
-func (Driver) Launch(trial hosts.Trial) hosts.Launch {
+func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
 	args := []string{
 		"--print", "--output-format=json", "--permission-mode=default", "--allowedTools=Bash,Read,Write,Edit,Agent",
 	}
@@ -33,18 +35,17 @@ func (Driver) Launch(trial hosts.Trial) hosts.Launch {
 }
 
 // Outcome reads the one object that print mode writes.
-func (Driver) Outcome(stdout []byte) (session, reply string) {
+func (reviewDriver) Outcome(stdout []byte) (session, reply string) {
 	result := gjson.ParseBytes(stdout)
 	return result.Get("session_id").String(), result.Get("result").String()
 }
 
-// Signature implements hosts.Driver.
-func (Driver) Signature() hosts.Signature {
+func (reviewDriver) Signature() hosts.Signature {
 	return hosts.Signature{Tool: "Bash", Summary: "Your task is to create a detailed summary of"}
 }
 
 // Next needs one call for every action.
-func (Driver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {
+func (reviewDriver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {
 	call := hosts.ModelCall{Name: action.Tool, Input: action.Input}
 	switch {
 	case action.Run != "":

@@ -10,10 +10,12 @@ import (
 )
 
 // Driver runs "codex exec" against the mock model.
-type Driver struct{}
+func (Host) Driver() hosts.Driver { return reviewDriver{} }
+
+type reviewDriver struct{}
 
 // Launch passes every setting as an option, so that config.toml stays as it is.
-func (Driver) Launch(trial hosts.Trial) hosts.Launch {
+func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
 	args := []string{"exec", "--json", "--skip-git-repo-check", "--sandbox=danger-full-access"}
 	for _, setting := range []string{
 		`model="gpt-5.5"`, // the default model calls tools only from scripts that it writes
@@ -39,7 +41,7 @@ func (Driver) Launch(trial hosts.Trial) hosts.Launch {
 }
 
 // Outcome reads the stream of events that --json writes.
-func (Driver) Outcome(stdout []byte) (session, reply string) {
+func (reviewDriver) Outcome(stdout []byte) (session, reply string) {
 	gjson.ForEachLine(string(stdout), func(line gjson.Result) bool {
 		switch {
 		case line.Get("type").String() == "thread.started":
@@ -52,13 +54,12 @@ func (Driver) Outcome(stdout []byte) (session, reply string) {
 	return session, reply
 }
 
-// Signature implements hosts.Driver.
-func (Driver) Signature() hosts.Signature {
+func (reviewDriver) Signature() hosts.Signature {
 	return hosts.Signature{Tool: "exec_command", Summary: "CONTEXT CHECKPOINT COMPACTION"}
 }
 
 // Next reads files through the shell, as Codex has no tool for that.
-func (d Driver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {
+func (d reviewDriver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {
 	switch {
 	case action.Delegate != "":
 		return d.delegate(action.Delegate, results)
@@ -77,12 +78,12 @@ func (d Driver) Next(action hosts.Action, results []string) (hosts.ModelCall, bo
 }
 
 // shell waits for the command as long as Codex lets it.
-func (Driver) shell(command string) hosts.ModelCall {
+func (reviewDriver) shell(command string) hosts.ModelCall {
 	return hosts.ModelCall{Name: "exec_command", Input: map[string]any{"cmd": command, "yield_time_ms": 30_000}}
 }
 
 // delegate starts a subagent and then, unless that was refused, waits for it.
-func (Driver) delegate(prompt string, results []string) (hosts.ModelCall, bool) {
+func (reviewDriver) delegate(prompt string, results []string) (hosts.ModelCall, bool) {
 	call := hosts.ModelCall{Namespace: "multi_agent_v1"}
 	if len(results) == 0 {
 		call.Name, call.Input = "spawn_agent", map[string]any{"message": prompt, "fork_context": true}

@@ -47,7 +47,7 @@ func (a messagesAPI) write(w http.ResponseWriter, r response) {
 		"input_tokens":                r.tokens.Input,
 		"cache_read_input_tokens":     r.tokens.CacheRead,
 		"cache_creation_input_tokens": r.tokens.CacheWrite,
-		"cache_creation":              object{"ephemeral_5m_input_tokens": r.tokens.CacheWrite, "ephemeral_1h_input_tokens": 0},
+		"cache_creation":              object{"ephemeral_5m_input_tokens": r.tokens.CacheWrite},
 		"output_tokens":               r.tokens.Output,
 	}
 	message := object{

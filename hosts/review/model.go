@@ -49,15 +49,20 @@ type Model struct {
 	exchanges Exchanges
 }
 
-// Start serves a mock model for the drivers' hosts on a port of 127.0.0.1, and
-// on no other address. Port 0 picks a free one.
-func Start(port uint16, drivers ...hosts.Driver) (*Model, error) {
+// Start serves a mock model on a port of 127.0.0.1, and on no other address, for
+// those of the known hosts that are reviewable. Port 0 picks a free one.
+func Start(port uint16, known []hosts.Host) (*Model, error) {
 	address := netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), port)
 	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
 	if err != nil {
 		return nil, fmt.Errorf("start the mock model: %w", err)
 	}
-	m := &Model{URL: "http://" + listener.Addr().String(), drivers: drivers, run: strings.ToLower(rand.Text()[:10])}
+	m := &Model{URL: "http://" + listener.Addr().String(), run: strings.ToLower(rand.Text()[:10])}
+	for _, host := range known {
+		if host, ok := host.(hosts.Reviewable); ok {
+			m.drivers = append(m.drivers, host.Driver())
+		}
+	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /mock/exchanges", m.report)
 	mux.HandleFunc("/", m.answer)

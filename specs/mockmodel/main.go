@@ -22,8 +22,7 @@ import (
 	"syscall"
 
 	"halofy-agent/hosts"
-	"halofy-agent/hosts/claudecode"
-	"halofy-agent/hosts/codex"
+	"halofy-agent/hosts/all"
 	"halofy-agent/hosts/review"
 )
 
@@ -53,14 +52,19 @@ Run a host in a throwaway home, with the prompt on standard input:
 func main() {
 	port := flag.Uint("port", 4000, "")
 	flag.Usage = func() {
-		fmt.Fprint(os.Stderr, usage, example("claude", claudecode.Driver{}), example("codex", codex.Driver{}))
+		fmt.Fprint(os.Stderr, usage)
+		for _, host := range all.Hosts() {
+			if host, ok := host.(hosts.Reviewable); ok {
+				fmt.Fprint(os.Stderr, example(host))
+			}
+		}
 	}
 	flag.Parse()
 	if flag.NArg() > 0 || *port > math.MaxUint16 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	model, err := review.Start(uint16(*port), claudecode.Driver{}, codex.Driver{})
+	model, err := review.Start(uint16(*port), all.Hosts())
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -71,7 +75,8 @@ func main() {
 }
 
 // example returns the shell command that runs a host against the default port.
-func example(program string, driver hosts.Driver) string {
-	launch := driver.Launch(hosts.Trial{Model: "http://127.0.0.1:4000"})
-	return fmt.Sprintf("\n  %s %s '%s'\n", strings.Join(launch.Env, " "), program, strings.Join(launch.Args, "' '"))
+func example(host hosts.Reviewable) string {
+	launch := host.Driver().Launch(hosts.Trial{Model: "http://127.0.0.1:4000"})
+	return fmt.Sprintf("\n  %s %s '%s'\n",
+		strings.Join(launch.Env, " "), host.Spec().Program.Command, strings.Join(launch.Args, "' '"))
 }

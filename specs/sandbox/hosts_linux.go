@@ -1,0 +1,109 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/all"
+	"halofy-agent/hosts/review"
+)
+
+// prefix is where "npm install --global" puts things, and is on every account's PATH.
+const prefix = "/usr/local"
+
+// Install copies programs to /usr/local/bin, where every account can run them.
+// The folder that they were built in may be closed to all but root.
+func Install(programs ...string) error {
+	for _, program := range programs {
+		source, err := filepath.Abs(program)
+		if err != nil {
+			return err
+		}
+		if err := administer("install", "-D", "--mode=0755", "--target-directory="+prefix+"/bin", source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// InstallHosts lays out every reviewable host from the tools folder as a global
+// npm install would. It copies hundreds of megabytes, so call it once in a suite.
+func InstallHosts() error {
+	if !Inside() {
+		return ErrOutside
+	}
+	node, err := exec.LookPath("node")
+	if err == nil {
+		node, err = filepath.EvalSymlinks(node)
+	}
+	if err == nil && !strings.HasPrefix(node, "/usr/") { // a version manager's, in someone's home
+		err = Install(node)
+	}
+	if err != nil {
+		return fmt.Errorf("put Node.js on every account's PATH: %w", err)
+	}
+	for _, host := range all.Hosts() {
+		if _, ok := host.(hosts.Reviewable); !ok {
+			continue
+		}
+		if err := installPackage(host.Spec().Program.Package); err != nil {
+			return fmt.Errorf("install %s (\"make test-native\" fetches it): %w", host.Spec().Title, err)
+		}
+	}
+	return nil
+}
+
+func installPackage(name string) error {
+	source := filepath.Join(Tools(), "hosts", "node_modules")
+	target := filepath.Join(prefix, "lib", "node_modules", name)
+	var manifest struct{ Bin, OptionalDependencies map[string]string }
+	data, err := os.ReadFile(filepath.Join(source, name, "package.json"))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, &manifest); err != nil {
+		return err
+	}
+	if err := errors.Join(os.RemoveAll(target), os.CopyFS(target, os.DirFS(filepath.Join(source, name)))); err != nil {
+		return err
+	}
+	// A global package keeps its dependencies inside it. Only this platform's are there.
+	for dependency := range manifest.OptionalDependencies {
+		from := filepath.Join(source, dependency)
+		if _, err := os.Stat(from); errors.Is(err, os.ErrNotExist) {
+			continue
+		}
+		if err := os.CopyFS(filepath.Join(target, "node_modules", dependency), os.DirFS(from)); err != nil {
+			return err
+		}
+	}
+	for command, file := range manifest.Bin {
+		program := filepath.Join("..", "lib", "node_modules", name, file)
+		if err := administer("ln", "--symbolic", "--force", program, filepath.Join(prefix, "bin", command)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Turn runs one turn of the named host as the account, in its home, against the
+// mock model. InstallHosts comes first.
+func (a Account) Turn(model *review.Model, name string, turn review.Turn) (review.Result, error) {
+	named, _ := all.Named(name)
+	host, ok := named.(hosts.Reviewable)
+	if !ok {
+		return review.Result{}, fmt.Errorf("%q is not a host that can run against the mock model", name)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
+	defer cancel()
+	return model.Run(ctx, host.Driver(), func(ctx context.Context, args ...string) *exec.Cmd {
+		return a.Cmd(ctx, host.Spec().Program.Command, args...)
+	}, turn)
+}
