@@ -1,0 +1,138 @@
+// Package uplink is the device's client for the server.
+//
+// It talks to one server, over HTTPS unless that is on loopback, and follows no
+// redirect. It holds no key: each call is signed with the one that it is given.
+//
+// Between a laptop and its server stand proxies and captive portals, so a status
+// of 200 proves nothing. An answer counts only when it is whole and has the
+// protocol's shape, and Drain removes an event only when the server names it.
+// No call is retried here, except once for a wrong clock; callers use Backoff.
+package uplink
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-resty/resty/v2"
+
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/httpsig"
+)
+
+// Options say how to reach the server.
+type Options struct {
+	Server string
+	CAFile string // PEM certificates to trust beside the system's
+	Proxy  string // a URL, which may hold credentials; if empty, HTTPS_PROXY and NO_PROXY apply
+}
+
+// Client calls one server. It is safe for concurrent use.
+type Client struct {
+	server string
+	rest   *resty.Client
+	skew   atomic.Pointer[time.Duration] // as last seen
+	offset atomic.Int64                  // the skew that signatures allow for
+
+	now   func() time.Time
+	sleep func(context.Context, time.Duration) error
+}
+
+// New returns a client. It makes no request.
+func New(opts Options) (*Client, error) {
+	server, err := Normalize(opts.Server)
+	if err != nil {
+		return nil, err
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	// Pings find a connection that died in a laptop's sleep, which every later request would share.
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: protocol.MaxWait + patience/2}
+	transport.OnProxyConnectResponse = checkTunnel
+	if opts.CAFile != "" {
+		roots, err := loadRoots(opts.CAFile)
+		if err != nil {
+			return nil, err
+		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	}
+	if opts.Proxy != "" {
+		proxy, err := parseProxy(opts.Proxy)
+		if err != nil {
+			return nil, err
+		}
+		transport.Proxy = http.ProxyURL(proxy)
+	}
+	if strings.HasPrefix(server, "http:") { // plain text never leaves the device
+		transport.Proxy = nil
+	}
+
+	c := &Client{server: server, now: time.Now, sleep: sleep}
+	c.rest = resty.NewWithClient(&http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}).SetHeader("User-Agent", protocol.ClientID+"/"+protocol.Version).SetPreRequestHook(c.sign)
+	return c, nil
+}
+
+// Skew returns the server's clock minus ours, to within a second, and false
+// until an answer has told.
+func (c *Client) Skew() (time.Duration, bool) {
+	if skew := c.skew.Load(); skew != nil {
+		return *skew, true
+	}
+	return 0, false
+}
+
+// Close drops the connections that are idle. The client stays usable.
+func (c *Client) Close() { c.rest.GetClient().CloseIdleConnections() }
+
+// signing carries a request's key and body to the hook, which is the first to see the final request.
+type signing struct {
+	key  ed25519.PrivateKey
+	body []byte
+}
+
+type signingKey struct{}
+
+func (c *Client) sign(_ *resty.Client, r *http.Request) error {
+	s, ok := r.Context().Value(signingKey{}).(signing)
+	if !ok {
+		return nil
+	}
+	return httpsig.Sign(r, s.body, s.key, c.now().Add(time.Duration(c.offset.Load())))
+}
+
+func loadRoots(path string) (*x509.CertPool, error) {
+	pem, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read ca_file: %w", err)
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the system's certificates: %w", err)
+	}
+	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(pem), "\ufeff"))) {
+		return nil, fmt.Errorf("ca_file %s holds no certificate; it must be PEM, with BEGIN CERTIFICATE lines", path)
+	}
+	return roots, nil
+}
+
+func checkTunnel(_ context.Context, proxy *url.URL, _ *http.Request, answer *http.Response) error {
+	switch answer.StatusCode {
+	case http.StatusOK:
+		return nil
+	case http.StatusProxyAuthRequired:
+		return errors.New("the proxy " + proxy.Host + " wants other credentials; check the name and password in proxy")
+	}
+	return fmt.Errorf("the proxy %s refused with status %d; check that it allows the server",
+		proxy.Host, answer.StatusCode)
+}
