@@ -95,7 +95,9 @@ var _ = DescribeTableSubtree("A real host, against the mock model", func(name st
 		first := play(review.Turn{Text: "Delegate.", Script: review.Script{
 			{Agent: review.Script{{Run: "echo child >>log"}}}, {Run: "echo parent >>log"},
 		}})
-		resumed := play(review.Turn{Session: first.Session, Text: "Again.", Script: review.Script{{Run: "echo resume >>log"}}})
+		resumed := play(review.Turn{Session: first.Session, Text: "Again.", Script: review.Script{
+			{Run: "echo resume >>log"},
+		}})
 		forked := play(review.Turn{Session: first.Session, Fork: true, Text: "A prompt with no script."})
 
 		Expect(os.ReadFile(alice.Path("log"))).To(BeEquivalentTo("child\nparent\nresume\n"))

@@ -112,7 +112,8 @@ func (a Account) Run(command Command) (Result, error) {
 // WriteFile writes a file, and any missing folders, as the account would. A
 // relative path is below its home.
 func (a Account) WriteFile(path, text string) error {
-	return a.must(Command{Args: []string{"sh", "-c", `mkdir -p -- "${1%/*}" && cat >"$1"`, "sh", a.Path(path)}, Stdin: text})
+	const write = `mkdir -p -- "${1%/*}/" && cat >"$1"`
+	return a.must(Command{Args: []string{"sh", "-c", write, "sh", a.Path(path)}, Stdin: text})
 }
 
 // Path resolves a path against the account's home.

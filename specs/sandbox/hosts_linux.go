@@ -90,7 +90,8 @@ func installPackage(name string) error {
 			return err
 		}
 	}
-	return nil
+	// The tools may have been fetched under a strict umask.
+	return administer("chmod", "--recursive", "a+rX", target)
 }
 
 // Turn runs one turn of the named host as the account, in its home, against the
