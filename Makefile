@@ -1,0 +1,56 @@
+# Every step compiles with the same settings, so that all share Go's build cache.
+export CGO_ENABLED := 0
+
+# Hosts and linters are installed here, outside the repository.
+export HALOFY_TEST_TOOLS ?= /var/tmp/halofy-tools
+export PATH := $(HALOFY_TEST_TOOLS)/lint/bin:$(PATH)
+HOSTS := $(HALOFY_TEST_TOOLS)/hosts
+
+# A peer's command reaches the benchmark as it was typed, quotes and dollars included.
+override PEER := $(value PEER)
+export PEER
+
+# The spec files that have the native build tag.
+NATIVE = $(shell grep -rlE --include='*_test.go' '^//go:build.*[^!]native' .)
+
+# Vet needs every dependency compiled, and for another OS that code is never run.
+UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
+
+.PHONY: build test test-native test-tools lint try bench clean
+
+build:
+	go build -o bin/ ./cmd/...
+
+test:
+	go test ./...
+
+test-native: test-tools build
+	go test -tags native -count=1 -timeout=20m $(sort $(dir $(NATIVE))) \
+		-ginkgo.fail-on-empty $(NATIVE:.%=-ginkgo.focus-file=%)
+
+test-tools:
+	@test "$$(id -u)" = 0 || { echo 'Native specs make namespaces and accounts: run this as root.' >&2; exit 1; }
+	@cmp -s specs/native/package.json '$(HOSTS)/installed.json' || { set -ex; mkdir -p '$(HOSTS)'; \
+		npm install --prefix '$(HOSTS)' --save-exact --ignore-scripts --no-audit --no-fund \
+			$$(node -p 'Object.entries(require("./specs/native/package.json").dependencies).map(d => d.join("@")).join(" ")'); \
+		node '$(HOSTS)/node_modules/@anthropic-ai/claude-code/install.cjs'; \
+		cp specs/native/package.json '$(HOSTS)/installed.json'; }
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || { set -ex; apt-get update -q; \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends postgresql; }
+
+lint:
+	regal lint rego
+	GOOS=linux golangci-lint run
+	GOOS=linux go vet -tags native ./...
+	GOOS=darwin GOARCH=arm64 go vet $(UNOPTIMIZED) ./...
+	GOOS=windows GOARCH=amd64 go vet $(UNOPTIMIZED) ./...
+	go run ./specs/typecheck linux/arm64 darwin/amd64 windows/arm64
+
+try: build
+	go run ./specs/try
+
+bench: build
+	go run ./specs/bench $${PEER:+-peer "$$PEER"}
+
+clean:
+	rm -rf bin dist
