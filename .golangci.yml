@@ -35,3 +35,5 @@ linters:
         linters: [funlen, gocognit]
 formatters:
   enable: [gofumpt]
+  settings:
+    gofumpt: { module-path: halofy-agent }
