@@ -34,11 +34,10 @@ func (b *Backoff) Next(err error) time.Duration {
 // Reset starts over, after a success.
 func (b *Backoff) Reset() { b.ceiling = 0 }
 
-func sleep(ctx context.Context, d time.Duration) error {
+// Sleep waits for d, or until ctx is done.
+func Sleep(ctx context.Context, d time.Duration) {
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
 	case <-time.After(d):
-		return nil
 	}
 }

@@ -50,9 +50,7 @@ func (c *Client) Await(
 	var backoff Backoff
 	var outage error
 	for wait := interval; c.now().Before(deadline); {
-		if err := c.sleep(ctx, min(wait, deadline.Sub(c.now()))); err != nil {
-			return protocol.Binding{}, err
-		}
+		c.sleep(ctx, min(wait, deadline.Sub(c.now())))
 		binding, err := call(ctx, c, r, bound)
 		switch {
 		case Is(err, protocol.SlowDown):

@@ -44,7 +44,7 @@ type Client struct {
 	offset atomic.Int64                  // the skew that signatures allow for
 
 	now   func() time.Time
-	sleep func(context.Context, time.Duration) error
+	sleep func(context.Context, time.Duration)
 }
 
 // New returns a client. It makes no request.
@@ -75,7 +75,7 @@ func New(opts Options) (*Client, error) {
 		transport.Proxy = nil
 	}
 
-	c := &Client{server: server, now: time.Now, sleep: sleep}
+	c := &Client{server: server, now: time.Now, sleep: Sleep}
 	c.rest = resty.NewWithClient(&http.Client{
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

@@ -33,8 +33,7 @@ type Proof struct {
 // Verify checks the signature of a request and its body. Its error is a
 // *protocol.Problem: StaleSignature if only the time is wrong, else BadSignature.
 //
-// Of several signatures it judges the first that has the required form. It
-// never moves on to another, so one request cannot be spent once for each.
+// Of several signatures, it judges only the first that has the required form.
 func Verify(r *http.Request, body []byte, now time.Time) (Proof, error) {
 	s, err := find(r.Header)
 	if err == nil {

@@ -1,0 +1,84 @@
+//go:build unix
+
+package queue_test
+
+import (
+	"encoding/json"
+	"syscall"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"halofy-agent/agent/queue"
+	"halofy-agent/protocol/event"
+)
+
+// whileFull runs steps while no file of this process can grow past size.
+func whileFull(size int64, steps func()) {
+	var before syscall.Rlimit
+	Expect(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &before)).To(Succeed())
+	Expect(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: uint64(size), Max: before.Max})).To(Succeed())
+	defer func() { Expect(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &before)).To(Succeed()) }()
+	steps()
+}
+
+var _ = Describe("a queue on a full disk", func() {
+	var q *rig
+	BeforeEach(func() {
+		q = newRig(queue.Options{})
+		q.prompts(2)
+	})
+
+	It("fails a write that is cut off, and counts it once writing works", func() {
+		lost := []event.Event{q.event(event.Prompt, "s", 0), q.event(event.Reply, "s", 0)}
+		whileFull(q.Stats().Bytes+300, func() {
+			for range 2 {
+				Expect(q.Append(lost, queue.Marks{"cursor": json.RawMessage(`1`)})).To(MatchError(syscall.EFBIG))
+			}
+			Expect(q.Stats().Err).To(MatchError(ContainSubstring("cannot write the queue")))
+		})
+		q.prompts(1)
+		Expect(q.Stats().Err).To(Succeed())
+		q.crash()
+		Expect(q.outline()).To(Equal("e1 e2 unstored(s,2) e5"))
+		Expect(q.Mark("cursor")).To(BeNil())
+	})
+
+	It("leaves no gap for events that the next write brings", func() {
+		retried := []event.Event{q.event(event.Reply, "s", 0)}
+		whileFull(0, func() { Expect(q.Append(retried, nil)).NotTo(Succeed()) })
+		q.add(retried...)
+		Expect(q.outline()).To(Equal("e1 e2 e3"))
+	})
+
+	It("counts any number of failures, without waiting for another Append", func() {
+		events := make([]event.Event, 3000)
+		for i := range events {
+			events[i] = q.event(event.Prompt, "s", 0)
+		}
+		whileFull(0, func() { Expect(q.Append(events, nil)).NotTo(Succeed()) })
+		Expect(represented(q.waiting())).To(Equal(3002))
+	})
+
+	It("opens, drains and gives back its space", func() {
+		Expect(q.Close()).To(Succeed())
+		whileFull(0, func() {
+			q.open()
+			Expect(q.Ack(q.peek(1), nil)).NotTo(Succeed())
+			Expect(q.outline()).To(Equal("e2"))
+			Expect(q.Ack(q.peek(1), nil)).NotTo(Succeed())
+			Expect(q.Stats()).To(And(HaveField("Events", 0), HaveField("Bytes", BeZero())))
+		})
+		q.restart()
+		Expect(q.outline()).To(BeEmpty())
+	})
+
+	It("hands out nothing until a failed Withdraw is done", func() {
+		whileFull(0, func() {
+			Expect(q.Withdraw(func(*event.Event) bool { return false })).NotTo(Succeed())
+			Expect(q.Peek(1, 1)).Error().To(MatchError(ContainSubstring("nothing is sent")))
+		})
+		q.prompts(1)
+		Expect(q.outline()).To(Equal("withdrawn(s,1) withdrawn(s,1) e3"))
+	})
+})
