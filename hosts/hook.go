@@ -75,13 +75,23 @@ type Hook struct {
 type Record struct {
 	Event event.Event `json:"event"`
 	// Native is the host's own id for the event, unique among one person's events
-	// of that type. Without one, the id of the hook's run serves.
+	// of that type. Without one, the id of the hook's run serves. A record from a
+	// transcript always has one.
 	Native string `json:"native,omitempty"`
 	// Call is the call that a tool_call or tool_result belongs to.
 	Call *event.Call `json:"call,omitempty"`
 	// Standby marks a hook's copy of something whose source is the transcript.
 	// It is used only if the session turns out to have none.
 	Standby bool `json:"standby,omitempty"`
+}
+
+// CallID returns the Native of a tool's call or result, or "" if the host gave it
+// no id. Some providers number calls afresh in every session or turn.
+func CallID(session, agent, turn, call string) string {
+	if session == "" || call == "" {
+		return ""
+	}
+	return session + "/" + agent + "/" + turn + "/" + call
 }
 
 // Verdict is policy's decision, for the host to carry out.

@@ -1,0 +1,68 @@
+package codex
+
+import (
+	"runtime"
+
+	"github.com/tidwall/gjson"
+
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/dialect"
+	"halofy-agent/protocol/event"
+)
+
+// hookEvent is an event that gets a hook.
+type hookEvent struct {
+	Name  string
+	Async bool
+}
+
+// hookEvents lists only what is needed, since each costs a shell and a process.
+// SubagentStart is what names a subagent's rollout before it has done anything.
+func hookEvents() []hookEvent {
+	return []hookEvent{
+		{Name: dialect.SessionStart},
+		{Name: dialect.UserPromptSubmit},
+		{Name: dialect.PreToolUse},
+		{Name: dialect.PostToolUse},
+		{Name: dialect.PostCompact},
+		{Name: "SubagentStart"},
+		{Name: dialect.SubagentStop},
+		{Name: dialect.Stop},
+		{Name: dialect.SessionEnd},
+	}
+}
+
+// Decode reads a hook's payload.
+func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
+	p := dialect.Parse(in)
+	h, err := p.Hook(host.Describe)
+	transcript := p.Get("transcript_path")
+	h.Ephemeral = transcript.Exists() && transcript.Type == gjson.Null
+	if p.Event == dialect.PostToolUse {
+		result := &h.Records[0]
+		result.Standby = inRollout(result.Call.Kind)
+	}
+	return h, err
+}
+
+// inRollout reports whether the rollout has the results of a kind of tool, and
+// with them whether they failed, which the hook does not say.
+func inRollout(kind event.Kind) bool {
+	return kind == event.Shell || kind == event.Write || kind == event.MCP
+}
+
+// Answer words a verdict.
+func (Host) Answer(h hosts.Hook, v hosts.Verdict) hosts.Output { return answer(runtime.GOOS, h, v) }
+
+func answer(goos string, h hosts.Hook, v hosts.Verdict) hosts.Output {
+	if v.Outcome == event.Ask && dialect.Refuses(h, v) { // told to ask, Codex runs the tool
+		v.Outcome = event.Deny
+		v.Message = dialect.Reason(v) + " This needs a person's approval, which Codex cannot ask for."
+	}
+	// Whatever the shell prints as it starts would spoil a JSON reply, and the action
+	// would run. Exit 2 is proof against that, but PowerShell does not pass it on.
+	if dialect.Refuses(h, v) && goos != "windows" {
+		return hosts.Output{Stderr: []byte(dialect.Reason(v) + "\n"), Exit: 2}
+	}
+	return dialect.Word(h, v).Output()
+}

@@ -1,0 +1,4 @@
+package codex
+
+// AnswerOn is Answer as it is on another operating system.
+var AnswerOn = answer
