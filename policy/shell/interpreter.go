@@ -1,0 +1,198 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// interpret follows the commands that take code, or whose arguments are a language of their own.
+func (w *walker) interpret(name string, args []word, f frame) (printed word, handled bool) {
+	switch name {
+	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "rbash", "fish", "csh", "tcsh":
+		return w.shell(name, args, f), true
+	case "eval":
+		return w.code(w.join(operands(args[1:]), " "), "", f.through(name)), true
+	case "source", ".":
+		w.source(name, args, f)
+	case "find", "gfind":
+		w.find(name, args, f, "-exec", "-execdir", "-ok", "-okdir")
+	case "fd", "fdfind":
+		w.find(name, args, f, "-x", "--exec", "-X", "--exec-batch")
+	case "powershell", "pwsh", "cmd":
+		w.windowsShell(name, args, f)
+	case "python", "python2", "python3", "node", "perl", "ruby", "php":
+		rest := args[1:]
+		fromInput := len(rest) == 0 || rest[0].text == "-"
+		f.dynamic = f.dynamic || fromInput && f.fed && f.stdin.unknown || !fromInput && isSubstituted(rest[0])
+		w.emit(args, f)
+	default:
+		return unknown, false
+	}
+	return unknown, true
+}
+
+func isSubstituted(file word) bool { return file.unknown && strings.HasPrefix(file.text, "<(") }
+
+func isStdin(file word) bool {
+	return file.text == "/dev/stdin" || file.text == "/dev/fd/0" || file.text == "/proc/self/fd/0"
+}
+
+// shellOptions returns the one-letter options of a shell, and the arguments after all options.
+func shellOptions(args []word) (letters string, rest []word) {
+	var all strings.Builder
+	for len(args) > 0 && strings.IndexAny(args[0].text, "-+") == 0 {
+		option := args[0].text
+		args = args[1:]
+		values := 0
+		switch {
+		case option == "-" || option == "--":
+			return all.String(), args
+		case option == "--rcfile" || option == "--init-file":
+			values = 1
+		case option == "--command":
+			all.WriteString("c")
+		case !strings.HasPrefix(option, "--"):
+			all.WriteString(option[1:])
+			values = strings.Count(option, "o") + strings.Count(option, "O")
+		}
+		args = args[min(values, len(args)):]
+	}
+	return all.String(), args
+}
+
+func (w *walker) shell(name string, args []word, f frame) word {
+	letters, rest := shellOptions(args[1:])
+	inline := strings.Contains(letters, "c")
+	switch {
+	case inline && len(rest) > 0:
+		return w.child(rest[0], rest[min(2, len(rest)):], f.through(name))
+	case !inline && (len(rest) == 0 || isStdin(rest[0]) || strings.Contains(letters, "s")) && f.fed:
+		w.fromInput(name, args, f)
+	case len(rest) == 0 && f.open, len(rest) > 0 && rest[0].unknown:
+		w.emitDynamic(args, f)
+	default:
+		w.emit(args, f)
+	}
+	return unknown
+}
+
+// child walks code in a new shell.
+func (w *walker) child(text word, params []word, f frame) word {
+	defer w.restore(w.spawn(f.env))
+	if !f.open && len(params) > 0 {
+		w.set(positional, params...)
+	}
+	f.open = false
+	return w.code(text, "", f)
+}
+
+// fromInput follows a shell that reads its code from a pipe or a here-document.
+func (w *walker) fromInput(name string, args []word, f frame) {
+	text := f.stdin
+	if text.unknown {
+		w.emitDynamic(args, f)
+	}
+	f.stdin, f.fed = word{}, false
+	w.child(text, nil, f.through(name))
+}
+
+func (w *walker) source(name string, args []word, f frame) {
+	switch {
+	case len(args) > 1 && isStdin(args[1]) && f.fed:
+		w.fromInput(name, args, f)
+	case len(args) > 1 && args[1].unknown:
+		w.emitDynamic(args, f)
+	default:
+		w.emit(args, f)
+	}
+	clear(w.vars) // the file may assign anything
+}
+
+// find follows the commands that a search runs on each file that it finds.
+func (w *walker) find(name string, args []word, f frame, actions ...string) {
+	w.emit(args, f)
+	defer w.restore(w.fork())
+	f = f.through(name)
+	f.open = true
+	for i := 1; i < len(args); i++ {
+		if !slices.Contains(actions, args[i].text) {
+			continue
+		}
+		start := i + 1
+		for i = start; i < len(args); i++ {
+			if args[i].text == ";" || args[i].text == "+" && args[i-1].text == "{}" {
+				break
+			}
+		}
+		w.run(w.substitute(args[start:i], "{}", word{text: "{}", unknown: true}), f)
+	}
+}
+
+// substitute puts a value wherever the arguments hold a marker such as {}.
+func (w *walker) substitute(args []word, marker string, value word) []word {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		count := strings.Count(arg.text, marker)
+		if !w.spend(len(arg.text) + count*len(value.text)) {
+			return nil
+		}
+		if count > 0 {
+			args[i] = word{text: strings.ReplaceAll(arg.text, marker, value.text), unknown: arg.unknown || value.unknown}
+		}
+	}
+	return args
+}
+
+// xargs runs a command with arguments from the input, which is known when it comes from echo.
+func (w *walker) xargs(line invocation, f frame) {
+	input, known := f.stdin.text, f.fed && !f.stdin.unknown && !strings.ContainsAny(f.stdin.text, "\"'\\\x00")
+	if _, other := line.value("-a --arg-file -d --delimiter -0 --null"); other {
+		known = false
+	}
+	f.stdin, f.fed, f.open = word{}, false, !known
+	marker, replaces := line.value("-I -i -J --replace")
+	if marker.text == "" {
+		marker.text = "{}"
+	}
+	switch {
+	case replaces && known:
+		for item := range strings.Lines(input) {
+			w.run(w.substitute(line.rest, marker.text, word{text: strings.TrimSpace(item)}), f)
+		}
+	case replaces:
+		w.run(w.substitute(line.rest, marker.text, word{text: marker.text, unknown: true}), f)
+	default:
+		args := slices.Clip(line.rest)
+		for item := range strings.FieldsSeq(input) {
+			if known && w.spend(len(item)) {
+				args = append(args, word{text: item})
+			}
+		}
+		w.run(args, f)
+	}
+}
+
+// parallel runs a line of shell text for each argument after ":::". With no such line, each argument is one.
+func (w *walker) parallel(args []word, f frame) {
+	end := slices.IndexFunc(args, func(arg word) bool { return strings.HasPrefix(arg.text, ":::") })
+	if end < 0 {
+		end = len(args)
+	}
+	template := w.join(args[:end], " ")
+	if !strings.Contains(template.text, "{}") {
+		template.text += " {}"
+	}
+	if end == len(args) || args[end].text != ":::" {
+		w.child(w.join(w.substitute([]word{template}, "{}", word{text: `"$1"`}), ""), nil, f)
+		return
+	}
+	for _, item := range args[end+1:] {
+		if strings.HasPrefix(item.text, ":::") {
+			continue
+		}
+		if end > 0 {
+			item = w.quote([]word{item})
+		}
+		w.child(w.join(w.substitute([]word{template}, "{}", item), ""), nil, f)
+	}
+}
