@@ -4,7 +4,8 @@
 //
 // An adapter translates and never decides. It has three sides:
 //
-//   - setup.go: the entries in the host's settings that make its hooks fire;
+//   - setup.go: the entries in the host's settings that make its hooks fire,
+//     which install.go puts in place;
 //   - hook.go: a hook's payload in common terms, and a verdict in the host's;
 //   - transcript.go: what only the host's transcript tells.
 //

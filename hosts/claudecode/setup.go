@@ -1,0 +1,55 @@
+package claudecode
+
+import (
+	"encoding/json"
+	"path/filepath"
+
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+)
+
+const (
+	// hookTimeout, in seconds, leaves room for a hook that waits for the service and then decides alone.
+	hookTimeout = 30
+	dropInName  = "50-halofy.json"
+)
+
+// Plan returns a drop-in for a machine-wide target, and else entries in the profile's settings.
+func (Host) Plan(target hosts.Target) ([]edit.File, error) {
+	if target.MachineWide() {
+		groups := map[string]any{}
+		for _, event := range hookEvents() {
+			groups[event.Name] = []any{hookGroup(target, event)}
+		}
+		content, err := json.MarshalIndent(map[string]any{"hooks": groups}, "", "  ")
+		return []edit.File{{
+			Path: filepath.Join(dropInFolder(target), dropInName), Format: edit.Whole, Shared: true,
+			Content: string(content) + "\n", Mark: hosts.HookProgram,
+		}}, err
+	}
+	// Claude Code ignores a settings file with comments, so such a file is reported rather than edited.
+	file := edit.File{Path: settingsPath(target), Format: edit.JSON}
+	list := &edit.List{Inner: "hooks", Field: "command", Mark: `^(.*[/\\])?` + hosts.HookProgram + `(\.exe)?$`}
+	for _, event := range hookEvents() {
+		entry := edit.Entry{Key: []string{"hooks", event.Name}, Value: hookGroup(target, event), List: list}
+		file.Entries = append(file.Entries, entry)
+	}
+	return []edit.File{file}, nil
+}
+
+func settingsPath(target hosts.Target) string { return filepath.Join(target.Profile, "settings.json") }
+
+// hookGroup has no matcher, so it sees every tool. With args, no shell is started.
+func hookGroup(target hosts.Target, event hookEvent) map[string]any {
+	var args []any
+	for _, arg := range target.Hook[1:] {
+		args = append(args, arg)
+	}
+	handler := map[string]any{
+		"type": "command", "command": target.Hook[0], "args": append(args, event.Name), "timeout": hookTimeout,
+	}
+	if event.Async {
+		handler["async"] = true
+	}
+	return map[string]any{"hooks": []any{handler}}
+}

@@ -1,0 +1,96 @@
+package codex
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+)
+
+// Timeouts in seconds. The first leaves room for a hook that waits for the
+// service and then decides alone; the second is the most that Codex allows.
+const (
+	hookTimeout    = 30
+	closingTimeout = 3
+)
+
+// Plan returns entries in requirements.toml for a machine-wide target, and else
+// in the profile's hooks.json, with their trust in its config.toml.
+func (Host) Plan(target hosts.Target) ([]edit.File, error) {
+	if target.MachineWide() {
+		return planMachine(target)
+	}
+	hooks, preview, err := profileHooks(target)
+	if err != nil {
+		return nil, err
+	}
+	// Trust goes first, so that Codex never sees a hook to ask the person about.
+	return []edit.File{trust(target, hooks, preview), hooks}, nil
+}
+
+func planMachine(target hosts.Target) ([]edit.File, error) {
+	path := systemPath(target, "requirements.toml")
+	requirements, err := edit.Read(path, edit.TOML)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := hookEntries(target, nil)
+	// Without the pin, any account could switch all hooks off, managed ones too.
+	pin := edit.Entry{Key: []string{featuresKey(requirements), "hooks"}, Value: true}
+	return []edit.File{{Path: path, Format: edit.TOML, Shared: true, Entries: append([]edit.Entry{pin}, entries...)}}, err
+}
+
+// featuresKey returns the name that requirements use for their features. Codex
+// knows two, and does not start if a file has both.
+func featuresKey(requirements edit.Tree) string {
+	if _, ok := requirements["feature_requirements"]; ok {
+		return "feature_requirements"
+	}
+	return "features"
+}
+
+func profileHooks(target hosts.Target) (edit.File, edit.Preview, error) {
+	// Trust is by position, so an empty group keeps the place of ours when the person's own follow it.
+	entries, err := hookEntries(target, map[string]any{"hooks": []any{}})
+	if err != nil {
+		return edit.File{}, edit.Preview{}, err
+	}
+	file := edit.File{Path: filepath.Join(target.Profile, "hooks.json"), Format: edit.JSON, Entries: entries}
+	preview, err := file.Preview()
+	return file, preview, err
+}
+
+// hookEntries returns one group for each event. Having no matcher, it sees every tool.
+func hookEntries(target hosts.Target, vacancy any) ([]edit.Entry, error) {
+	list := &edit.List{Inner: "hooks", Field: "command", Mark: commandMark, Vacancy: vacancy}
+	var entries []edit.Entry
+	for _, event := range hookEvents() {
+		handler, err := commandHandler(target.Hook, event.Name)
+		if err != nil {
+			return nil, err
+		}
+		handler["type"], handler["timeout"] = "command", hookTimeout
+		if event.Name == "SessionEnd" || event.Name == "Interrupt" {
+			handler["timeout"] = closingTimeout
+		}
+		if event.Async {
+			handler["async"] = true
+		}
+		group := map[string]any{"hooks": []any{handler}}
+		entries = append(entries, edit.Entry{Key: []string{"hooks", event.Name}, Value: group, List: list})
+	}
+	return entries, nil
+}
+
+func configPath(target hosts.Target) string { return filepath.Join(target.Profile, "config.toml") }
+
+func systemPath(target hosts.Target, name string) string {
+	folder := "/etc/codex"
+	if runtime.GOOS == "windows" {
+		folder = filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "OpenAI", "Codex")
+	}
+	return target.Rooted(filepath.Join(folder, name))
+}

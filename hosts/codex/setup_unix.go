@@ -1,0 +1,5 @@
+//go:build unix
+
+package codex
+
+func shortPath(path string) string { return path }

@@ -1,0 +1,79 @@
+// Package edit keeps our entries in other programs' files, and takes them out again.
+//
+// A caller states what one owner, such as the hooks of one profile, should have
+// in which files. Ledger.Apply makes it so, and whatever that owner had before
+// and no longer names goes away. It promises:
+//
+//   - Only our entries change. Text is spliced, never parsed and printed again, so
+//     comments, line ends and a byte-order mark stay; so do mode and owner.
+//   - Each splice is parsed and compared with what it should mean before anything
+//     is written, and a file is replaced in one step, unless its program wrote it
+//     meanwhile. A file that does not parse is left alone.
+//   - Removal is the exact inverse of insertion. The ledger therefore holds no copy
+//     of a file: only keys, digests, and the values that had to be overridden.
+//   - The ledger is written before the file, so a crash forgets nothing. If it is
+//     lost all the same, entries are recognized by their marks and adopted.
+//
+// Start with apply.go, then reconcile.go. A format is one implementation of syntax.
+package edit
+
+// Format is how a file is written.
+type Format string
+
+// The formats.
+const (
+	JSON  Format = "json"
+	JSONC Format = "jsonc" // JSON with comments and trailing commas
+	TOML  Format = "toml"
+	Whole Format = "whole" // a file that is ours alone, such as a drop-in or a plugin
+)
+
+// File is what one owner wants of one file.
+type File struct {
+	Path   string
+	Format Format
+	// Shared means that every account has to be able to read the file.
+	Shared bool
+	// Entries are what a file of any format but Whole should hold.
+	Entries []Entry
+
+	// Content is all of a Whole file.
+	Content string
+	// Mark is text by which to know an earlier Whole file of ours without the ledger.
+	Mark string
+}
+
+// Entry is one value of ours in a file.
+type Entry struct {
+	Key []string
+	// Value is made of map[string]any, []any, strings, integers and booleans.
+	Value any
+	// List, if set, makes Value one element of the list at Key; a new one goes last.
+	// An owner has at most one element in a list.
+	List *List
+	// Adopt says that a value found at Key is ours even if the ledger does not know
+	// the file. Otherwise it is someone else's, and is restored on removal.
+	Adopt bool
+}
+
+// List says how to tell our element from the others in a list.
+type List struct {
+	// Inner, if set, is the key under which each element has a list of items. Our
+	// element has one item; those that someone adds beside it are kept.
+	Inner string `json:"inner,omitempty"`
+	// An item, or without Inner an element, is ours if it is one that we wrote, or
+	// if its Field matches the regular expression Mark.
+	Field string `json:"field,omitempty"`
+	Mark  string `json:"mark,omitempty"`
+	// Vacancy, if set, takes the place of our element where removing it would move
+	// later ones. It is for programs that refer to elements by position.
+	Vacancy any `json:"vacancy,omitempty"`
+}
+
+// Obstacle is the error for a file that a person has to put right.
+type Obstacle struct {
+	Cause  string
+	Remedy string
+}
+
+func (o *Obstacle) Error() string { return o.Cause + " " + o.Remedy }

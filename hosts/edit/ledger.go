@@ -1,0 +1,135 @@
+package edit
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"halofy-agent/protocol/durable"
+)
+
+const (
+	ledgerVersion = 1
+	lockWait      = 30 * time.Second
+	lockRetry     = 10 * time.Millisecond
+)
+
+// Ledger records what is ours in other programs' files. Any number of
+// goroutines and processes may use the same folder. For reading, a nil Ledger
+// is an empty one.
+type Ledger struct{ dir string }
+
+// NewLedger returns the ledger kept in dir, which is made when first needed.
+func NewLedger(dir string) *Ledger { return &Ledger{dir: dir} }
+
+// book is the content of the ledger's file.
+type book struct {
+	Version int               `json:"version"`
+	Owners  map[string]string `json:"owners"` // with each one's note
+	Files   map[string]record `json:"files"`
+	Folders []string          `json:"folders,omitempty"` // that we made
+
+	saved   []byte // the book as last read or written
+	damaged bool
+}
+
+// record is what is ours in one file.
+type record struct {
+	Format    Format     `json:"format"`
+	Shared    bool       `json:"shared,omitempty"`
+	Created   bool       `json:"created,omitempty"`
+	Scaffolds []scaffold `json:"scaffolds,omitempty"`
+	Claims    []claim    `json:"claims"`
+}
+
+// Notes returns the note of each owner whose name starts with prefix.
+func (l *Ledger) Notes(prefix string) (map[string]string, error) {
+	b, err := l.load()
+	if err != nil {
+		return nil, err
+	}
+	notes := map[string]string{}
+	for owner, note := range b.Owners {
+		if strings.HasPrefix(owner, prefix) {
+			notes[owner] = note
+		}
+	}
+	return notes, nil
+}
+
+func (l *Ledger) path() string { return filepath.Join(l.dir, "ledger.json") }
+
+func (l *Ledger) load() (*book, error) {
+	empty := func() *book {
+		b := &book{Version: ledgerVersion, Owners: map[string]string{}, Files: map[string]record{}}
+		b.saved = b.encode()
+		return b
+	}
+	if l == nil {
+		return empty(), nil
+	}
+	data, err := os.ReadFile(l.path())
+	if errors.Is(err, fs.ErrNotExist) {
+		return empty(), nil
+	} else if err != nil {
+		return nil, fmt.Errorf("read the ledger: %w", err)
+	}
+	b := &book{}
+	err = json.Unmarshal(data, b)
+	if b.Version > ledgerVersion {
+		return nil, fmt.Errorf("%s was written by a newer halofy-agent; upgrade this one", l.path())
+	}
+	if err != nil || b.Owners == nil || b.Files == nil {
+		b = empty()
+		b.damaged = true
+	}
+	b.saved = b.encode()
+	return b, nil
+}
+
+func (b *book) encode() []byte {
+	data, _ := json.Marshal(b) // it holds nothing that JSON cannot
+	return data
+}
+
+func (b *book) changed() bool { return !bytes.Equal(b.encode(), b.saved) }
+
+func (l *Ledger) save(b *book) error {
+	if !b.changed() {
+		return nil
+	}
+	if b.damaged { // it may still tell a person which values were overridden
+		_ = os.Rename(l.path(), l.path()+".damaged")
+	}
+	data := b.encode()
+	if err := durable.WriteFile(l.path(), data, 0o600); err != nil {
+		return fmt.Errorf("write the ledger: %w", err)
+	}
+	b.saved, b.damaged = data, false
+	return nil
+}
+
+func (l *Ledger) lock(ctx context.Context) (*flock.Flock, error) {
+	if l == nil {
+		return nil, errors.New("no ledger was given, so nothing was changed")
+	}
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return nil, fmt.Errorf("make the ledger's folder: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	lock := flock.New(filepath.Join(l.dir, "ledger.lock"))
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return nil, fmt.Errorf("wait for %s, which another halofy-agent may hold: %w", lock.Path(), err)
+	}
+	return lock, nil
+}

@@ -1,0 +1,37 @@
+//go:build unix
+
+package edit
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// foreign says whether a file is another account's to write. Root may edit
+// such a file where it lies, but is not led to one by a link.
+func foreign(info fs.FileInfo, linked, shared bool) bool {
+	owner, self := int(info.Sys().(*syscall.Stat_t).Uid), os.Geteuid()
+	if owner == self || shared && owner == 0 {
+		return false
+	}
+	return linked || self != 0
+}
+
+// keepOwner gives f the owner and group of the file that it replaces.
+func keepOwner(f *os.File, old fs.FileInfo) error {
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	have, want := info.Sys().(*syscall.Stat_t), old.Sys().(*syscall.Stat_t)
+	if have.Uid == want.Uid && have.Gid == want.Gid {
+		return nil
+	}
+	return f.Chown(int(want.Uid), int(want.Gid))
+}
+
+// public says whether every account may read a file or enter a folder.
+func public(info fs.FileInfo) bool {
+	return info.Mode()&0o004 != 0 && (!info.IsDir() || info.Mode()&0o001 != 0)
+}

@@ -1,0 +1,166 @@
+package edit
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// request is one call of Apply or Remove.
+type request struct {
+	owner, note string
+	files       []File
+	// remove means that files only say what to look for, in case the ledger was lost.
+	remove bool
+}
+
+// step is what a request does to one file.
+type step struct {
+	path string
+	old  snapshot
+	text string
+	gone bool // the file should not exist
+	// before and after are the ledger's record of the file. While the file is being
+	// written, the ledger holds both, so that it is right whether or not the write happens.
+	before, after record
+	folders       []string // to make, or to open to every account; outermost first
+}
+
+// plan works out a request without writing. A file that is wanted and cannot be
+// edited stops all of it; skipped is about files that are only to be cleared.
+func (b *book) plan(r request) (steps []step, skipped, err error) {
+	for _, file := range r.files {
+		if r.remove && len(b.Files[file.Path].of(r.owner)) > 0 {
+			continue
+		}
+		s, err := b.planFile(r.owner, file, !r.remove)
+		if err == nil {
+			steps = append(steps, s)
+		} else if !r.remove {
+			return nil, nil, err
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(b.Files)) {
+		rec := b.Files[path]
+		if len(rec.of(r.owner)) == 0 || slices.ContainsFunc(steps, func(s step) bool { return s.path == path }) {
+			continue
+		}
+		s, err := b.planFile(r.owner, File{Path: path, Format: rec.Format, Shared: rec.Shared}, false)
+		if skipped = errors.Join(skipped, err); err == nil {
+			steps = append(steps, s)
+		}
+	}
+	return steps, skipped, nil
+}
+
+func (rec record) of(owner string) []claim {
+	return slices.DeleteFunc(slices.Clone(rec.Claims), func(c claim) bool { return c.Owner != owner })
+}
+
+func (b *book) planFile(owner string, file File, wanted bool) (step, error) {
+	old, err := readFile(file.Path)
+	if err != nil {
+		return step{}, err
+	}
+	s := step{path: file.Path, old: old, before: b.Files[file.Path]}
+	s.after = record{Format: file.Format, Shared: file.Shared, Created: s.before.Created || !old.exists()}
+	edit := s.editEntries
+	if file.Format == Whole {
+		edit = s.editWhole
+	}
+	claims, err := edit(owner, file, wanted)
+	if err != nil {
+		return step{}, err
+	}
+	others := slices.DeleteFunc(slices.Clone(s.before.Claims), func(c claim) bool { return c.Owner == owner })
+	s.after.Claims = slices.Concat(others, claims)
+	slices.SortStableFunc(s.after.Claims, func(a, b claim) int { return strings.Compare(a.Owner, b.Owner) })
+	if wanted {
+		s.folders = b.foldersFor(file)
+	}
+	if s.writes() {
+		err = old.writable(file)
+	}
+	return s, err
+}
+
+func (s *step) editWhole(owner string, file File, wanted bool) ([]claim, error) {
+	ours := !s.old.exists() || len(s.before.of(owner)) > 0 || s.old.text == file.Content ||
+		file.Mark != "" && strings.Contains(s.old.text, file.Mark)
+	if !ours {
+		return nil, &Obstacle{Cause: file.Path + " exists and is not Halofy's.", Remedy: "Rename or remove that file."}
+	}
+	s.text, s.gone, s.after.Created = file.Content, !wanted, true
+	if !wanted {
+		return nil, nil
+	}
+	return []claim{{Owner: owner}}, nil
+}
+
+func (s *step) editEntries(owner string, file File, wanted bool) ([]claim, error) {
+	doc, err := parse(file.Path, file.Format, s.old.text)
+	if err != nil {
+		return nil, err
+	}
+	if s.old.exists() {
+		doc.scaffolds = slices.Clone(s.before.Scaffolds)
+	}
+	if s.old.linked && s.after.Created { // the person has moved it among their dotfiles, so it stays a valid file
+		s.after.Created = false
+		doc.scaffolds = slices.DeleteFunc(doc.scaffolds, func(s scaffold) bool { return len(s.Key) == 0 })
+	}
+	held := s.before.of(owner)
+	if len(held) == 0 {
+		if held, err = doc.adopt(owner, file.Entries); err != nil {
+			return nil, fmt.Errorf("look for earlier entries in %s: %w", file.Path, err)
+		}
+		s.before.Claims = slices.Concat(s.before.Claims, held)
+	}
+	if !wanted {
+		file.Entries = nil
+	}
+	claims, err := doc.reconcile(owner, held, file.Entries)
+	if err != nil {
+		return nil, err
+	}
+	if !wanted || doc.bom+doc.text != s.old.text {
+		doc.tidy()
+	}
+	s.text, s.after.Scaffolds = doc.bom+doc.text, doc.scaffolds
+	s.gone = s.after.Created && s.text == ""
+	return claims, nil
+}
+
+// writes says whether the step changes anything on disk.
+func (s step) writes() bool {
+	if s.gone || !s.old.exists() {
+		return s.gone == s.old.exists()
+	}
+	return s.text != s.old.text || len(s.folders) > 0 || s.mode() != s.old.info.Mode()
+}
+
+// either returns a record that covers the file both before and after the step.
+func (s step) either() record {
+	rec := s.after
+	rec.Scaffolds = union(rec.Scaffolds, s.before.Scaffolds, scaffold.equal)
+	rec.Claims = union(rec.Claims, s.before.Claims, claim.equal)
+	return rec
+}
+
+// enter records a file's state and, as long as the owner has a claim anywhere, its note.
+func (b *book) enter(r request, path string, rec record) {
+	if b.Files[path] = rec; len(rec.Claims) == 0 {
+		delete(b.Files, path)
+	}
+	for _, rec := range b.Files {
+		if len(rec.of(r.owner)) > 0 {
+			if !r.remove {
+				b.Owners[r.owner] = r.note
+			}
+			return
+		}
+	}
+	delete(b.Owners, r.owner)
+}
