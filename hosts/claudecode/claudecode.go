@@ -27,7 +27,7 @@ func (Host) Spec() hosts.Spec {
 			Layouts: []hosts.Layout{
 				{Name: "native", Below: hosts.InHome, Path: ".local/share/claude/versions/{version}"},
 				{Name: "homebrew", Below: hosts.InHomebrew, Path: "Caskroom/claude-code*/{version}/claude"},
-				{Name: "local", Below: hosts.InProfile, Path: "local/node_modules/.bin/claude"},
+				{Name: "npm", Below: hosts.InProfile, Path: "local/node_modules/.bin/claude"},
 				{
 					Name: "editor", Below: hosts.InExtensions,
 					Path: "anthropic.claude-code-{version}*/resources/native-binary/claude",

@@ -1,0 +1,111 @@
+package programs
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shirou/gopsutil/v3/process"
+
+	"halofy-agent/hosts"
+)
+
+// maxAncestors reaches from a hook, past a shell or two and a sandbox, to its host.
+const maxAncestors = 6
+
+// Identify returns the copy of a host that is the process pid or its nearest
+// ancestor. It runs no program.
+func Identify(ctx context.Context, spec hosts.Spec, pid int) (Program, bool) {
+	next := int32(pid)
+	for range maxAncestors + 1 {
+		if next <= 0 {
+			break
+		}
+		p := &process.Process{Pid: next}
+		if program, ok := identify(spec, filesOf(ctx, p)); ok {
+			return program, true
+		}
+		next, _ = p.PpidWithContext(ctx) // 0 if the process has gone
+	}
+	return Program{}, false
+}
+
+// Running says, by host name, whether this account has a process of the host.
+func Running(ctx context.Context, specs []hosts.Spec) (map[string]bool, error) {
+	pids, err := process.PidsWithContext(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list processes: %w", err)
+	}
+	running := map[string]bool{}
+	for _, spec := range specs {
+		running[spec.Name] = false
+	}
+	self := accountOf(ctx, &process.Process{Pid: int32(os.Getpid())})
+	for _, pid := range pids {
+		// The name is cheap to learn everywhere, and the executable is not.
+		p := &process.Process{Pid: pid}
+		if name, _ := p.NameWithContext(ctx); !plausible(specs, name) || accountOf(ctx, p) != self {
+			continue
+		}
+		files := filesOf(ctx, p)
+		for _, spec := range specs {
+			if _, ok := identify(spec, files); ok {
+				running[spec.Name] = true
+			}
+		}
+	}
+	return running, ctx.Err()
+}
+
+// plausible says whether a process of that name may be a host. Some installers name the executable after its version.
+func plausible(specs []hosts.Spec, name string) bool {
+	return isInterpreter(name) || strings.HasSuffix(name, "MainThread") || strings.IndexAny(name, "0123456789") == 0 ||
+		slices.ContainsFunc(specs, func(spec hosts.Spec) bool { return strings.HasPrefix(name, spec.Program.Command) })
+}
+
+func isInterpreter(name string) bool {
+	return slices.Contains([]string{"node", "nodejs", "bun"}, strings.TrimSuffix(name, ".exe"))
+}
+
+func accountOf(ctx context.Context, p *process.Process) string {
+	if ids, err := p.UidsWithContext(ctx); err == nil && len(ids) > 0 {
+		return fmt.Sprint(ids[0])
+	}
+	name, _ := p.UsernameWithContext(ctx) // Windows has no user ids
+	return name
+}
+
+// filesOf returns a process's executable and, for an interpreter, its script.
+func filesOf(ctx context.Context, p *process.Process) []string {
+	executable, err := p.ExeWithContext(ctx)
+	if err != nil {
+		return nil
+	}
+	files := []string{executable}
+	if isInterpreter(filepath.Base(executable)) {
+		args, _ := p.CmdlineSliceWithContext(ctx)
+		if i := slices.IndexFunc(args[min(1, len(args)):], filepath.IsAbs); i >= 0 {
+			if script, err := filepath.EvalSymlinks(args[1+i]); err == nil {
+				files = append(files, script)
+			}
+		}
+	}
+	return files
+}
+
+func identify(spec hosts.Spec, files []string) (Program, bool) {
+	for _, file := range files {
+		file, replaced := strings.CutSuffix(file, " (deleted)")
+		program, ok := recognize(spec, file)
+		if replaced && !strings.Contains(file, program.Version) {
+			program.Version = "" // the manifest is that of the update, not of what runs
+		}
+		if ok || strings.TrimSuffix(filepath.Base(file), ".exe") == spec.Program.Command {
+			return program, true
+		}
+	}
+	return Program{}, false
+}
