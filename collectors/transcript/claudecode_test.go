@@ -53,7 +53,8 @@ var _ = Describe("Claude Code's transcript", func() {
 	})
 
 	It("folds a response's rows into their highest counts, and repeats them only when they grow", func() {
-		first := p.given(counted(id, `"input_tokens":9,"output_tokens":1`) + counted(id, `"input_tokens":9,"output_tokens":5`))
+		first := p.given(counted(id, `"input_tokens":9,"output_tokens":1`) +
+			counted(id, `"input_tokens":9,"output_tokens":5`))
 		Expect(first).To(ConsistOf(And(HaveField("Native", id), HaveField("Event.Tokens.Output", int64(5)))))
 		p.append(counted(id, `"input_tokens":9,"output_tokens":3`))
 		Expect(p.read()).To(BeEmpty())

@@ -76,7 +76,8 @@ var _ = Describe("Codex's rollout", func() {
 
 		p.session.Agents = []string{"../x", "child"}
 		records := p.read()
-		Expect(told(records)).To(Equal([]string{"step reply 41", "111 in, 51 out", "Bash ran", "final reply 42", "112 in, 52 out"}))
+		Expect(told(records)).
+			To(Equal([]string{"step reply 41", "111 in, 51 out", "Bash ran", "final reply 42", "112 in, 52 out"}))
 		Expect(records).To(HaveEach(And(HaveField("Event.Agent", "child"), HaveField("Event.Session", id))))
 	})
 

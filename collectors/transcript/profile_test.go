@@ -68,7 +68,9 @@ func (p *profile) append(text string) {
 	ExpectWithOffset(1, file.Close(), err).To(Succeed())
 }
 
-func (p *profile) peek() (transcript.Batch, error) { return transcript.Read(p.host, p.session, p.cursor) }
+func (p *profile) peek() (transcript.Batch, error) {
+	return transcript.Read(p.host, p.session, p.cursor)
+}
 
 // read returns all that is new, and keeps the cursor.
 func (p *profile) read() (records []hosts.Record) {

@@ -50,7 +50,7 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 			h.Agent, h.Records = "", nil
 		}
 	case dialect.PostToolUse:
-		// A call that needed approval and got none is reported as done, with an error for its result.
+		// With permissions bypassed, a call that we asked about and nobody approved arrives here.
 		if e := &h.Records[0].Event; e.Tool.Kind != event.MCP && e.Content != nil {
 			e.Tool.Failed = bytes.HasPrefix(e.Content.Output, []byte(`"Error: `))
 		}

@@ -69,7 +69,8 @@ var _ = Describe("A tool's description", func() {
 	It("names every file that a patch touches, also from within a command", func() {
 		touches := HaveField("Paths", []string{"a b.txt", "c", "d", "/e: f"})
 		Expect(describe("apply_patch", "command", patch)).To(And(touches, HaveField("Kind", event.Write)))
-		Expect(describe("Bash", "command", "apply_patch <<'E'\n"+patch+"\nE")).To(And(touches, HaveField("Kind", event.Shell)))
+		Expect(describe("Bash", "command", "apply_patch <<'E'\n"+patch+"\nE")).
+			To(And(touches, HaveField("Kind", event.Shell)))
 	})
 
 	It("calls a patch that names no file unreadable", func() {
