@@ -128,7 +128,7 @@ func (q *Queue) Stats() Stats {
 // Close syncs the queue and releases its folder. Closing twice is harmless.
 func (q *Queue) Close() error {
 	if q.begin() != nil {
-		return nil //nolint:nilerr // already closed
+		return nil
 	}
 	defer q.work.Unlock()
 	_, err := q.checkpoint()

@@ -76,7 +76,8 @@ func (c codec) encode(records []record) []byte {
 		data = binary.BigEndian.AppendUint32(data, uint32(r.size()-headerSize))
 		data = binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data[start:]))
 
-		plain := append(data[len(data):], byte(r.kind), 0) // in data's spare room, to be sealed in place
+		plain := data[len(data):] // data's spare room, to be sealed in place
+		plain = append(plain, byte(r.kind), 0)
 		if r.more {
 			plain[1] = 1
 		}

@@ -23,7 +23,7 @@ const (
 	patience = 30 * time.Second
 	// maxAnswer and maxPolicy bound what is read of an answer, after decompression.
 	maxAnswer = 4 << 20
-	maxPolicy = 32 << 20
+	maxPolicy = 16 << 20
 	// slowLink is the least speed, in bytes per second, that a large transfer is given time for.
 	slowLink = 16 << 10
 
