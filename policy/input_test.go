@@ -53,6 +53,15 @@ var _ = Describe("The input", func() {
 		Expect(seen(`[input.team, input.teams, "person" in object.keys(input)]`, q)).To(MatchJSON(`["", [], false]`))
 	})
 
+	It("lets no one escape the manual's exemption by signing out", func() {
+		e := engine(source("tool", `deny contains "Admins only." if not input.person.role == "admin"`))
+		q := running("ls")
+		q.Person.Role = "admin"
+		Expect(decide(e, q).Outcome).To(Equal(event.Allow))
+		q.Person = policy.Person{}
+		Expect(decide(e, q).Outcome).To(Equal(event.Deny))
+	})
+
 	It("describes a command where it runs", func() {
 		Expect(seen("input.tool.commands[1]", running("cd sub && A=1 sudo /bin/sort -u <in >../out"))).To(MatchJSON(`{
 			"argv": ["sort", "-u"], "program": "/bin/sort", "via": ["sudo"], "env": ["A=1"], "dir": "/home/ada/app/sub",
