@@ -2,12 +2,13 @@ package policy_test
 
 import (
 	"fmt"
-	"halofy-agent/policy"
-	"halofy-agent/policy/bundle"
-	"halofy-agent/protocol/event"
 	"runtime"
 	"strings"
 	"testing"
+
+	"halofy-agent/policy"
+	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol/event"
 )
 
 type benchmark struct {

@@ -1,11 +1,12 @@
 package policy
 
 import (
-	"halofy-agent/policy/shell"
-	"halofy-agent/protocol/event"
 	"net/url"
 	"slices"
 	"strings"
+
+	"halofy-agent/policy/shell"
+	"halofy-agent/protocol/event"
 )
 
 // maxPathWord is the longest word of a command that an OS would open.

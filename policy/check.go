@@ -4,15 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"halofy-agent/policy/bundle"
-	"halofy-agent/protocol/event"
-	"halofy-agent/rego"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol/event"
+	"halofy-agent/rego"
 )
 
 // Check reports why src should not be published: whatever would make a device

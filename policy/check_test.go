@@ -2,11 +2,12 @@ package policy_test
 
 import (
 	"context"
-	"halofy-agent/policy"
-	"halofy-agent/policy/bundle"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"halofy-agent/policy"
+	"halofy-agent/policy/bundle"
 )
 
 var _ = Describe("Check", func() {

@@ -2,10 +2,11 @@ package policy
 
 import (
 	"cmp"
-	"halofy-agent/protocol/event"
 	"slices"
 	"strings"
 	"unicode"
+
+	"halofy-agent/protocol/event"
 )
 
 // MaxMessage is the longest message of a finding, in bytes.

@@ -16,11 +16,12 @@ package policy
 import (
 	"context"
 	"fmt"
+	"slices"
+	"time"
+
 	"halofy-agent/policy/bundle"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
-	"slices"
-	"time"
 )
 
 // Options says what an Engine is made from.

@@ -3,15 +3,16 @@ package policy_test
 import (
 	"context"
 	"fmt"
-	"halofy-agent/policy"
-	"halofy-agent/policy/bundle"
-	"halofy-agent/protocol/event"
 	"strings"
 	"sync"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"halofy-agent/policy"
+	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol/event"
 )
 
 var allowed = policy.Decision{Outcome: event.Allow}

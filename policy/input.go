@@ -3,13 +3,14 @@ package policy
 import (
 	"bytes"
 	"cmp"
-	"halofy-agent/policy/detect"
-	"halofy-agent/policy/shell"
-	"halofy-agent/protocol/event"
 	"slices"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"halofy-agent/policy/detect"
+	"halofy-agent/policy/shell"
+	"halofy-agent/protocol/event"
 )
 
 // inputVersion is the version of the document that rego/input.schema.json describes.

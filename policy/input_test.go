@@ -4,9 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"halofy-agent/policy"
-	"halofy-agent/protocol/event"
-	"halofy-agent/rego"
 	"os"
 	"regexp"
 	"strings"
@@ -14,6 +11,10 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	opa "github.com/open-policy-agent/opa/v1/rego"
+
+	"halofy-agent/policy"
+	"halofy-agent/protocol/event"
+	"halofy-agent/rego"
 )
 
 // seen returns, as JSON, what a rule finds at a reference.

@@ -3,8 +3,6 @@ package policy
 import (
 	"context"
 	"errors"
-	"halofy-agent/policy/bundle"
-	"halofy-agent/rego"
 	"io/fs"
 	"slices"
 	"strings"
@@ -12,6 +10,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
+
+	"halofy-agent/policy/bundle"
+	"halofy-agent/rego"
 )
 
 // builtIn starts the name of each file of the default policy, in errors.

@@ -1,8 +1,9 @@
 package policy
 
 import (
-	"halofy-agent/protocol/event"
 	"time"
+
+	"halofy-agent/protocol/event"
 )
 
 // The moments at which gates apply.

@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"halofy-agent/protocol"
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
+
+	"halofy-agent/protocol"
 )
 
 // reviewsKey is where a policy's data holds its rows of the review table.

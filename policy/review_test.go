@@ -2,12 +2,13 @@ package policy_test
 
 import (
 	"context"
-	"halofy-agent/policy"
-	"halofy-agent/policy/bundle"
-	"halofy-agent/protocol"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"halofy-agent/policy"
+	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
 )
 
 var _ = Describe("The review table", func() {

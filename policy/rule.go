@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"halofy-agent/protocol/event"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"halofy-agent/protocol/event"
 )
 
 const (

@@ -3,11 +3,12 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"halofy-agent/protocol/event"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"halofy-agent/protocol/event"
 )
 
 // The names that a policy is made of: halofy.GATE.RULE.

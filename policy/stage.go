@@ -3,11 +3,12 @@ package policy
 import (
 	"cmp"
 	"context"
-	"halofy-agent/protocol/event"
 	"slices"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"halofy-agent/protocol/event"
 )
 
 // How long the rules of one stage may take. All three stages together stay under

@@ -4,13 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"halofy-agent/protocol/event"
 	"math/rand/v2"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	opa "github.com/open-policy-agent/opa/v1/rego"
+
+	"halofy-agent/protocol/event"
 )
 
 var _ = Describe("The engine's shortcuts", func() {

@@ -3,14 +3,15 @@ package policy_test
 import (
 	"context"
 	"fmt"
-	"halofy-agent/policy"
-	"halofy-agent/policy/bundle"
-	"halofy-agent/protocol"
-	"halofy-agent/protocol/event"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"halofy-agent/policy"
+	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 )
 
 func TestPolicy(t *testing.T) {

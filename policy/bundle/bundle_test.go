@@ -8,7 +8,6 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
-	"halofy-agent/policy/bundle"
 	"io"
 	"os"
 	"path/filepath"
@@ -18,6 +17,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	opa "github.com/open-policy-agent/opa/v1/bundle"
+
+	"halofy-agent/policy/bundle"
 )
 
 func TestBundle(t *testing.T) {
