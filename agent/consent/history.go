@@ -83,6 +83,9 @@ func (c Choice) Suspended(host string) bool {
 	return c.Paused || slices.Contains(c.Off, host)
 }
 
+// Names reports whether c's consent names the host.
+func (c Choice) Names(host string) bool { return slices.Contains(c.Hosts, host) }
+
 // Captures reports whether anything of the host's conversations is recorded under c.
 func (c Choice) Captures(host string) bool {
 	return !c.Suspended(host) && Permits(c.Consent, &event.Event{Host: host, Type: event.SessionStart})

@@ -12,6 +12,8 @@ import (
 
 const exeSuffix = ""
 
+func machineConfig() string { return "/etc/halofy/agent.yaml" }
+
 // Socket is the path that the service listens on. Only the service's own
 // account can write to its folder, so whoever answers there is the service.
 func (p Place) Socket() string {

@@ -21,8 +21,10 @@ func Locate() Place {
 		home, _ = filepath.Abs(home)
 		return Place{Home: home}
 	}
-	if _, err := os.Stat(machineState()); err == nil {
-		return Place{}
+	for _, sign := range []string{machineState(), machineConfig()} {
+		if _, err := os.Stat(sign); err == nil {
+			return Place{}
+		}
 	}
 	return Personal()
 }
@@ -44,6 +46,14 @@ func (p Place) State() string {
 		return machineState()
 	}
 	return p.Home
+}
+
+// Config is the service's settings file.
+func (p Place) Config() string {
+	if p.Managed() {
+		return machineConfig()
+	}
+	return filepath.Join(p.Home, "agent.yaml")
 }
 
 // Own is the folder in which this account's programs keep what concerns p.

@@ -17,6 +17,8 @@ func machineState() string {
 	return filepath.Join(data, "Halofy")
 }
 
+func machineConfig() string { return filepath.Join(machineState(), "agent.yaml") }
+
 func accountState() string { return homePath("AppData", "Local", "Halofy") }
 
 // Socket is the named pipe that the service listens on.

@@ -106,7 +106,7 @@ func fallBack(place Place, frame *Frame) Reply {
 	if err != nil {
 		return Reply{}
 	}
-	agent, err := place.start([]string{"hook"}, stdin, stdout, stdout)
+	agent, err := place.start([]string{"hook"}, stdin, stdout, nil)
 	_, _ = stdin.Close(), stdout.Close()
 	if err != nil {
 		return Reply{}

@@ -1,0 +1,59 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"halofy-agent/agent/consent"
+	"halofy-agent/agent/control"
+	"halofy-agent/hosts/all"
+	"halofy-agent/protocol/event"
+)
+
+// Choose narrows, pauses or resumes consent. A coding agent can call it as well
+// as its person can, so it never widens.
+func (a *Account) Choose(_ context.Context, change control.Change) (choice consent.Choice, err error) {
+	defer a.toSend.raise() // a withdrawal leaves gaps
+	err = a.update(func(r *record) error {
+		m := r.signedIn()
+		if m == nil {
+			if change.Categories == nil && change.Paused == nil {
+				return nil
+			}
+			return errors.New("this account is not signed in, so no conversation is shared; `halofy-agent login` signs in")
+		}
+		before := m.Consent.Now().Choice
+		if choice, err = changed(before, change); err == nil && !reflect.DeepEqual(choice, before) {
+			m.Consent = m.Consent.With(choice, time.Now())
+		}
+		return err
+	})
+	return choice, err
+}
+
+func changed(choice consent.Choice, change control.Change) (consent.Choice, error) {
+	if change.Paused != nil {
+		choice.Paused = *change.Paused
+	}
+	if wanted := change.Categories; wanted != nil {
+		held := func(c event.Category) bool { return slices.Contains(choice.Categories, c) }
+		if wider := slices.DeleteFunc(slices.Clone(*wanted), held); len(wider) > 0 {
+			return choice, fmt.Errorf("sharing %s needs your approval; run `halofy-agent login` to give it", consent.Format(wider))
+		}
+		choice.Categories = slices.DeleteFunc(slices.Clone(choice.Categories), func(c event.Category) bool {
+			return !slices.Contains(*wanted, c)
+		})
+	}
+	var off []string
+	for _, host := range all.Names() {
+		if (slices.Contains(choice.Off, host) || slices.Contains(change.Off, host)) && !slices.Contains(change.On, host) {
+			off = append(off, host)
+		}
+	}
+	choice.Off = off
+	return choice, nil
+}

@@ -1,0 +1,60 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"slices"
+
+	"halofy-agent/agent/adapters"
+	"halofy-agent/agent/control"
+	"halofy-agent/agent/health"
+	"halofy-agent/hosts/all"
+)
+
+// maxSurvey bounds what an account can make the service store and report.
+const maxSurvey = 64 << 10
+
+// Facts returns the account's state, for doctor and the heartbeat.
+func (a *Account) Facts() health.Account {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	facts := health.Account{
+		Name: a.user.Name, Revoked: a.record.Revoked, Installations: a.record.Installations,
+		SnapshotError: a.troubles.snapshot, TranscriptError: a.troubles.transcript,
+		Queue: &health.Queue{WriteError: a.troubles.queue, SendError: a.troubles.send},
+	}
+	if m := a.record.signedIn(); m != nil {
+		facts.Key, facts.Person, facts.Consent = m.Seed.Key(), m.Person, m.Consent.Now()
+	}
+	for _, l := range a.lines {
+		q, stats := facts.Queue, l.queue.Stats()
+		q.Events, q.Bytes = q.Events+stats.Events, q.Bytes+stats.Bytes
+		q.WriteError = cmp.Or(q.WriteError, health.Text(stats.Err))
+		if stats.Events > 0 && (q.Oldest.IsZero() || stats.Oldest.Before(q.Oldest)) {
+			q.Oldest = stats.Oldest
+		}
+	}
+	facts.Describe(a.activity.peek(), a.link.Gate().Policy.Review)
+	return facts
+}
+
+// Surveyed stores which hosts the account says it has.
+func (a *Account) Surveyed(_ context.Context, found []adapters.Installation) (control.None, error) {
+	found = slices.DeleteFunc(found, func(in adapters.Installation) bool { return !slices.Contains(all.Names(), in.Host) })
+	if encoded, _ := json.Marshal(found); len(encoded) > maxSurvey {
+		return control.None{}, errors.New("the list of hosts is over 64 KiB")
+	}
+	a.mu.Lock()
+	same := reflect.DeepEqual(found, a.record.Installations)
+	a.mu.Unlock()
+	if same {
+		return control.None{}, nil
+	}
+	return control.None{}, a.update(func(r *record) error {
+		r.Installations = found
+		return nil
+	})
+}

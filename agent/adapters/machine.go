@@ -1,0 +1,102 @@
+package adapters
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/state"
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/all"
+	"halofy-agent/hosts/edit"
+)
+
+// Machine is the machine-wide adapters. They are installed for every host that
+// can have them, found or not, so that a host is governed from its first run.
+type Machine struct {
+	dir    state.Dir
+	ledger *edit.Ledger
+}
+
+// OpenMachine returns the machine-wide adapters. Only an administrator can use them.
+func OpenMachine() *Machine {
+	dir := state.Dir(ipc.Place{}.State())
+	return &Machine{dir: dir, ledger: edit.NewLedger(dir.Private("ledger"))}
+}
+
+// Tend installs and repairs the hooks, and returns their state by host. Hosts
+// that an administrator has uninstalled are left out.
+func (m *Machine) Tend(ctx context.Context) (map[string]hosts.Setup, error) {
+	setups := map[string]hosts.Setup{}
+	return setups, locked(m.dir.Private(), func() error {
+		off, err := m.off() // if that is unreadable, every host is governed
+		for _, host := range all.Hosts() {
+			if spec := host.Spec(); spec.MachineWide && !slices.Contains(off, spec.Name) {
+				setups[spec.Name] = hosts.Install(ctx, m.ledger, host, machineTarget(host))
+			}
+		}
+		return err
+	})
+}
+
+// Install undoes Uninstall.
+func (m *Machine) Install(ctx context.Context, host hosts.Host) (setup hosts.Setup, err error) {
+	if err := m.dir.Prepare(true); err != nil {
+		return setup, err
+	}
+	err = locked(m.dir.Private(), func() error {
+		setup = hosts.Install(ctx, m.ledger, host, machineTarget(host))
+		return m.set(host, false)
+	})
+	return setup, err
+}
+
+// Uninstall removes a host's hooks, and stops the service from repairing them.
+func (m *Machine) Uninstall(host hosts.Host) error {
+	return locked(m.dir.Private(), func() error {
+		if err := m.set(host, true); err != nil {
+			return err
+		}
+		return hosts.Remove(m.ledger, host, machineTarget(host))
+	})
+}
+
+func (m *Machine) off() ([]string, error) {
+	off, err := state.Read[[]string](m.dir.Private("uninstalled.json"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return off, err
+}
+
+func (m *Machine) set(host hosts.Host, uninstalled bool) error {
+	name := host.Spec().Name
+	off, _ := m.off() // writing it anew is the repair
+	off = slices.DeleteFunc(off, func(other string) bool { return other == name })
+	if uninstalled {
+		off = append(off, name)
+	}
+	return state.Write(m.dir.Private("uninstalled.json"), off, state.Nobody)
+}
+
+func machineTarget(host hosts.Host) hosts.Target {
+	return hosts.Target{Hook: ipc.Place{}.Command(host.Spec().Name, ipc.MachineEntry)}
+}
+
+// CheckMachine returns the state of the machine-wide hooks, by host.
+func CheckMachine(ctx context.Context) map[string]hosts.Setup {
+	setups := map[string]hosts.Setup{}
+	for _, host := range all.Hosts() {
+		if spec := host.Spec(); spec.MachineWide {
+			setups[spec.Name] = checkMachine(ctx, host)
+		}
+	}
+	return setups
+}
+
+// checkMachine is for any account, and so does without the ledger.
+func checkMachine(ctx context.Context, host hosts.Host) hosts.Setup {
+	return hosts.Check(ctx, nil, host, machineTarget(host))
+}

@@ -1,0 +1,82 @@
+package adapters
+
+import (
+	"context"
+	"slices"
+
+	"halofy-agent/agent/ipc"
+	"halofy-agent/collectors/programs"
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/all"
+)
+
+// Installation is one profile of one host, as found in an account.
+type Installation struct {
+	Host    string `json:"host"`
+	Program string `json:"program,omitempty"` // empty if only its profile was found
+	Version string `json:"version,omitempty"`
+	Running bool   `json:"running,omitempty"`
+	Profile string `json:"profile"`
+	// Entry says whose hooks govern the profile. It is empty if it is not connected.
+	Entry ipc.Entry   `json:"entry,omitempty"`
+	Hooks hosts.Setup `json:"hooks"`
+	// Displaced says why machine-wide hooks do not reach the profile, if they do not.
+	Displaced *hosts.Setup `json:"displaced,omitempty"`
+}
+
+// Survey finds the account's hosts, and checks their hooks. It changes nothing.
+// An earlier survey supplies the programs that only another PATH leads to.
+func (a *Account) Survey(ctx context.Context, earlier []Installation) []Installation {
+	var specs []hosts.Spec
+	for _, host := range all.Hosts() {
+		specs = append(specs, host.Spec())
+	}
+	running, _ := programs.Running(ctx, specs) // only ever adds to what is known
+
+	var found []Installation
+	for _, host := range all.Hosts() {
+		spec := host.Spec()
+		base := Installation{Host: spec.Name, Running: running[spec.Name]}
+		for _, known := range earlier {
+			if known.Host == spec.Name && exists(known.Program) {
+				base.Program, base.Version = known.Program, known.Version
+			}
+		}
+		if candidates := programs.Find(ctx, spec, a.env); len(candidates) > 0 {
+			base.Program, base.Version = candidates[0].Path, candidates[0].Version
+		}
+		installed, err := a.installed(host)
+		for _, profile := range a.withCurrent(host, installed) {
+			own := slices.Contains(installed, profile)
+			if base.Program == "" && !own && !exists(profile) {
+				continue
+			}
+			in := a.check(ctx, host, base, profile, own)
+			if err != nil {
+				in.Hooks = hosts.Setup{State: hosts.Unknown, Cause: err.Error()}
+			}
+			found = append(found, in)
+		}
+	}
+	return found
+}
+
+func (a *Account) check(ctx context.Context, host hosts.Host, in Installation, profile string, own bool) Installation {
+	in.Profile, in.Hooks.State = profile, hosts.Missing
+	target := a.target(host, profile)
+	if a.shared(host) {
+		why, displaced := hosts.Displaced(host, target)
+		if !displaced {
+			in.Entry, in.Hooks = ipc.MachineEntry, checkMachine(ctx, host)
+			return in
+		}
+		in.Displaced = &why
+	}
+	if own || in.Displaced != nil {
+		in.Entry = ipc.AccountEntry
+	}
+	if setup := hosts.Check(ctx, a.ledger, host, target); in.Entry != "" || setup.State == hosts.Blocked {
+		in.Hooks = setup
+	}
+	return in
+}

@@ -1,0 +1,168 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"halofy-agent/agent/consent"
+	"halofy-agent/agent/gate"
+	"halofy-agent/agent/queue"
+	"halofy-agent/collectors/transcript"
+	"halofy-agent/hosts"
+	"halofy-agent/protocol/event"
+)
+
+// A transcript is read when a turn stops, and once a second during one. A host
+// may write after its last hook, or be killed without one, so reading goes on at
+// intervals of half the time since that hook.
+const (
+	duringTurn = time.Second
+	soonest    = 100 * time.Millisecond
+	latest     = 24 * time.Hour
+	maxCursor  = 1 << 20
+)
+
+// Reading asks a companion for what is new in a session's transcript.
+type Reading struct {
+	Host    string             `json:"host"`
+	Session transcript.Session `json:"session"`
+	Cursor  json.RawMessage    `json:"cursor,omitempty"`
+}
+
+// Source is how a Recorder gets at transcripts.
+type Source struct {
+	Read  func(context.Context, Reading) (transcript.Batch, error)
+	Admit func(context.Context, gate.Origin, []hosts.Record) []event.Event
+}
+
+// Due returns when Follow next has something to do, or false if never.
+func (r *Recorder) Due() (time.Time, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var first *session
+	for _, s := range r.sessions {
+		if first == nil || s.due.Before(first.due) {
+			first = s
+		}
+	}
+	if first == nil {
+		return time.Time{}, false
+	}
+	return first.due, true
+}
+
+// Follow reads the transcripts that are due.
+func (r *Recorder) Follow(ctx context.Context, from Source) error {
+	_, err := r.follow(ctx, from, time.Now())
+	return err
+}
+
+// CatchUp reads every transcript, and returns when nothing is held back.
+func (r *Recorder) CatchUp(ctx context.Context, from Source) error {
+	wait, err := r.follow(ctx, from, time.Now().Add(latest))
+	if wait > 0 {
+		time.Sleep(wait)
+		_, err = r.follow(ctx, from, time.Now().Add(latest))
+	}
+	return err
+}
+
+func (r *Recorder) follow(ctx context.Context, from Source, horizon time.Time) (wait time.Duration, err error) {
+	r.following.Lock()
+	defer r.following.Unlock()
+	for _, s := range r.takeDue(horizon) {
+		unsettled, failure := r.read(ctx, from, s)
+		if wait = max(wait, unsettled); failure != nil && err == nil {
+			err = fmt.Errorf("reading a %s transcript: %w", s.key().host, failure)
+		}
+	}
+	return wait, err
+}
+
+// takeDue returns the sessions due by a time, and sets their next turn.
+func (r *Recorder) takeDue(horizon time.Time) []*session {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var due []*session
+	for _, s := range r.sessions {
+		if !s.due.After(horizon) {
+			s.due = time.Now().Add(min(max(time.Since(s.Seen)/2, soonest), latest))
+			due = append(due, s)
+		}
+	}
+	slices.SortFunc(due, func(a, b *session) int { return a.Seen.Compare(b.Seen) })
+	return due
+}
+
+// read takes one session up to the end of its transcript.
+func (r *Recorder) read(ctx context.Context, from Source, s *session) (wait time.Duration, err error) {
+	for more := true; more && ctx.Err() == nil; {
+		r.mu.Lock()
+		origin, agents := s.Origin, slices.Clone(s.Agents)
+		consented := consent.Choice{Consent: r.consent.Now().Consent}.Captures(s.Host)
+		r.mu.Unlock()
+		if !consented { // the transcript is not even opened
+			return 0, r.drop(s)
+		}
+
+		batch, err := from.Read(ctx, Reading{
+			Host:    origin.Host,
+			Session: transcript.Session{ID: origin.Session, Profile: origin.Profile, Agents: agents},
+			Cursor:  r.queue.Mark(sessionKey{origin.Host, origin.Session}.mark("cursor")),
+		})
+		if err != nil {
+			return 0, err
+		}
+		if len(batch.Cursor) > maxCursor {
+			return 0, errors.New("its cursor is over 1 MiB")
+		}
+		var events []event.Event
+		if len(batch.Records) > 0 {
+			events = from.Admit(ctx, origin, batch.Records)
+		}
+		if wait, err = r.commit(s, batch, events); err != nil {
+			return 0, err
+		}
+		more = batch.More
+	}
+	return wait, ctx.Err()
+}
+
+func (r *Recorder) commit(s *session, batch transcript.Batch, events []event.Event) (wait time.Duration, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	events = filter(events, func(e *event.Event) bool { return consent.Filter(r.consent.Now().Consent, e) })
+	marks := queue.Marks{}
+	if name := s.key().mark("cursor"); batch.Found && !bytes.Equal(batch.Cursor, r.queue.Mark(name)) {
+		marks[name] = batch.Cursor
+	}
+	switch {
+	case s.Found:
+	case batch.Found:
+		s.Found = true
+		s.save(marks)
+		r.release(s, marks)
+	default:
+		events, wait = r.settle(s, marks)
+	}
+	if !batch.More && time.Since(s.Seen) > maxAge {
+		r.forget(s, marks)
+	}
+	if len(events) == 0 && len(marks) == 0 {
+		return wait, nil
+	}
+	return wait, r.queue.Append(events, marks)
+}
+
+func (r *Recorder) drop(s *session) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	marks := queue.Marks{}
+	r.forget(s, marks)
+	return r.queue.Append(nil, marks)
+}

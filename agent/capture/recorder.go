@@ -1,0 +1,129 @@
+// Package capture puts one person's events into their queue, each exactly once.
+//
+// Hooks bring most of them. The rest are in transcripts, which only the account's
+// companion may open, so the Recorder keeps a list of sessions to follow, with a
+// cursor for each. Sessions and cursors are marks in the queue: they commit with
+// the events that they account for, and a crash can neither skip nor repeat one.
+package capture
+
+import (
+	"crypto/rand"
+	"slices"
+	"sync"
+	"time"
+
+	"halofy-agent/agent/consent"
+	"halofy-agent/agent/gate"
+	"halofy-agent/agent/queue"
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
+)
+
+// Recorder is the only writer of one queue.
+type Recorder struct {
+	queue  *queue.Queue
+	sooner func()
+
+	// mu makes the last check of consent and the append one step, so that
+	// nothing that was on its way can slip in behind a withdrawal.
+	mu       sync.Mutex
+	consent  consent.History
+	sessions map[sessionKey]*session
+
+	following sync.Mutex
+}
+
+// New returns a Recorder that carries on from what is in the queue. It calls
+// sooner when Due may have become earlier.
+func New(q *queue.Queue, history consent.History, sooner func()) *Recorder {
+	return &Recorder{queue: q, sooner: sooner, consent: history, sessions: loadSessions(q)}
+}
+
+// Record stores what a hook has just captured.
+func (r *Recorder) Record(c *gate.Capture) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.record(c, r.consent.Live)
+}
+
+// RecordLate stores what a hook captured while the service was down.
+func (r *Recorder) RecordLate(c *gate.Capture) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.consent.At(c.Time).Captures(c.Host) {
+		return nil
+	}
+	return r.record(c, func(e *event.Event) bool { return e.Validate() == nil && r.consent.Past(e) })
+}
+
+// RecordDamage leaves a gap for a spooled hook that could not be read. Its host
+// is unknown, so the gap goes under the first that is consented to.
+func (r *Recorder) RecordDamage() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now := r.consent.Now()
+	i := slices.IndexFunc(now.Hosts, now.Captures)
+	if i < 0 {
+		return nil
+	}
+	gap := event.Event{ID: rand.Text(), Type: event.Gap, Time: time.Now().UTC(), Host: now.Hosts[i]}
+	gap.Missing = &event.Missing{Reason: event.Corrupt}
+	return r.queue.Append([]event.Event{gap}, nil)
+}
+
+func (r *Recorder) record(c *gate.Capture, allowed func(*event.Event) bool) error {
+	events, standby := filter(c.Events, allowed), filter(c.Standby, allowed)
+	marks := queue.Marks{}
+	switch {
+	case !followable(c):
+		events = append(events, standby...)
+	case c.Ephemeral:
+		events = append(events, r.instead(c.Person, c.Origin, standby)...)
+	default:
+		r.track(c, marks).hold(standby, marks)
+	}
+	if len(events) == 0 && len(marks) == 0 {
+		return nil
+	}
+	return r.queue.Append(events, marks)
+}
+
+// SetConsent changes what may be recorded. What is no longer consented to
+// leaves the queue, if it has not been sent. A pause takes nothing back.
+func (r *Recorder) SetConsent(history consent.History) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	before, now := r.consent.Now().Consent, history.Now().Consent
+	r.consent = history
+	if !narrower(now, before) {
+		return nil
+	}
+	return r.queue.Withdraw(func(e *event.Event) bool { return e.Type == event.Gap || consent.Filter(now, e) })
+}
+
+// Began returns when a session started, or the zero time if that was not seen.
+func (r *Recorder) Began(host, id string) time.Time {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if s := r.sessions[sessionKey{host, id}]; s != nil {
+		return s.Began
+	}
+	return time.Time{}
+}
+
+func narrower(now, before protocol.Consent) bool {
+	return slices.ContainsFunc(before.Hosts, func(host string) bool {
+		return slices.ContainsFunc(before.Categories, func(c event.Category) bool { return !now.Covers(host, c) })
+	})
+}
+
+// filter keeps the events that are allowed, as allowed leaves them.
+func filter(events []event.Event, allowed func(*event.Event) bool) []event.Event {
+	kept := events[:0]
+	for i := range events {
+		if allowed(&events[i]) {
+			kept = append(kept, events[i])
+		}
+	}
+	return kept
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"halofy-agent/agent/fallback"
+	"halofy-agent/agent/ipc"
+)
+
+// These are the commands that Halofy's own programs run.
+
+func (a *app) resident() *cobra.Command {
+	return &cobra.Command{
+		Use:     "companion",
+		Short:   "Do the work inside this account's home (starts by itself)",
+		Long:    "Read transcripts, repair this account's hooks and hand over what was captured during an outage.",
+		Example: "  halofy-agent companion",
+		Args:    cobra.NoArgs,
+		RunE:    a.do(func(ctx context.Context, _ []string) error { return a.companion.Reside(ctx) }),
+	}
+}
+
+func (a *app) hook() *cobra.Command {
+	return &cobra.Command{
+		Use:     "hook",
+		Short:   "Decide one hook from the snapshot (halofy-hook runs this when the service is down)",
+		Example: "  halofy-agent hook < frame",
+		Args:    cobra.NoArgs,
+		Hidden:  true,
+		RunE: a.do(func(ctx context.Context, _ []string) error {
+			frame, err := ipc.Read(a.cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			return fallback.Decide(ctx, a.place, frame.Frame()).Message().Write(a.cmd.OutOrStdout())
+		}),
+	}
+}

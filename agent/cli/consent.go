@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"halofy-agent/agent/consent"
+	"halofy-agent/agent/control"
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/command"
+	"halofy-agent/protocol/event"
+)
+
+func (a *app) consent() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "consent [none|LIST]",
+		Short: "Show what you share, or share less",
+		Long: "With a list, keep only those categories. Events of the others that are still waiting are dropped.\n" +
+			"Sharing more takes `halofy-agent login`, so that a coding agent cannot do it for you.",
+		Example: "  halofy-agent consent\n  halofy-agent consent prompts,usage\n  halofy-agent consent none",
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			if len(args) > 0 {
+				categories, err := consent.Parse(strings.Join(args, ","))
+				if err != nil {
+					return command.Usage("%w", err)
+				}
+				if _, err := control.Choose.Call(ctx, a.service, control.Change{Categories: &categories}); err != nil {
+					return err
+				}
+			}
+			account := a.gather(ctx, false).Accounts[0]
+			switch {
+			case asJSON:
+				return command.JSON(a.cmd.OutOrStdout(), consentReport(account.Consent.Choice))
+			case account.Person.ID == "":
+				a.say("You are not signed in, so no conversation is shared.")
+			default:
+				a.showChoice(account.Consent.Choice)
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+// consentJSON is a consent.Choice with no member left out.
+type consentJSON struct {
+	Disclosure int              `json:"disclosure"`
+	Hosts      []string         `json:"hosts"`
+	Categories []event.Category `json:"categories"`
+	Paused     bool             `json:"paused"`
+}
+
+func consentReport(c consent.Choice) consentJSON {
+	return consentJSON{c.Disclosure, append([]string{}, c.Hosts...), append([]event.Category{}, c.Categories...), c.Paused}
+}
+
+func (a *app) showChoice(c consent.Choice) {
+	a.say("From %s:\n", cmp.Or(titles(c.Hosts), "no coding agent yet"))
+	for _, category := range event.Categories() {
+		verdict := "Not shared. "
+		if slices.Contains(c.Categories, category) {
+			verdict = "Shared. "
+		}
+		a.sayBeside(string(category), verdict+protocol.Describe(category))
+	}
+	if c.Paused {
+		a.say("\nSharing is paused.")
+	}
+	if len(c.Off) > 0 {
+		a.say("\nUninstalled, and so not shared: %s.", titles(c.Off))
+	}
+}
+
+func (a *app) pause() *cobra.Command {
+	return &cobra.Command{
+		Use:     "pause",
+		Short:   "Stop sharing until you resume",
+		Long:    "Nothing from a pause is sent, then or later. Your organization's rules still apply.",
+		Example: "  halofy-agent pause",
+		Args:    cobra.NoArgs,
+		RunE:    a.setPaused(true, "Paused. Nothing is shared until `halofy-agent resume`; your organization's rules still apply."),
+	}
+}
+
+func (a *app) resume() *cobra.Command {
+	return &cobra.Command{
+		Use:     "resume",
+		Short:   "Share again after a pause",
+		Example: "  halofy-agent resume",
+		Args:    cobra.NoArgs,
+		RunE:    a.setPaused(false, "Resumed. Nothing from the pause will be sent."),
+	}
+}
+
+func (a *app) setPaused(paused bool, done string) func(*cobra.Command, []string) error {
+	return a.do(func(ctx context.Context, _ []string) error {
+		_, err := control.Choose.Call(ctx, a.service, control.Change{Paused: &paused})
+		if err == nil {
+			a.say("%s", done)
+		}
+		return err
+	})
+}

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"halofy-agent/agent/consent"
+	"halofy-agent/agent/control"
+	"halofy-agent/agent/health"
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/command"
+)
+
+type statusReport struct {
+	Running  bool                 `json:"running"`
+	Managed  bool                 `json:"managed"`
+	Server   string               `json:"server"`
+	Policy   int64                `json:"policy"`
+	Account  string               `json:"account"`
+	SignedIn bool                 `json:"signed_in"`
+	Person   string               `json:"person,omitempty"`
+	Team     string               `json:"team,omitempty"`
+	Consent  consentJSON          `json:"consent"`
+	Queued   *int                 `json:"queued"` // null while the service is down
+	Hosts    []protocol.Inventory `json:"hosts"`
+}
+
+func (a *app) status() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Show who is signed in and what is shared",
+		Example: "  halofy-agent status\n  halofy-agent status --json",
+		Args:    cobra.NoArgs,
+		RunE: a.do(func(ctx context.Context, _ []string) error {
+			report := statusOf(a.gather(ctx, false))
+			if asJSON {
+				return command.JSON(a.cmd.OutOrStdout(), report)
+			}
+			a.showStatus(report)
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func statusOf(f health.Facts) statusReport {
+	account := f.Accounts[0]
+	r := statusReport{
+		Running: f.Down == "", Managed: f.Managed, Server: f.Link.Server, Policy: f.Link.Revision,
+		Account: account.Name, SignedIn: account.Person.ID != "", Person: account.Person.Email, Team: account.Person.Team,
+		Consent: consentReport(account.Consent.Choice), Hosts: []protocol.Inventory{},
+	}
+	if account.Queue != nil {
+		r.Queued = &account.Queue.Events
+	}
+	for _, name := range slices.Sorted(maps.Keys(account.Hosts)) {
+		r.Hosts = append(r.Hosts, account.Inventory(name))
+	}
+	return r
+}
+
+func (a *app) showStatus(r statusReport) {
+	row := func(label, format string, args ...any) { a.say("%-12s "+format, append([]any{label}, args...)...) }
+	if !r.Running {
+		row("Service", "not running; see `halofy-agent doctor`")
+	}
+	row("Server", "%s", cmp.Or(r.Server, "none yet"))
+	if r.Policy == 0 {
+		row("Policy", "the default")
+	} else {
+		row("Policy", "revision %d", r.Policy)
+	}
+	switch {
+	case !r.SignedIn:
+		row("Signed in", "no; run `halofy-agent login`")
+	case r.Consent.Paused:
+		row("Signed in", "%s (%s)", r.Person, r.Team)
+		row("Sharing", "paused; run `halofy-agent resume`")
+	default:
+		row("Signed in", "%s (%s)", r.Person, r.Team)
+		row("Sharing", "%s", consent.Format(r.Consent.Categories))
+	}
+	if r.Queued != nil && *r.Queued > 0 {
+		row("Waiting", "%s", health.Count(*r.Queued, "event"))
+	}
+	for _, host := range r.Hosts {
+		parts := []string{cmp.Or(host.Version, "version unknown"), string(host.Review), "hooks " + host.Hooks}
+		if !host.LastHook.IsZero() {
+			parts = append(parts, "last fired "+health.Span(time.Since(host.LastHook))+" ago")
+		}
+		row(title(host.Host), "%s", strings.Join(parts, ", "))
+	}
+}
+
+func (a *app) sync() *cobra.Command {
+	return &cobra.Command{
+		Use:     "sync",
+		Short:   "Fetch policy, read transcripts and send what is waiting",
+		Long:    "The service does all this by itself. This does it now, and exits with 1 if any of it is incomplete.",
+		Example: "  halofy-agent sync",
+		Args:    cobra.NoArgs,
+		RunE: a.do(func(ctx context.Context, _ []string) error {
+			if err := a.runSync(ctx); err != nil {
+				return err
+			}
+			a.say("Up to date: policy is current, and nothing is waiting to be sent.")
+			return nil
+		}),
+	}
+}
+
+func (a *app) runSync(ctx context.Context) error {
+	return a.asCompanion(ctx, func() error {
+		_, repair := a.companion.Adapters.Tend(ctx)
+		_, survey := a.companion.Survey(ctx)
+		_, sync := control.Sync.Call(ctx, a.service, control.None{})
+		return errors.Join(repair, survey, sync)
+	})
+}

@@ -1,0 +1,81 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"hash/crc64"
+	"strings"
+	"time"
+
+	"halofy-agent/agent/ipc"
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/all"
+)
+
+// Hook is a frame that a host's adapter has decoded.
+type Hook struct {
+	hosts.Hook
+	// Began is when the session started, if the caller saw it start.
+	Began time.Time
+	// Drift is why some of the payload could not be read, or nil.
+	Drift error
+
+	host    hosts.Host
+	spec    hosts.Spec
+	profile string
+	id      string
+	time    time.Time
+	echo    Echo
+}
+
+// Echo tells a hook that ran twice for one event, once from each entry in the
+// host's settings, from two events that look alike.
+type Echo struct {
+	Entry ipc.Entry `json:"entry"`
+	Sum   uint64    `json:"sum"` // of the payload
+}
+
+// Decode reads a frame. It returns nil if the frame is none of our business: its
+// host is unknown, or it is a hook that another host borrowed.
+func Decode(frame *ipc.Frame, home string) *Hook {
+	if len(frame.Args) == 0 {
+		return nil
+	}
+	host, known := all.Named(frame.Args[0])
+	if !known {
+		return nil
+	}
+	env := hosts.Env{Vars: make(map[string]string, len(frame.Env))}
+	for _, pair := range frame.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		env.Vars[name] = value
+	}
+	env.Home = cmp.Or(env.Vars["USERPROFILE"], env.Vars["HOME"], home)
+
+	decoded, err := host.Decode(hosts.Invocation{Args: frame.Args[1:], Env: env, Payload: frame.Payload})
+	if errors.Is(err, hosts.ErrBorrowed) {
+		return nil
+	}
+	decoded.Project = cmp.Or(decoded.Project, frame.Dir)
+	spec := host.Spec()
+	return &Hook{
+		Hook: decoded, Drift: err,
+		host: host, spec: spec, profile: spec.Profile(env), id: frame.ID, time: time.Now(),
+		echo: Echo{Entry: frame.Entry, Sum: crc64.Checksum(frame.Payload, crc64.MakeTable(crc64.ECMA))},
+	}
+}
+
+// Host is the name of the hook's host.
+func (h *Hook) Host() string { return h.spec.Name }
+
+// Gated reports whether policy judges the hook.
+func (h *Hook) Gated() bool {
+	return h.Moment == hosts.Starting || h.Moment == hosts.BeforePrompt || h.Moment == hosts.BeforeTool
+}
+
+func (h *Hook) origin() Origin {
+	return Origin{
+		Host: h.spec.Name, Session: h.Session, Profile: h.profile,
+		Project: h.Project, Version: h.Version, Mode: h.Mode, Model: h.Model, Permission: h.Permission,
+	}
+}

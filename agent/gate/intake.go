@@ -1,0 +1,85 @@
+package gate
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"halofy-agent/agent/consent"
+	"halofy-agent/hosts"
+	"halofy-agent/protocol/event"
+)
+
+// intake turns one session's records into events. Consent is the ceiling, policy
+// may withhold more, and only what is left is worth redacting.
+type intake struct {
+	gate     *Gate
+	subject  *Subject
+	origin   Origin
+	withheld []event.Category
+	began    time.Time
+}
+
+func (in intake) live(h *Hook, records []hosts.Record) (events, standby []event.Event) {
+	for i, r := range records {
+		r.Event.Time = h.time
+		e := in.identify(r.Event, cmp.Or(r.Native, h.id+"/"+strconv.Itoa(i)))
+		switch {
+		case !in.subject.Consent.Live(&e):
+		case r.Standby:
+			standby = in.keep(standby, e, r.Call)
+		default:
+			events = in.keep(events, e, r.Call)
+		}
+	}
+	return events, standby
+}
+
+func (in intake) past(records []hosts.Record) []event.Event {
+	var events []event.Event
+	history := in.subject.Consent
+	var excluded time.Time
+	for _, r := range records {
+		e := in.identify(r.Event, r.Native)
+		if history.Past(&e) {
+			events = in.keep(events, e, r.Call)
+			continue
+		}
+		// A pause leaves one gap in the session, and nothing that tells what happened in it.
+		if then := history.At(e.Time); then.Suspended(e.Host) && !then.From.Equal(excluded) {
+			excluded = then.From
+			gap := event.Event{Type: event.Gap, Time: then.From, Missing: &event.Missing{Reason: event.Excluded}}
+			events = append(events, in.identify(gap, in.origin.Session+"/"+then.From.UTC().String()))
+		}
+	}
+	return events
+}
+
+func (in intake) identify(e event.Event, native string) event.Event {
+	e.ID = event.ID(in.subject.Person.ID, in.origin.Host, e.Type, native)
+	e.Host = in.origin.Host
+	e.HostVersion = cmp.Or(e.HostVersion, in.origin.Version)
+	e.Session = cmp.Or(e.Session, in.origin.Session)
+	e.Time = e.Time.UTC()
+	return e
+}
+
+// keep appends a consented event as it may be stored, and a gap for each thing it lost.
+func (in intake) keep(events []event.Event, e event.Event, call *event.Call) []event.Event {
+	if !consent.Filter(consent.Without(in.subject.Consent.Now().Consent, in.withheld), &e) {
+		return events
+	}
+	var gaps []event.Event
+	switch {
+	case e.Content == nil:
+	case e.Type == event.Compaction && !in.subject.Consent.Unbroken(&e, in.began):
+		e.Content, gaps = nil, []event.Event{e.Gap(event.Excluded)}
+	default:
+		gaps = in.scrub(&e, call)
+	}
+	if e.Validate() != nil {
+		bare := event.Event{ID: e.ID, Time: time.Now().UTC(), Host: e.Host}
+		return append(events, bare.Gap(event.Unreadable))
+	}
+	return append(append(events, e), gaps...)
+}

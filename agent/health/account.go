@@ -1,0 +1,146 @@
+package health
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"halofy-agent/agent/adapters"
+	"halofy-agent/agent/consent"
+	"halofy-agent/agent/ipc"
+	"halofy-agent/hosts"
+	"halofy-agent/protocol"
+)
+
+// stuckAfter is how long events may wait before it is worth a finding.
+const stuckAfter = 10 * time.Minute
+
+// machine reports machine-wide hooks that are in trouble. Those that are not
+// show up with the accounts that use them.
+func (e exam) machine(f Facts) {
+	for _, e.host = range slices.Sorted(maps.Keys(f.Machine)) {
+		if setup := f.Machine[e.host]; setup.State != hosts.Configured {
+			e.hooks(setup, "machine-wide")
+		}
+	}
+}
+
+func (e exam) examineAccount(f Facts, a Account) {
+	e.consent(a)
+	e.queue(a)
+	if a.SnapshotError != "" {
+		e.found("service.no_snapshot", "nothing would be captured during an outage: %s", a.SnapshotError)
+	}
+	if a.TranscriptError != "" {
+		e.found("transcript.unreadable", "%s", a.TranscriptError)
+	}
+	if len(a.Hosts) == 0 {
+		e.found("host.none", "no coding agent was found")
+	}
+	for _, e.host = range slices.Sorted(maps.Keys(a.Hosts)) {
+		e.version(a.Hosts[e.host])
+		connected := !a.Hosts[e.host].LastHook.IsZero()
+		for _, in := range a.Installations {
+			if in.Host == e.host {
+				e.installation(f, in)
+				connected = connected || in.Entry != ""
+			}
+		}
+		if connected {
+			e.activity(f, a.Hosts[e.host])
+		}
+		if len(a.Consent.Categories) > 0 && !a.Consent.Names(e.host) {
+			e.found("consent.new_host", "your consent does not name it, so nothing of it is shared")
+		}
+	}
+}
+
+func (e exam) consent(a Account) {
+	switch {
+	case a.Person.ID == "" && a.Revoked:
+		e.found("consent.revoked", "an administrator has ended this account's sign-in")
+	case a.Person.ID == "":
+		e.found("consent.signed_out", "not signed in, so no conversation is shared")
+	case len(a.Consent.Categories) == 0:
+		e.found("consent.declined", "%s shares nothing", a.Person.Email)
+	case a.Consent.Paused:
+		e.found("consent.paused", "%s has paused sharing", a.Person.Email)
+	default:
+		e.found("consent.given", "%s shares %s", a.Person.Email, consent.Format(a.Consent.Categories))
+	}
+}
+
+func (e exam) queue(a Account) {
+	switch q := a.Queue; {
+	case q == nil:
+		e.found("queue.unchecked", "only the service can look at it")
+	case q.WriteError != "":
+		e.found("queue.unwritable", "events are being lost: %s", q.WriteError)
+	case q.Events == 0:
+		e.found("queue.flowing", "empty")
+	case q.SendError != "" || time.Since(q.Oldest) > stuckAfter:
+		e.found("queue.stuck", "%s waiting, the oldest for %s: %s",
+			Count(q.Events, "event"), Span(time.Since(q.Oldest)), cmp.Or(q.SendError, "not sent yet"))
+	default:
+		e.found("queue.flowing", "%s about to be sent", Count(q.Events, "event"))
+	}
+	if a.Spooled > 0 {
+		e.found("queue.spooled", "%s ran while the service was down, and wait to be handed over", Count(a.Spooled, "hook"))
+	}
+}
+
+func (e exam) version(h Host) {
+	switch {
+	case h.Review == protocol.Rejected:
+		e.found("host.rejected", "version %s is rejected by your organization", h.Version)
+	case h.Review == protocol.Reviewed:
+		e.found("host.reviewed", "version %s, reviewed", h.Version)
+	case h.Version == "":
+		e.found("host.unreviewed", "its version could not be read")
+	default:
+		e.found("host.unreviewed", "version %s has not been reviewed", h.Version)
+	}
+}
+
+func (e exam) installation(f Facts, in adapters.Installation) {
+	machine, installed := f.Machine[in.Host]
+	switch {
+	case in.Entry == "" && in.Hooks.State == hosts.Missing, in.Entry == ipc.MachineEntry && !installed:
+		e.found("hooks.not_connected", "no hooks are installed for %s", in.Profile)
+	case in.Entry != ipc.MachineEntry:
+		e.hooks(in.Hooks, "in "+in.Profile)
+	case machine.State == hosts.Configured: // otherwise it is among the device's findings
+		e.hooks(in.Hooks, "machine-wide")
+	}
+	if in.Displaced != nil {
+		finding := e.found("hooks.displaced", "this account's own hooks stand in: %s", in.Displaced.Cause)
+		finding.Remedy = cmp.Or(in.Displaced.Remedy, finding.Remedy)
+	}
+}
+
+func (e exam) hooks(setup hosts.Setup, where string) {
+	if setup.State == hosts.Configured {
+		e.found("hooks.configured", "configured %s", where)
+		return
+	}
+	code := map[hosts.State]string{hosts.Missing: "hooks.missing", hosts.Blocked: "hooks.blocked"}[setup.State]
+	finding := e.found(cmp.Or(code, "hooks.unchecked"), "%s", cmp.Or(setup.Cause, "not configured "+where))
+	if setup.State != hosts.Missing {
+		finding.Remedy = cmp.Or(setup.Remedy, finding.Remedy)
+	}
+}
+
+func (e exam) activity(f Facts, h Host) {
+	switch {
+	case f.Down != "":
+		e.found("hooks.silent", "only the service knows when one last fired").Remedy = checkAgain
+	case h.LastHook.IsZero():
+		e.found("hooks.silent", "none has fired yet")
+	default:
+		e.found("hooks.fired", "last fired %s ago", Span(time.Since(h.LastHook)))
+	}
+	if time.Since(h.LastDrift) < 24*time.Hour {
+		e.found("hooks.unreadable", "a payload could not be read %s ago, and left a gap", Span(time.Since(h.LastDrift)))
+	}
+}

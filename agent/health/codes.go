@@ -1,0 +1,93 @@
+package health
+
+import "halofy-agent/protocol"
+
+// Code is one thing that an examination can find. Its Name never changes.
+type Code struct {
+	Name   string
+	Status protocol.Status
+	Remedy string
+}
+
+const (
+	ok      = protocol.OK
+	unknown = protocol.Unknown
+	warning = protocol.Warning
+	failed  = protocol.Failed
+
+	signIn      = "Run `halofy-agent login`."
+	checkAgain  = "Run `halofy-agent doctor` again once the service is running and the server is reachable."
+	freeTheDisk = "Free some disk space, and check that the service can write to its folder."
+)
+
+// Codes lists everything that an examination can find.
+func Codes() []Code {
+	return append(deviceCodes(), accountCodes()...)
+}
+
+func deviceCodes() []Code {
+	return []Code{
+		{"service.running", ok, ""},
+		{"service.down", failed, "Start it with `halofy-agent service start`; on a managed device, as an administrator."},
+		{"service.outdated", warning, "Restart it with `halofy-agent service restart` to finish the upgrade."},
+		{"service.no_hook", failed, "Install halofy-hook beside halofy-agent, where every account can run it."},
+		{"service.no_snapshot", warning, "Free some disk space. The state folder needs a file system with ACLs."},
+
+		{"config.loaded", ok, ""},
+		{"config.invalid", failed, "Correct the setting. The service takes it up within seconds."},
+		{"config.no_server", failed, "Set `server` in the managed configuration, or run `halofy-agent login --server URL`."},
+
+		{"server.reachable", ok, ""},
+		{"server.unreachable", failed, "Check the network, VPN and proxy. Rules still apply, and events wait in the queue."},
+		{"server.unchecked", unknown, checkAgain},
+		{"tls.trusted", ok, ""},
+		{"tls.loopback", ok, ""},
+		{"tls.untrusted", failed, "Add your organization's CA to the system's trust store, or name it in `ca_file`."},
+		{"tls.unchecked", unknown, checkAgain},
+		{"clock.right", ok, ""},
+		{"clock.wrong", warning, "Turn on automatic time. Requests still work, but events carry this device's time."},
+		{"clock.unchecked", unknown, checkAgain},
+
+		{"enrollment.done", ok, ""},
+		{"enrollment.pending", warning, "Set `enroll_token` in the managed configuration, or run `halofy-agent login`."},
+		{"enrollment.refused", failed, "Get a new token from `halofyctl devices token`, and set it as `enroll_token`."},
+
+		{"policy.current", ok, ""},
+		{"policy.behind", warning, "Run `halofy-agent sync`."},
+		{"policy.ahead", warning, "Publish the policy again until its revision is higher; a device never goes back."},
+		{"policy.rejected", failed, "Publish a corrected policy. The last good one stays in force meanwhile."},
+	}
+}
+
+func accountCodes() []Code {
+	return []Code{
+		{"consent.given", ok, ""},
+		{"consent.declined", ok, ""},
+		{"consent.paused", warning, "Run `halofy-agent resume` when you are ready."},
+		{"consent.signed_out", warning, signIn},
+		{"consent.revoked", failed, signIn},
+		{"consent.new_host", warning, "Run `halofy-agent login` to include it. Rules apply to it either way."},
+
+		{"queue.flowing", ok, ""},
+		{"queue.stuck", warning, "Run `halofy-agent sync`. Events wait for 7 days, and then become gaps."},
+		{"queue.unwritable", failed, freeTheDisk},
+		{"queue.spooled", warning, "Run `halofy-agent sync` once the service is running."},
+		{"queue.unchecked", unknown, checkAgain},
+		{"transcript.unreadable", warning, "Check that this account can read the host's profile folder."},
+
+		{"host.none", ok, ""},
+		{"host.reviewed", ok, ""},
+		{"host.unreviewed", warning, "Install a reviewed version, or have an administrator add this one to the review table."},
+		{"host.rejected", failed, "Install a reviewed version."},
+
+		{"hooks.configured", ok, ""},
+		{"hooks.missing", failed, "Run `halofy-agent doctor --fix`."},
+		{"hooks.blocked", failed, "Correct the file or setting that is in the way, then run `halofy-agent doctor --fix`."},
+		{"hooks.unchecked", unknown, "Check that this account can read the host's settings."},
+		{"hooks.not_connected", warning, "Run `halofy-agent install all`; on a managed device, as an administrator."},
+		{"hooks.displaced", warning, "Have IT merge Halofy's hooks into the settings that it manages."},
+		{"hooks.fired", ok, ""},
+		{"hooks.silent", unknown, "Start a new conversation in it. One that was already open may not have the hooks."},
+		{"hooks.unreadable", warning, "Update Halofy, or install a reviewed version of the host."},
+	}
+}

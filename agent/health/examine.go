@@ -1,0 +1,166 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"halofy-agent/protocol"
+)
+
+// exam collects findings about one account and host, or about the device.
+type exam struct {
+	findings      *[]protocol.Finding
+	codes         []Code
+	account, host string
+}
+
+// Examine returns a finding for every check, in the order that doctor shows them.
+func Examine(f Facts) []protocol.Finding {
+	var findings []protocol.Finding
+	e := exam{findings: &findings, codes: Codes()}
+	e.service(f)
+	if e.config(f) {
+		e.server(f.Link)
+		e.enrollment(f.Link)
+	}
+	e.policy(f.Link)
+	e.machine(f)
+	for _, account := range f.Accounts {
+		e.account = account.Name
+		e.examineAccount(f, account)
+	}
+	return findings
+}
+
+// found adds a finding, and returns it so that its remedy can be made more exact.
+func (e exam) found(name, format string, args ...any) *protocol.Finding {
+	code := e.codes[slices.IndexFunc(e.codes, func(c Code) bool { return c.Name == name })]
+	*e.findings = append(*e.findings, protocol.Finding{
+		Code: name, Status: code.Status, Account: e.account, Host: e.host,
+		Message: fmt.Sprintf(format, args...), Remedy: code.Remedy,
+	})
+	return &(*e.findings)[len(*e.findings)-1]
+}
+
+func (e exam) service(f Facts) {
+	scope := "for this account alone"
+	if f.Managed {
+		scope = "machine-wide"
+	}
+	switch {
+	case f.Down != "":
+		e.found("service.down", "not answering (%s, in %s)", scope, f.State)
+	case f.Agent != protocol.Version:
+		e.found("service.outdated", "%s is running, but %s is installed", f.Agent, protocol.Version)
+	default:
+		e.found("service.running", "%s, running %s, in %s", f.Agent, scope, f.State)
+	}
+	if f.HookError != "" {
+		e.found("service.no_hook", "hosts cannot run the hook: %s", f.HookError)
+	}
+	if f.Link.SnapshotError != "" {
+		e.found("service.no_snapshot", "hooks may decide from old facts during an outage: %s", f.Link.SnapshotError)
+	}
+}
+
+func (e exam) config(f Facts) (hasServer bool) {
+	switch l := f.Link; {
+	case l.ConfigError != "":
+		e.found("config.invalid", "%s", l.ConfigError)
+	case l.Server == "":
+		e.found("config.no_server", "no server is set")
+	default:
+		e.found("config.loaded", "the server is %s", l.Server)
+	}
+	return f.Link.Server != ""
+}
+
+func (e exam) server(l Link) {
+	reached := !l.Contact.Time.IsZero() && l.Contact.Error == ""
+	switch {
+	case reached:
+		e.found("server.reachable", "reachable")
+	case l.Contact.Time.IsZero():
+		e.found("server.unchecked", "not tried")
+	case l.Contact.TLS:
+		e.found("server.unchecked", "not asked, because its certificate is not trusted")
+	default:
+		e.found("server.unreachable", "%s", l.Contact.Error)
+	}
+
+	switch {
+	case strings.HasPrefix(l.Server, "http:"):
+		e.found("tls.loopback", "not needed on loopback")
+	case reached:
+		e.found("tls.trusted", "the server's certificate is trusted")
+	case l.Contact.TLS:
+		e.found("tls.untrusted", "%s", l.Contact.Error)
+	default:
+		e.found("tls.unchecked", "could not be checked")
+	}
+
+	switch {
+	case l.Skew == nil:
+		e.found("clock.unchecked", "could not be compared with the server's")
+	case *l.Skew > time.Minute:
+		e.found("clock.wrong", "%s behind the server's", Span(*l.Skew))
+	case *l.Skew < -time.Minute:
+		e.found("clock.wrong", "%s ahead of the server's", Span(-*l.Skew))
+	default:
+		e.found("clock.right", "agrees with the server's")
+	}
+}
+
+func (e exam) enrollment(l Link) {
+	switch {
+	case l.EnrollError != "":
+		e.found("enrollment.refused", "%s", l.EnrollError)
+	case l.Device != "":
+		e.found("enrollment.done", "enrolled as %s", l.Device)
+	case l.HasToken:
+		e.found("enrollment.pending", "not enrolled yet").Remedy = "It enrolls by itself once it reaches the server."
+	default:
+		e.found("enrollment.pending", "not enrolled")
+	}
+}
+
+func (e exam) policy(l Link) {
+	inForce := fmt.Sprintf("revision %d is in force", l.Revision)
+	if l.Revision == 0 {
+		inForce = "the default policy is in force"
+	}
+	switch wanted := cmp.Or(l.Wanted, l.Revision); {
+	case l.PolicyError != "":
+		e.found("policy.rejected", "%s; %s", inForce, l.PolicyError)
+	case wanted > l.Revision:
+		e.found("policy.behind", "%s, but the server has %d", inForce, wanted)
+	case wanted < l.Revision:
+		e.found("policy.ahead", "%s, but the server has only %d", inForce, wanted)
+	default:
+		e.found("policy.current", "%s", inForce)
+	}
+}
+
+// Span words a duration as roughly as a person would.
+func Span(d time.Duration) string {
+	for _, unit := range []struct {
+		size time.Duration
+		name string
+	}{{24 * time.Hour, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}} {
+		if d >= 2*unit.size {
+			return Count(int(d.Round(unit.size)/unit.size), unit.name)
+		}
+	}
+	return Count(int(max(d, 0).Round(time.Second)/time.Second), "second")
+}
+
+// Count words a number of things.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

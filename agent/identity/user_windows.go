@@ -1,0 +1,71 @@
+package identity
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os/user"
+	"runtime"
+
+	"golang.org/x/sys/windows"
+
+	"halofy-agent/agent/ipc"
+)
+
+// Self is this process's account.
+func Self() Peer {
+	self, _ := peer(windows.GetCurrentProcessToken())
+	return self
+}
+
+func peer(token windows.Token) (Peer, error) {
+	owner, err := token.GetTokenUser()
+	if err != nil {
+		return Peer{}, err
+	}
+	return Peer{ID: owner.User.Sid.String(), Admin: token.IsElevated()}, nil
+}
+
+// PeerOf asks Windows who is writing to a pipe, and returns what they are sending.
+// Windows tells only once something has been read.
+func PeerOf(conn net.Conn) (Peer, io.Reader, error) {
+	stream := bufio.NewReader(conn)
+	if _, err := stream.Peek(1); err != nil {
+		return Peer{}, nil, err
+	}
+	client, err := clientOf(conn)
+	return client, stream, err
+}
+
+func clientOf(conn net.Conn) (Peer, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	impersonate := windows.NewLazySystemDLL("advapi32.dll").NewProc("ImpersonateNamedPipeClient")
+	if ok, _, err := impersonate.Call(uintptr(ipc.Handle(conn))); ok == 0 {
+		return Peer{}, fmt.Errorf("identifying the pipe's client: %w", err)
+	}
+	var token windows.Token
+	err := windows.OpenThreadToken(windows.CurrentThread(), windows.TOKEN_QUERY, true, &token)
+	if windows.RevertToSelf() != nil {
+		runtime.LockOSThread() // the thread then ends with this goroutine, and is never reused as the client
+	}
+	if err != nil {
+		return Peer{}, err
+	}
+	defer token.Close()
+	return peer(token)
+}
+
+// Lookup finds an account by its id.
+func Lookup(_ context.Context, id string) (User, error) {
+	found, err := user.LookupId(id)
+	if err != nil {
+		return User{ID: id}, err
+	}
+	return User{ID: id, Name: found.Username, Home: found.HomeDir}, nil
+}
+
+// Edition is constant, since Windows never reuses a SID.
+func Edition() int64 { return 0 }

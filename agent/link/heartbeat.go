@@ -1,0 +1,139 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"halofy-agent/agent/health"
+	"halofy-agent/agent/uplink"
+	"halofy-agent/protocol"
+)
+
+// Crew is what the heartbeat reports on and takes orders for.
+type Crew struct {
+	// Facts returns the state of the device and all its accounts.
+	Facts func() health.Facts
+	// Obey passes on what the server says about account keys.
+	Obey func([]protocol.KeyStatus)
+}
+
+// ErrNotEnrolled means that the device has neither enrolled nor a token to do so.
+var ErrNotEnrolled = errors.New("this device has not enrolled; sign in with `halofy-agent login`")
+
+// Nudge cuts the current long poll short, because there is news to report.
+func (l *Link) Nudge() {
+	select {
+	case l.nudge <- struct{}{}:
+	default:
+	}
+}
+
+// Run keeps one heartbeat under way until ctx ends.
+func (l *Link) Run(ctx context.Context, crew Crew) {
+	const breather = 250 * time.Millisecond // bounds the rate, whatever accounts and server do
+	var backoff uplink.Backoff
+	for wait := time.Duration(0); ctx.Err() == nil; {
+		poll, interrupt := context.WithCancel(ctx)
+		go func() {
+			select {
+			case <-l.nudge:
+				interrupt()
+			case <-poll.Done():
+			}
+		}()
+		if err := l.beat(poll, crew, wait); err == nil {
+			backoff.Reset()
+			wait = protocol.MaxWait
+		} else if poll.Err() == nil {
+			uplink.Sleep(poll, backoff.Next(err))
+			wait = 0 // so that a recovery shows at once
+		}
+		interrupt()
+		uplink.Sleep(ctx, breather)
+	}
+}
+
+// Beat sends one heartbeat now, and carries out its orders.
+func (l *Link) Beat(ctx context.Context, crew Crew) error { return l.beat(ctx, crew, 0) }
+
+func (l *Link) beat(ctx context.Context, crew Crew, wait time.Duration) error {
+	client, err := l.Client()
+	if err != nil {
+		return err
+	}
+	orders, err := l.exchange(ctx, client, crew, wait)
+	if err == nil {
+		crew.Obey(orders.Keys)
+		// News of our own must not interrupt a download.
+		download, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		err = l.updatePolicy(download, client, orders.Policy)
+	}
+	if !errors.Is(err, context.Canceled) && !errors.Is(err, ErrNotEnrolled) {
+		l.noteContact(orders.Tag, err)
+	}
+	return err
+}
+
+// exchange sends the heartbeat, after enrolling if the server does not know the device.
+func (l *Link) exchange(
+	ctx context.Context, client *uplink.Client, crew Crew, wait time.Duration,
+) (protocol.Orders, error) {
+	l.mu.Lock()
+	device, tag := l.device, l.tag
+	l.mu.Unlock()
+	send := func(tag string) (protocol.Orders, error) {
+		beat := health.Heartbeat(crew.Facts())
+		beat.Device, beat.Tag, beat.Wait = l.facts, tag, int(wait.Seconds())
+		return client.Heartbeat(ctx, device.Seed.Signer(), beat)
+	}
+
+	err := ErrNotEnrolled
+	if device.Enrollment.Device != "" {
+		var orders protocol.Orders
+		if orders, err = send(tag); !uplink.Is(err, protocol.UnknownKey) {
+			return orders, err
+		}
+	}
+	if tried, refusal := l.enroll(ctx, client); !tried {
+		return protocol.Orders{}, err
+	} else if refusal != nil {
+		return protocol.Orders{}, refusal
+	}
+	return send("")
+}
+
+func (l *Link) noteContact(tag string, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.health
+	// These come from a server that was reached, and does not accept the device.
+	if uplink.Is(err, protocol.InvalidGrant) || uplink.Is(err, protocol.UnknownKey) || uplink.Is(err, protocol.RevokedKey) {
+		l.health.Contact, l.health.EnrollError = health.Contacted(nil), err.Error()
+	} else {
+		l.health.Contact = health.Contacted(err)
+	}
+	if err == nil {
+		l.tag, l.health.EnrollError = tag, ""
+	}
+	if before.Contact.Error != l.health.Contact.Error || before.EnrollError != l.health.EnrollError {
+		slog.Info("heartbeat", "error", health.Text(err))
+	}
+}
+
+// Probe tries the server now, for doctor. It also cuts short a wait to try again.
+func (l *Link) Probe(ctx context.Context) {
+	client, err := l.Client()
+	if err != nil {
+		return
+	}
+	contact := health.Probe(ctx, client)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.health.Contact.Error != "" && contact.Error == "" {
+		l.Nudge()
+	}
+	l.health.Contact = contact
+}

@@ -1,0 +1,158 @@
+// Package link is the device's standing with its server: its settings, its
+// enrollment, the policy in force, and the heartbeat that keeps them current.
+//
+// Nothing that decides a hook waits for it. Gate always returns at once, with the
+// last policy that was good.
+package link
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"halofy-agent/agent/config"
+	"halofy-agent/agent/gate"
+	"halofy-agent/agent/health"
+	"halofy-agent/agent/identity"
+	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/snapshot"
+	"halofy-agent/agent/spool"
+	"halofy-agent/agent/state"
+	"halofy-agent/agent/uplink"
+	"halofy-agent/collectors/device"
+	"halofy-agent/policy/detect"
+	"halofy-agent/protocol"
+)
+
+// Link is one service's link to its server.
+type Link struct {
+	place      ipc.Place
+	dir        state.Dir
+	serverFlag string
+	facts      protocol.Device
+	detector   *detect.Detector
+
+	gate     atomic.Pointer[gate.Gate]
+	nudge    chan struct{}
+	updating sync.Mutex // one enrollment or change of policy at a time
+
+	mu       sync.Mutex
+	device   identity.Device
+	settings config.Settings
+	client   *uplink.Client // nil until there is a server
+	tag      string         // of the last orders that were carried out
+	health   health.Link
+}
+
+// Open loads the device's identity, settings and policy. It uses no network.
+func Open(ctx context.Context, place ipc.Place, serverFlag string) (*Link, error) {
+	l := &Link{
+		place: place, dir: state.Dir(place.State()), serverFlag: serverFlag,
+		facts: device.Facts(ctx), detector: detect.New(), nudge: make(chan struct{}, 1),
+	}
+	l.facts.Agent, l.facts.Managed = protocol.Version, place.Managed()
+	fingerprint, err := device.Fingerprint(ctx)
+	if err != nil {
+		slog.Warn("a copy of this disk could not be told from the original", "cause", err)
+	}
+	if l.device, err = identity.OpenDevice(l.dir, fingerprint); err != nil {
+		return nil, err
+	}
+	if err := l.loadPolicy(ctx); err != nil {
+		return nil, err
+	}
+	l.Reload()
+	return l, nil
+}
+
+// Gate returns the gate with the policy in force.
+func (l *Link) Gate() *gate.Gate { return l.gate.Load() }
+
+// Unseal opens a file of an account's spool.
+func (l *Link) Unseal(sealed []byte) (*gate.Capture, error) {
+	l.mu.Lock()
+	secret := l.device.Spool
+	l.mu.Unlock()
+	return spool.Unseal(sealed, secret)
+}
+
+// Health returns how the link is doing.
+func (l *Link) Health() health.Link {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	h := l.health
+	h.Server, h.Device, h.Revision = l.server(), l.device.Enrollment.Device, l.Gate().Policy.Revision()
+	h.HasToken = l.settings[config.EnrollToken].Value != ""
+	if l.client != nil {
+		h.NoteSkew(l.client)
+	}
+	return h
+}
+
+// Reload takes up changed settings. If they do not load, the old ones stay.
+func (l *Link) Reload() {
+	settings, err := config.Load(l.place, l.serverFlag)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err == nil && l.settings != nil && l.health.ConfigError == "" && maps.Equal(settings, l.settings) {
+		return
+	}
+	if err == nil {
+		l.settings = settings
+	}
+	if err == nil || l.client == nil {
+		err = cmp.Or(err, l.connect())
+	}
+	if text := health.Text(err); text != l.health.ConfigError {
+		l.health.ConfigError = text
+		slog.Info("settings", "server", l.server(), "error", text)
+	}
+}
+
+// server is the one in the settings, or else the one that the device signed in to.
+func (l *Link) server() string { return cmp.Or(l.settings[config.Server].Value, l.device.Server) }
+
+// connect makes the client for the current settings, and tells the snapshot.
+func (l *Link) connect() error {
+	options := l.settings.Uplink()
+	options.Server = l.server()
+	l.publish(options)
+	if options.Server == "" {
+		return nil
+	}
+	client, err := uplink.New(options)
+	if err != nil {
+		return err
+	}
+	l.client, l.tag = client, ""
+	l.Nudge()
+	return nil
+}
+
+func (l *Link) publish(options uplink.Options) {
+	next := snapshot.Device{
+		Facts: l.facts, Enrollment: l.device.Enrollment, SpoolKey: spool.PublicKey(l.device.Spool),
+		Server: options.Server, CAFile: options.CAFile, Proxied: options.Proxy != "",
+	}
+	l.health.SnapshotError = health.Text(snapshot.WriteDevice(l.dir, next))
+}
+
+// Client returns the client for the device's server.
+func (l *Link) Client() (*uplink.Client, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.client != nil:
+		return l.client, nil
+	case l.health.ConfigError != "":
+		return nil, errors.New(l.health.ConfigError)
+	case l.place.Managed():
+		return nil, fmt.Errorf("this device has no server yet; ask IT to set one in %s", l.place.Config())
+	}
+	return nil, errors.New("no server is known yet; name one with `halofy-agent login --server URL`")
+}

@@ -1,0 +1,73 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"halofy-agent/agent/gate"
+	"halofy-agent/agent/health"
+	"halofy-agent/agent/snapshot"
+	"halofy-agent/agent/uplink"
+	"halofy-agent/policy"
+)
+
+// loadPolicy puts the stored policy in force.
+func (l *Link) loadPolicy(ctx context.Context) error {
+	l.mu.Lock()
+	key := l.device.Enrollment.PolicyKey
+	l.mu.Unlock()
+	engine, err := snapshot.ReadPolicy(ctx, l.dir, key)
+	if engine == nil {
+		return fmt.Errorf("preparing the default policy: %w", err)
+	}
+	l.enforce(engine, err)
+	return nil
+}
+
+// updatePolicy fetches the revision that the server wants. It fails only if the
+// download does: a bundle that is unusable is a finding, and the last good one stays.
+func (l *Link) updatePolicy(ctx context.Context, client *uplink.Client, wanted int64) error {
+	l.updating.Lock()
+	defer l.updating.Unlock()
+	current := l.Gate().Policy
+	l.mu.Lock()
+	l.health.Wanted = wanted
+	device := l.device
+	l.mu.Unlock()
+	if wanted <= current.Revision() {
+		return nil
+	}
+
+	signed, err := client.Policy(ctx, device.Seed.Signer())
+	if err != nil {
+		return fmt.Errorf("fetching policy: %w", err)
+	}
+	engine, err := snapshot.Compile(ctx, signed, device.Enrollment.PolicyKey)
+	if err == nil && engine.Revision() <= current.Revision() {
+		err = fmt.Errorf("the server sent revision %d, which is not newer", engine.Revision())
+	}
+	if err != nil {
+		l.enforce(current, fmt.Errorf("revision %d was not accepted: %w", wanted, err))
+		return nil
+	}
+	// A full disk never changes a decision: the new policy applies even if it cannot be stored.
+	if err = snapshot.WritePolicy(l.dir, signed); err != nil {
+		err = fmt.Errorf("revision %d could not be stored: %w", engine.Revision(), err)
+	}
+	l.enforce(engine, err)
+	return nil
+}
+
+func (l *Link) enforce(engine *policy.Engine, trouble error) {
+	previous := l.gate.Swap(gate.New(engine, l.detector, l.facts))
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if text := health.Text(trouble); previous == nil || previous.Policy != engine || text != l.health.PolicyError {
+		l.health.PolicyError = text
+		slog.Info("policy", "revision", engine.Revision(), "error", text)
+		l.Nudge()
+	}
+	go debug.FreeOSMemory() // compiling takes many times what deciding does
+}

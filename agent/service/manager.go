@@ -1,0 +1,156 @@
+package service
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+	native "github.com/kardianos/service"
+
+	"halofy-agent/agent/control"
+	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/state"
+	"halofy-agent/agent/uplink"
+)
+
+// Manager starts and stops the service at a place: through the OS's service
+// manager once it is installed there, and as a plain background process otherwise.
+type Manager struct{ Place ipc.Place }
+
+func (m Manager) native(program native.Interface, wait func()) (native.Service, error) {
+	return native.New(program, &native.Config{
+		Name:        "halofy-agent",
+		DisplayName: "Halofy agent",
+		Description: "Governs the AI coding agents on this device",
+		Arguments:   append([]string{"service", "run", "--log"}, m.Place.Args()...),
+		Option: native.KeyValue{
+			"UserService": !m.Place.Managed(), "RunWait": wait, "RunAtLoad": true, "OnFailure": "restart",
+		},
+	})
+}
+
+// installed returns the OS's handle on this service, or nil. An account can have
+// many services but the OS knows only one, that of the usual place.
+func (m Manager) installed() native.Service {
+	if !m.Place.Managed() && m.Place != ipc.Personal() {
+		return nil
+	}
+	s, err := m.native(nil, nil)
+	if err == nil {
+		_, err = s.Status()
+	}
+	if err != nil && !m.Place.Managed() || errors.Is(err, native.ErrNotInstalled) {
+		return nil
+	}
+	return s
+}
+
+// Install registers the service with the OS.
+func (m Manager) Install(context.Context) error {
+	if !m.Place.Managed() && m.Place != ipc.Personal() {
+		return fmt.Errorf("only the service in the usual folder can be installed; unset %s", ipc.HomeVar)
+	}
+	s, err := m.native(nil, nil)
+	if err != nil {
+		return err
+	}
+	return errors.Join(m.dir().Prepare(m.Place.Managed()), s.Install())
+}
+
+// Uninstall stops the service and undoes Install. Its state stays.
+func (m Manager) Uninstall(ctx context.Context) error {
+	if err := m.Stop(ctx); err != nil {
+		return err
+	}
+	if s := m.installed(); s != nil {
+		return s.Uninstall()
+	}
+	return nil
+}
+
+// Ensure is Start for a command that only needs the service. It first allows a
+// moment for one that a script has just put in the background.
+func (m Manager) Ensure(ctx context.Context) error {
+	if m.await(ctx, 500*time.Millisecond, m.answers) {
+		return nil
+	}
+	return m.Start(ctx)
+}
+
+// Start returns once the service answers.
+func (m Manager) Start(ctx context.Context) error {
+	if m.answers(ctx) {
+		return nil
+	}
+	if err := m.dir().Prepare(m.Place.Managed()); err != nil {
+		return fmt.Errorf("preparing the state folder: %w", err)
+	}
+	start := func() error { return m.Place.Launch("service", "run", "--log") }
+	if s := m.installed(); s != nil {
+		start = s.Start
+	}
+	if err := start(); err != nil {
+		return err
+	}
+	if m.await(ctx, 10*time.Second, m.answers) {
+		return nil
+	}
+	log, _ := os.ReadFile(m.logPath())
+	log = bytes.TrimSpace(log)
+	return fmt.Errorf("the service did not start; %s ends:\n%s", m.logPath(), log[bytes.LastIndexByte(log, '\n')+1:])
+}
+
+// Stop returns once the service has ended.
+func (m Manager) Stop(ctx context.Context) error {
+	if m.ended(ctx) {
+		return nil
+	}
+	var failure error
+	if s := m.installed(); s != nil {
+		failure = s.Stop()
+	}
+	_, _ = control.Stop.Call(ctx, control.Service{Place: m.Place}, control.None{}) // it may end before it answers
+	if m.await(ctx, 15*time.Second, m.ended) {
+		return nil
+	}
+	return errors.Join(errors.New("the service did not stop"), failure)
+}
+
+// Restart is Stop, then Start.
+func (m Manager) Restart(ctx context.Context) error {
+	if err := m.Stop(ctx); err != nil {
+		return err
+	}
+	return m.Start(ctx)
+}
+
+func (m Manager) answers(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, ipc.Patience)
+	defer cancel()
+	_, err := control.Report.Call(ctx, control.Service{Place: m.Place}, false)
+	return !errors.Is(err, control.ErrDown)
+}
+
+func (m Manager) ended(context.Context) bool {
+	lock := flock.New(m.dir().Private("lock"))
+	defer lock.Close()
+	free, err := lock.TryLock()
+	return free || errors.Is(err, os.ErrNotExist)
+}
+
+func (Manager) await(ctx context.Context, limit time.Duration, done func(context.Context) bool) bool {
+	for deadline := time.Now().Add(limit); !done(ctx); uplink.Sleep(ctx, 20*time.Millisecond) {
+		if ctx.Err() != nil || time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m Manager) dir() state.Dir { return state.Dir(m.Place.State()) }
+
+func (m Manager) logPath() string { return m.dir().Private("service.log") }

@@ -1,0 +1,98 @@
+package service
+
+import (
+	"context"
+	"errors"
+
+	"halofy-agent/agent/account"
+	"halofy-agent/agent/control"
+	"halofy-agent/agent/health"
+	"halofy-agent/agent/link"
+	"halofy-agent/protocol"
+)
+
+func (s *Service) routes() control.Handlers[caller] {
+	h := control.Handlers[caller]{}
+	control.Handle(h, control.Report, s.report)
+	control.Handle(h, control.Sync, s.sync)
+	control.Handle(h, control.Stop, s.stopOnRequest)
+	route(h, control.Disclose, (*account.Account).Disclose)
+	route(h, control.Redeem, (*account.Account).Redeem)
+	route(h, control.Authorize, (*account.Account).Authorize)
+	route(h, control.Await, (*account.Account).Await)
+	route(h, control.Choose, (*account.Account).Choose)
+	route(h, control.Logout, (*account.Account).Logout)
+	route(h, control.Surveyed, (*account.Account).Surveyed)
+	route(h, control.HandOver, (*account.Account).HandOver)
+	return h
+}
+
+// route has the caller's own account answer a method.
+func route[In, Out any](
+	h control.Handlers[caller], m control.Method[In, Out], answer func(*account.Account, context.Context, In) (Out, error),
+) {
+	control.Handle(h, m, func(ctx context.Context, from caller, in In) (Out, error) { return answer(from.Account, ctx, in) })
+}
+
+// report puts the caller's account first.
+func (s *Service) report(ctx context.Context, from caller, probe bool) (health.Facts, error) {
+	if probe {
+		s.link.Reload()
+		s.link.Probe(ctx)
+	}
+	accounts := []*account.Account{from.Account}
+	for _, other := range s.accounts.All() {
+		if from.admin && other != from.Account {
+			accounts = append(accounts, other)
+		}
+	}
+	return s.facts(accounts), nil
+}
+
+func (s *Service) facts(accounts []*account.Account) health.Facts {
+	facts := health.Facts{
+		Managed: s.place.Managed(), State: s.place.State(), Agent: protocol.Version, Link: s.link.Health(),
+		HookError: health.Text(health.CheckHook()),
+	}
+	if machine := s.machine.Load(); machine != nil {
+		facts.Machine = *machine
+	}
+	for _, a := range accounts {
+		facts.Accounts = append(facts.Accounts, a.Facts())
+	}
+	return facts
+}
+
+func (s *Service) crew() link.Crew {
+	return link.Crew{
+		Facts: func() health.Facts { return s.facts(s.accounts.All()) },
+		Obey: func(keys []protocol.KeyStatus) {
+			for _, a := range s.accounts.All() {
+				a.Obey(keys)
+			}
+		},
+	}
+}
+
+// sync does all its steps even if one fails: transcripts can be read with the server away.
+func (s *Service) sync(ctx context.Context, from caller, _ control.None) (control.None, error) {
+	s.link.Reload()
+	s.tendMachine(ctx)
+	if err := s.link.Beat(ctx, s.crew()); err != nil {
+		_ = from.Sync(ctx) // it would only say the same again
+		return control.None{}, err
+	}
+	err := from.Sync(ctx)
+	if trouble := s.link.Health().PolicyError; trouble != "" {
+		err = errors.Join(err, errors.New(trouble))
+	}
+	return control.None{}, err
+}
+
+func (s *Service) stopOnRequest(_ context.Context, from caller, _ control.None) (control.None, error) {
+	if s.place.Managed() && !from.admin {
+		return control.None{}, errors.New("only an administrator can stop the machine-wide service")
+	}
+	s.stop()
+	return control.None{}, nil
+}

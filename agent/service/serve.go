@@ -1,0 +1,112 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"halofy-agent/agent/account"
+	"halofy-agent/agent/control"
+	"halofy-agent/agent/identity"
+	"halofy-agent/agent/ipc"
+)
+
+// maxConnections is how many one account may have open. Past it, that account's
+// hooks decide from the snapshot, and no other account notices.
+const maxConnections = 128
+
+// caller is who is at the other end of a connection.
+type caller struct {
+	*account.Account
+	admin bool
+}
+
+func (s *Service) serve(ctx context.Context) {
+	for {
+		conn, err := s.listener.Accept()
+		switch {
+		case err == nil:
+			go s.handle(ctx, conn)
+		case errors.Is(err, net.ErrClosed):
+			return
+		default: // out of descriptors, most likely
+			slog.Warn("accepting a connection", "error", err)
+			time.Sleep(100 * time.Millisecond)
+		}
+	}
+}
+
+func (s *Service) handle(ctx context.Context, conn net.Conn) {
+	defer conn.Close()
+	defer func() {
+		if fault := recover(); fault != nil { // its value is not logged: it may quote a payload
+			slog.Error("a request panicked", "type", fmt.Sprintf("%T", fault), "stack", string(debug.Stack()))
+		}
+	}()
+	_ = conn.SetDeadline(time.Now().Add(2 * ipc.Patience))
+	peer, stream, err := identity.PeerOf(conn)
+	if err != nil || !s.load.enter(peer.ID) {
+		return
+	}
+	defer s.load.leave(peer.ID)
+	first, err := ipc.Read(stream)
+	if err != nil {
+		return
+	}
+
+	from, err := s.admit(peer)
+	switch {
+	case err != nil:
+		_ = control.Refusal(err).Write(conn)
+	case first.Kind == ipc.KindFrame:
+		s.hooks.RLock()
+		defer s.hooks.RUnlock()
+		_ = from.Hook(ctx, first.Frame()).Message().Write(conn)
+	case first.Kind == ipc.KindAttach:
+		from.Attach(conn)
+	default:
+		result := s.handlers.Answer(ctx, from, first)
+		_ = conn.SetDeadline(time.Now().Add(ipc.Patience))
+		_ = result.Write(conn)
+	}
+}
+
+func (s *Service) admit(peer identity.Peer) (caller, error) {
+	if !s.place.Managed() && peer.ID != s.self.ID {
+		return caller{}, errors.New("this service belongs to another account")
+	}
+	a, err := s.accounts.Get(peer.ID)
+	return caller{Account: a, admin: peer.Admin}, err
+}
+
+// load counts each account's open connections.
+type load struct {
+	mu   sync.Mutex
+	open map[string]int
+}
+
+func (l *load) enter(id string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.open[id] >= maxConnections {
+		return false
+	}
+	if l.open == nil {
+		l.open = map[string]int{}
+	}
+	l.open[id]++
+	return true
+}
+
+func (l *load) leave(id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.open[id]--; l.open[id] == 0 {
+		delete(l.open, id)
+	}
+}

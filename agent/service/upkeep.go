@@ -1,0 +1,68 @@
+package service
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"halofy-agent/agent/adapters"
+	"halofy-agent/agent/ipc"
+)
+
+const (
+	// glance is how often settings and machine-wide hooks are looked at.
+	glance = 5 * time.Second
+	// upkeep is how often the queues' bounds are applied.
+	upkeep = time.Minute
+)
+
+func (s *Service) keepUp(ctx context.Context) {
+	ticker := time.NewTicker(glance)
+	defer ticker.Stop()
+	for tick := time.Duration(0); ; tick += glance {
+		s.keepCompanion()
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		s.link.Reload()
+		s.tendMachine(ctx)
+		if tick%upkeep == 0 {
+			for _, a := range s.accounts.All() {
+				a.Upkeep()
+			}
+		}
+	}
+}
+
+// tendMachine installs and repairs the machine-wide hooks.
+func (s *Service) tendMachine(ctx context.Context) {
+	if !s.place.Managed() {
+		return
+	}
+	setups, err := adapters.OpenMachine().Tend(ctx)
+	if before := s.machine.Swap(&setups); before == nil || !maps.Equal(*before, setups) {
+		slog.Info("machine-wide hooks", "state", setups, "error", err)
+		s.link.Nudge()
+	}
+}
+
+// keepCompanion starts the companion of a service that runs as one account. If
+// that account's hooks were removed, none would fire to start it and have them
+// repaired.
+func (s *Service) keepCompanion() {
+	if s.place.Managed() {
+		return
+	}
+	for _, a := range s.accounts.All() {
+		connected := func(in adapters.Installation) bool { return in.Entry == ipc.AccountEntry }
+		if slices.ContainsFunc(a.Facts().Installations, connected) && a.Summon() {
+			if err := s.place.Launch("companion"); err != nil {
+				slog.Warn("starting the companion", "error", err)
+			}
+		}
+	}
+}

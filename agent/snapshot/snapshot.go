@@ -1,0 +1,111 @@
+// Package snapshot is what the service leaves for when it is down: enough for a
+// hook to reach the same decision, and for doctor to explain the device.
+//
+// Accounts can read it and cannot change it. It holds no private key.
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"halofy-agent/agent/gate"
+	"halofy-agent/agent/identity"
+	"halofy-agent/agent/state"
+	"halofy-agent/hosts/all"
+	"halofy-agent/policy"
+	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
+)
+
+// Device is the part that is the same for every account.
+type Device struct {
+	Facts      protocol.Device     `json:"facts"`
+	Enrollment protocol.Enrollment `json:"enrollment,omitzero"`
+	SpoolKey   []byte              `json:"spool_key"`
+	Server     string              `json:"server,omitempty"`
+	CAFile     string              `json:"ca_file,omitempty"`
+	// Proxied means that the server is behind a proxy, whose address may hold a password.
+	Proxied bool `json:"proxied,omitempty"`
+}
+
+// WriteDevice stores the device's part.
+func WriteDevice(dir state.Dir, d Device) error {
+	return state.Write(dir.Public("device.json"), d, state.Everybody)
+}
+
+// ReadDevice loads the device's part. If there is none, no service has ever run here.
+func ReadDevice(dir state.Dir) (Device, error) {
+	return state.Read[Device](dir.Public("device.json"))
+}
+
+// WriteSubject stores an account's part, for that account alone to read.
+func WriteSubject(dir state.Dir, user identity.User, s *gate.Subject) error {
+	path := subjectPath(dir, user.ID)
+	err := state.Write(path, s, state.Only(user.ID, user.Name))
+	if err != nil {
+		_ = os.Remove(path) // an old one might claim a consent that has just been withdrawn
+	}
+	return err
+}
+
+// ReadSubject loads an account's part. An account that has none, or only that of
+// an earlier account with its id, is not signed in.
+func ReadSubject(ctx context.Context, dir state.Dir, id string) gate.Subject {
+	user, _ := identity.Lookup(ctx, id)
+	subject, err := state.Read[gate.Subject](subjectPath(dir, id))
+	if err == nil && (user.Name == "" || user.Name == subject.Account) {
+		return subject
+	}
+	return gate.Subject{Account: cmp.Or(user.Name, id), Home: user.Home, FirstSeen: time.Now()}
+}
+
+func subjectPath(dir state.Dir, id string) string { return dir.Public("accounts", id+".json") }
+
+// WritePolicy stores a bundle that Compile has accepted.
+func WritePolicy(dir state.Dir, signed []byte) error {
+	return state.WriteBytes(dir.Public("policy.tar.gz"), signed, state.Everybody)
+}
+
+// ReadPolicy prepares the stored bundle. Without one, that is the default policy.
+// If the bundle is damaged it is the default policy too, beside the error.
+func ReadPolicy(ctx context.Context, dir state.Dir, key protocol.Key) (*policy.Engine, error) {
+	signed, err := os.ReadFile(dir.Public("policy.tar.gz"))
+	if os.IsNotExist(err) {
+		return prepare(ctx, nil, 0)
+	}
+	if err == nil {
+		var engine *policy.Engine
+		if engine, err = Compile(ctx, signed, key); err == nil {
+			return engine, nil
+		}
+	}
+	engine, _ := prepare(ctx, nil, 0)
+	return engine, fmt.Errorf("the stored policy is unusable: %w", err)
+}
+
+// Compile verifies a bundle and prepares it.
+func Compile(ctx context.Context, signed []byte, key protocol.Key) (*policy.Engine, error) {
+	public, err := key.Public()
+	if err != nil {
+		return nil, fmt.Errorf("the server's policy key: %w", err)
+	}
+	source, revision, err := bundle.Open(signed, public)
+	if err != nil {
+		return nil, err
+	}
+	return prepare(ctx, source, revision)
+}
+
+func prepare(ctx context.Context, source bundle.Source, revision int64) (*policy.Engine, error) {
+	var reviews []protocol.Review
+	for _, host := range all.Hosts() {
+		spec := host.Spec()
+		for _, version := range spec.Reviewed {
+			reviews = append(reviews, protocol.Review{Host: spec.Name, Version: version, Status: protocol.Reviewed})
+		}
+	}
+	return policy.New(ctx, policy.Options{Source: source, Revision: revision, Reviews: reviews})
+}
