@@ -23,11 +23,12 @@ func (Host) Obstacle(target hosts.Target) error {
 		}
 		managed = append(managed, files...)
 	}
-	if err := managed.switchedOn("disableAllHooks", "turns off every hook"); err != nil || target.MachineWide() {
+	if err := managed.allOff(); err != nil || target.MachineWide() {
 		return err
 	}
 	for _, key := range []string{"allowManagedHooksOnly", "strictPluginOnlyCustomization"} {
-		if err := managed.switchedOn(key, "turns off an account's own hooks"); err != nil {
+		const otherwise = ", or deliver Halofy's hooks as managed settings too"
+		if err := managed.switchedOn(key, "turns off an account's own hooks", otherwise); err != nil {
 			return err
 		}
 	}
@@ -49,7 +50,7 @@ func (Host) Displacement(target hosts.Target) error {
 		return err
 	}
 	managed, outranked := inForce(higher)
-	if err := managed.switchedOn("disableAllHooks", "turns off every hook"); err != nil {
+	if err := managed.allOff(); err != nil {
 		return err
 	}
 	if !outranked || managed[0].carriesHooks(target) {
@@ -87,27 +88,24 @@ func (s source) hasPolicy() bool {
 	return false
 }
 
+func (all sources) allOff() error {
+	return all.switchedOn("disableAllHooks", "turns off every hook", "")
+}
+
 // switchedOn reports the highest source that sets key, if it sets it to true or to a list that names hooks.
-func (all sources) switchedOn(key, effect string) error {
+func (all sources) switchedOn(key, effect, otherwise string) error {
 	for _, s := range all {
 		value, set := s.settings[key]
 		if list, _ := value.([]any); value == true || slices.Contains(list, any("hooks")) {
 			return &edit.Obstacle{
 				Cause:  fmt.Sprintf("Managed settings in %s set %s, which %s.", s.name, key, effect),
-				Remedy: fmt.Sprintf("Have an administrator remove %s from them%s.", key, alternative(key)),
+				Remedy: "Have an administrator remove that setting" + otherwise + ".",
 			}
 		} else if set {
 			break
 		}
 	}
 	return nil
-}
-
-func alternative(key string) string {
-	if key == "disableAllHooks" {
-		return ""
-	}
-	return ", or deliver Halofy's hooks as managed settings too"
 }
 
 // carriesHooks says whether the source itself runs our program at every event.

@@ -62,9 +62,13 @@ func parse(name string, format Format, text string) (*document, error) {
 	}
 	var err error
 	if d.tree, err = d.syntax.decode(d.text); err != nil {
+		remedy := "Correct the file, and save it as UTF-8"
+		if format == JSON {
+			remedy += " with no comments or trailing commas"
+		}
 		return nil, &Obstacle{
 			Cause:  fmt.Sprintf("%s is not valid %s: %v.", name, strings.ToUpper(string(format)), err),
-			Remedy: "Correct the file, and save it as UTF-8. It was left as it is.",
+			Remedy: remedy + ". It was left as it is.",
 		}
 	}
 	return d, nil

@@ -26,7 +26,10 @@ const (
 // Ledger records what is ours in other programs' files. Any number of
 // goroutines and processes may use the same folder. For reading, a nil Ledger
 // is an empty one.
-type Ledger struct{ dir string }
+type Ledger struct {
+	dir         string
+	beforeWrite func() // lets specs stand in for a crash, or for another writer
+}
 
 // NewLedger returns the ledger kept in dir, which is made when first needed.
 func NewLedger(dir string) *Ledger { return &Ledger{dir: dir} }

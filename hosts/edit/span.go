@@ -113,7 +113,8 @@ func (s *span) dismantleBrackets(text, pad string) (string, bool) {
 	case !ok || len(s.items) > 0:
 		return text, ok
 	case pad != "":
-		return splice(text, s.value+1, s.end-1, strings.Replace(inside, pad, "", 1)), false
+		at := s.value + 1 + len(strings.TrimRight(inside, blanks))
+		return text[:at] + strings.TrimPrefix(text[at:], pad), false
 	case strings.Trim(inside, blanks) != "":
 		return text, true // someone's comment
 	case s.parent == nil:

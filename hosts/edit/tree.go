@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 )
 
 // path leads to a value. Each step is a key (string) or a position in a list (int).
@@ -130,6 +131,8 @@ func spell(w io.Writer, value any) {
 		}
 	case string:
 		fmt.Fprintf(w, "\"%d %s", len(value), value)
+	case float64: // every JSON number, so a whole one has to read like an integer
+		fmt.Fprintf(w, "=%s ", strconv.FormatFloat(value, 'f', -1, 64))
 	default:
 		fmt.Fprintf(w, "=%v ", value)
 	}

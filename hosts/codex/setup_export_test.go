@@ -1,0 +1,3 @@
+package codex
+
+var WindowsCommand = windowsCommand
