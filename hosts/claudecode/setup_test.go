@@ -89,7 +89,11 @@ var _ = Describe("Setup", func() {
 			write(*path, text)
 			Expect(hosts.Install(ctx, ledger, host, account)).To(blockedBy(cause))
 			Expect(hosts.Check(ctx, ledger, host, account)).To(blockedBy(cause))
-			Expect(hosts.Install(ctx, ledger, host, machine).State == hosts.Blocked).To(Equal(machineToo))
+			want := Equal(configured)
+			if machineToo {
+				want = blockedBy(cause)
+			}
+			Expect(hosts.Install(ctx, ledger, host, machine)).To(want)
 		},
 		Entry("by the account's switch", &settings, `{"disableAllHooks": true}`, "disableAllHooks", false),
 		Entry("by a comment, which voids the file", &settings, "// mine\n{}", "not valid JSON", false),

@@ -109,7 +109,8 @@ func (b *book) foldersFor(file File) []string {
 	var folders []string
 	for folder := filepath.Dir(file.Path); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		info, err := os.Lstat(folder)
-		if errors.Is(err, fs.ErrNotExist) || err == nil && file.Shared && !public(info) && slices.Contains(b.Folders, folder) {
+		closed := err == nil && file.Shared && !public(info) && slices.Contains(b.Folders, folder)
+		if closed || errors.Is(err, fs.ErrNotExist) {
 			folders = slices.Insert(folders, 0, folder)
 		}
 	}
