@@ -1,0 +1,103 @@
+package detect
+
+import "strings"
+
+// assigned is a name that holds a secret. What is left to judge is whether its value is one, or code.
+type assigned struct {
+	text  string
+	begin int
+	name  string
+	kind  string
+	joint joint
+}
+
+func (a *assigned) isFlag() bool { return a.name[0] == '-' }
+
+// isVariable holds for the names of environment variables.
+func (a *assigned) isVariable() bool { return !some(a.name, isLower) }
+
+// isParameter holds in query strings and connection strings.
+func (a *assigned) isParameter() bool { return a.joint == tight && oneOf(byteAt(a.text, a.begin-1), "?&;") }
+
+// literal judges a value in quotes.
+func (a *assigned) literal(value string) bool {
+	// In print("password: " + p + "\n") the quote closes a string, and what follows is code.
+	code := oneOf(value[0], " ,+).;]}") && (strings.Contains(value, " ") || oneOf(value[len(value)-1], "+(,[:"))
+	switch {
+	case code:
+		return false
+	case a.joint == comma && !a.isFlag() && !a.isVariable(), a.joint == blank && !a.isFlag() && !a.isVariable():
+		return isRandom(value) && !strings.Contains(value, " ")
+	case a.joint == comma && !a.isFlag():
+		return isMixed(value) && !isLabel(value) && some(value, isLower)
+	case a.isVariable() && a.joint == tight, a.isFlag():
+		return value[0] != '-' || isRandom(value)
+	case isLabel(value):
+		return false
+	case a.kind == kindPassword:
+		return !strings.Contains(value, " ") || isMixed(value) || isLower(value[0])
+	}
+	return !strings.Contains(value, " ") && len(value) >= 8 && isMixed(value)
+}
+
+// bareEnd trims a value without quotes of what belongs to the text around it.
+func (a *assigned) bareEnd(start, end int) int {
+	value := a.text[start:end]
+	for i := range len(value) {
+		c := value[i]
+		nextParameter := (c == '&' || c == ';') && byteAt(value, skip(value, i+1, maxName, isName)) == '='
+		if nextParameter || c == '<' && byteAt(value, i+1) == '/' || a.isParameter() && c == byteAt(a.text, a.begin-1) && c != '?' {
+			return start + i
+		}
+	}
+	if len(value) == maxLook {
+		return end
+	}
+	if a.joint == tight && a.isVariable() {
+		return start + len(strings.TrimRight(value, ",;"))
+	}
+	return start + len(strings.TrimRight(value, ",;:.)]}"))
+}
+
+// bare judges a value without quotes, which in source code would be an expression.
+func (a *assigned) bare(start, end int) bool {
+	value := a.text[start:end]
+	head := skip(value, 0, len(value), isName)
+	call := oneOf(byteAt(value, head), "([{<") && !(a.joint == tight && a.isVariable() && some(value[:head], isDigit))
+	if call || isSelector(strings.TrimLeft(value, "&*!@")) && !a.isFlag() || value[0] == '-' && !isRandom(value) {
+		return false
+	}
+	switch {
+	case a.joint == comma:
+		return false
+	case a.joint == blank && !a.isFlag():
+		return a.isVariable() && strings.HasSuffix(a.text[:a.begin], "ENV ")
+	case a.joint == blank:
+		// A manual writes "--password PASSWORD", and Docker "--secret id=npm".
+		return a.kind == kindPassword && (some(value, isLower) || isMixed(value)) || isRandom(value) ||
+			len(value) >= 6 && all(value, isWord) && isMixed(value)
+	case a.joint == markup:
+		return strings.HasPrefix(a.text[end:], "</")
+	case a.joint == tight && (a.isFlag() || a.isVariable() || a.isParameter()):
+		reference := isLabel(value) && !some(value, isLower)
+		return !reference && (a.kind == kindPassword || len(value) >= 6)
+	case a.kind != kindPassword:
+		return isRandom(value) && (some(value, isDigit) || len(value) >= 20) && !strings.HasPrefix(value, "0x") ||
+			a.isSetting(end) && len(value) >= 8 && some(value, isDigit) && !isCamelCase(value)
+	}
+	if isMixed(strings.TrimLeft(value, "&*!@")) {
+		return len(value) >= 4 && !strings.HasPrefix(value, "0x") && (!isCamelCase(value) || isRandom(value) || a.isSetting(end))
+	}
+	return a.isSetting(end) && len(value) >= 4 && !isCamelCase(value) && !isLabel(value) && all(value, isName) &&
+		!strings.Contains(value, "_")
+}
+
+// isSetting reports whether the assignment is a line of its own, as in YAML or a properties file.
+func (a *assigned) isSetting(end int) bool {
+	first := byteAt(a.text, skipBack(a.text, a.begin, maxGap, func(c byte) bool { return c == ' ' || c == '-' })-1)
+	next := byteAt(a.text, skipBlanks(a.text, end))
+	numbered := first == '\t' || first > 127 // a host's Read tool puts the line number in front
+	return a.joint != spaced && (first == '\n' || first == '+' || numbered) && oneOf(next, "\r\n#")
+}
+
+func isCamelCase(s string) bool { return isLower(s[0]) && some(s, isUpper) && all(s, isWord) }
