@@ -1,0 +1,117 @@
+// Package api answers devices and administrators over HTTP.
+//
+// A device proves itself by signing each request, and the route says which kind
+// of key it must be (signed.go). An administrator sends a bearer token
+// (admin.go). Handlers only decode, bound and encode: the rules live in package
+// store, where they run in one transaction with what they guard.
+package api
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"halofy-agent/protocol"
+	"halofy-agent/server/admin"
+	"halofy-agent/server/site"
+)
+
+// The largest bodies, in bytes. An upload's is protocol.MaxBatchBytes.
+const (
+	MaxRequest   = 32 << 10
+	MaxHeartbeat = 1 << 20
+	MaxPublish   = 8 << 20
+)
+
+// API is the routes of one server.
+type API struct {
+	*site.Site
+	AdminToken string
+	// Stopping is closed when the server shuts down, which ends every long poll.
+	Stopping <-chan struct{}
+}
+
+// Register adds the routes to mux.
+func (a *API) Register(mux *http.ServeMux) {
+	for pattern, handle := range map[string]handler{
+		"GET /healthz":                   a.health,
+		"GET " + protocol.InfoPath:       a.info,
+		"POST " + protocol.EnrollPath:    a.byNewKey(a.enroll),
+		"POST " + protocol.ClaimPath:     a.byNewKey(a.redeem),
+		"POST " + protocol.AuthorizePath: a.byNewKey(a.authorize),
+		"POST " + protocol.TokenPath:     a.byNewKey(a.token),
+		"POST " + protocol.HeartbeatPath: byKey(a, MaxHeartbeat, a.Store.Device, a.heartbeat),
+		"GET " + protocol.PolicyPath:     byKey(a, MaxRequest, a.Store.Device, a.policy),
+		"POST " + protocol.EventsPath:    byKey(a, protocol.MaxBatchBytes, a.Store.Account, a.append),
+		"POST " + protocol.LogoutPath:    byKey(a, MaxRequest, a.Store.Account, a.logout),
+		"/v1/":                           noRoute,
+	} {
+		mux.Handle(pattern, a.answering(handle))
+	}
+	for pattern, handle := range a.adminRoutes() {
+		mux.Handle(pattern, a.answering(a.byAdmin(handle)))
+	}
+}
+
+// A handler returns what to send as JSON, or an archive.
+type handler func(r *http.Request) (any, error)
+
+// archive is an answer that is a gzipped tar file.
+type archive []byte
+
+func (a *API) answering(handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		status := http.StatusOK
+		answer, err := handle(r)
+		if err != nil {
+			status, answer = a.Explain(w, r, err)
+		}
+		// A device with a wrong clock sets itself by the one that judged its signature.
+		w.Header().Set("Date", a.Store.Now().UTC().Format(http.TimeFormat))
+		if data, ok := answer.(archive); ok {
+			w.Header().Set("Content-Type", "application/gzip")
+			_, _ = w.Write(data) // it fails only if the caller has gone
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(status)
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(answer) // likewise
+	}
+}
+
+func (a *API) health(r *http.Request) (any, error) {
+	return map[string]string{"status": "ok"}, a.Store.Ping(r.Context())
+}
+
+func (a *API) info(*http.Request) (any, error) {
+	return protocol.Info{Version: protocol.Version, Time: a.Store.Now().UTC(), Disclosure: a.Disclosure()}, nil
+}
+
+func noRoute(*http.Request) (any, error) {
+	return nil, admin.Refuse(admin.NotFound, "halofy-server %s has no such route; check the method and the path",
+		protocol.Version)
+}
+
+// readBody refuses a body that is over the limit as soon as that is known.
+func readBody(r *http.Request, limit int64) ([]byte, error) {
+	if r.ContentLength <= limit {
+		body, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
+		if err != nil {
+			return nil, admin.Refuse(protocol.InvalidRequest, "the body was cut off; send it again")
+		}
+		if int64(len(body)) <= limit {
+			return body, nil
+		}
+	}
+	return nil, admin.Refuse(protocol.TooLarge, "the body is over %d bytes; send less at once", limit)
+}
+
+// decode reads JSON. Unknown fields are ignored, so that a newer agent is served.
+func decode[T any](body []byte) (value T, err error) {
+	if err := json.Unmarshal(body, &value); err != nil {
+		return value, admin.Refuse(protocol.InvalidRequest, "the body is not the JSON that this route takes: %.200v", err)
+	}
+	return value, nil
+}

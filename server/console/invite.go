@@ -1,0 +1,51 @@
+package console
+
+import (
+	"net/http"
+
+	"halofy-agent/protocol"
+	"halofy-agent/server/admin"
+	"halofy-agent/server/password"
+)
+
+// invitation is the state of the form that sets a password.
+type invitation struct {
+	Email     string
+	MinLength int
+	URL       string
+}
+
+// showInvitation spends nothing, since mail scanners open links too.
+func (c *console) showInvitation(r *http.Request) view {
+	email, err := c.Store.Invitee(r.Context(), r.PathValue("secret"))
+	if err != nil {
+		return view{page: "stopped", err: err}
+	}
+	return view{"invite", invitation{email, password.MinLength, c.URL}, nil}
+}
+
+func (c *console) setPassword(r *http.Request) view {
+	v := c.showInvitation(r)
+	if v.err == nil {
+		v.err = c.save(r, r.PostForm.Get("password"))
+	}
+	if v.err == nil {
+		v.page = "welcome"
+	}
+	return v
+}
+
+func (c *console) save(r *http.Request, chosen string) error {
+	if !password.Acceptable(chosen) {
+		return admin.Refuse(protocol.InvalidRequest, "that password is too short or too long; use %d to %d characters",
+			password.MinLength, password.MaxLength)
+	}
+	if chosen != r.PostForm.Get("confirm") {
+		return admin.Refuse(protocol.InvalidRequest, "the two passwords differ; type them again")
+	}
+	hash, err := c.hasher.Hash(r.Context(), chosen)
+	if err != nil {
+		return err
+	}
+	return c.Store.SetPassword(r.Context(), r.PathValue("secret"), hash)
+}

@@ -1,0 +1,112 @@
+package ctl
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+
+	"github.com/go-resty/resty/v2"
+	"github.com/spf13/cobra"
+
+	"halofy-agent/protocol"
+	"halofy-agent/server/admin"
+	"halofy-agent/server/command"
+)
+
+const (
+	defaultServer  = "http://127.0.0.1:8787"
+	requestTimeout = 5 * time.Minute
+)
+
+// client is one run of a command.
+type client struct {
+	output
+	ctx    context.Context
+	server string
+	http   *resty.Client
+}
+
+func (s *settings) connect(cmd *cobra.Command) (*client, error) {
+	server, err := command.ServerURL(cmp.Or(s.server, s.getenv("HALOFY_SERVER"), defaultServer))
+	if err != nil {
+		return nil, err
+	}
+	token := []byte(s.getenv("HALOFY_TOKEN"))
+	if s.tokenFile != "" {
+		if token, err = os.ReadFile(s.tokenFile); err != nil {
+			return nil, fmt.Errorf("%w; check --token-file", err)
+		}
+	}
+	if command.Token(token) == "" {
+		return nil, errors.New("there is no admin token; set HALOFY_TOKEN to what admin.token holds, " +
+			"in the server's data folder, or name that file with --token-file")
+	}
+	// A redirect could take the token elsewhere. resty's warning about plain HTTP is for loopback here.
+	web := resty.New().SetBaseURL(server + admin.Prefix).SetAuthToken(command.Token(token)).
+		SetTimeout(requestTimeout).SetRedirectPolicy(resty.NoRedirectPolicy()).SetDisableWarn(true)
+	if s.caFile != "" {
+		roots, err := trusting(s.caFile)
+		if err != nil {
+			return nil, fmt.Errorf("%w; check --ca-file", err)
+		}
+		web.SetTLSClientConfig(&tls.Config{RootCAs: roots})
+	}
+	return &client{output{cmd.OutOrStdout(), cmd.ErrOrStderr(), s.json}, cmd.Context(), server, web}, nil
+}
+
+func trusting(path string) (*x509.CertPool, error) {
+	certificates, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := x509.SystemCertPool()
+	if err == nil && !roots.AppendCertsFromPEM([]byte(command.Token(certificates))) {
+		err = fmt.Errorf("%s holds no PEM certificate", path)
+	}
+	return roots, err
+}
+
+func call[T any](c *client, method, path string, request *resty.Request) (answer T, err error) {
+	response, err := request.SetContext(c.ctx).Execute(method, path)
+	if err != nil {
+		return answer, fmt.Errorf("%w; check that the server runs at %s, and for a private CA use --ca-file", err, c.server)
+	}
+	if response.IsSuccess() && json.Unmarshal(response.Body(), &answer) == nil {
+		return answer, nil
+	}
+	if problem := new(protocol.Problem); json.Unmarshal(response.Body(), problem) == nil && problem.Code != "" {
+		return answer, problem
+	}
+	return answer, fmt.Errorf("%s answered %q, and not as halofy-server does; check the address and any proxy",
+		c.server, response.Status())
+}
+
+func get[T any](c *client, path string, query url.Values) (T, error) {
+	return call[T](c, http.MethodGet, path, c.http.R().SetQueryParamsFromValues(query))
+}
+
+func post[T any](c *client, path string, body any) (T, error) {
+	return call[T](c, http.MethodPost, path, c.http.R().SetBody(body))
+}
+
+// pages calls visit with each page of a list, as it arrives.
+func pages[T any](c *client, path string, query url.Values, visit func([]T) error) error {
+	for {
+		page, err := get[admin.Page[T]](c, path, query)
+		if err == nil {
+			err = visit(page.Items)
+		}
+		if err != nil || page.Next == "" {
+			return err
+		}
+		query.Set("after", page.Next)
+	}
+}

@@ -1,0 +1,75 @@
+package ctl
+
+import (
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// parseDuration reads a positive duration, which may be in days.
+func parseDuration(text string) (time.Duration, bool) {
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		d, err := time.ParseDuration(days + "h")
+		return d * 24, err == nil && d > 0 && d < time.Duration(1<<63-1)/24
+	}
+	d, err := time.ParseDuration(text)
+	return d, err == nil && d >= time.Second
+}
+
+// lifetime is a flag for how long something works.
+type lifetime struct {
+	text    string
+	seconds int64 // 0 for ever
+	mayLast bool  // "never" is allowed
+}
+
+func (l *lifetime) String() string { return l.text }
+func (l *lifetime) Type() string   { return "DURATION" }
+
+func (l *lifetime) Set(text string) error {
+	d, ok := parseDuration(text)
+	if !ok && (text != "never" || !l.mayLast) {
+		return errors.New("write a duration such as 30m, 12h or 7d")
+	}
+	l.text, l.seconds = text, int64(d/time.Second)
+	return nil
+}
+
+// filter is a flag that becomes a query parameter.
+type filter struct {
+	query url.Values
+	name  string
+	kind  string // TIME is converted; any other only names the value in help
+}
+
+func (f filter) String() string { return f.query.Get(f.name) }
+func (f filter) Type() string   { return f.kind }
+
+func (f filter) Set(text string) error {
+	// An unset shell variable must not turn one person's export into everyone's.
+	if text == "" {
+		return errors.New("it is empty; leave the flag out to select all")
+	}
+	if f.kind == "TIME" {
+		t, err := parseTime(text)
+		if err != nil {
+			return err
+		}
+		text = t.Format(time.RFC3339Nano)
+	}
+	f.query.Set(f.name, text)
+	return nil
+}
+
+func parseTime(text string) (time.Time, error) {
+	if ago, ok := parseDuration(text); ok {
+		return time.Now().Add(-ago), nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, errors.New("write a date (2027-01-31), a time (2027-01-31T09:00:00Z) or how long ago (12h, 7d)")
+}

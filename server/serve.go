@@ -1,0 +1,130 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"halofy-agent/protocol"
+	"halofy-agent/server/command"
+)
+
+// shutdownGrace is how long requests under way get to finish.
+const shutdownGrace = 10 * time.Second
+
+type options struct {
+	Config
+	listen, certFile, keyFile string
+}
+
+// Command returns the command line of halofy-server.
+func Command() *cobra.Command {
+	var o options
+	serve := &cobra.Command{
+		Use:   "serve --data DIR",
+		Short: "Run the server until it is interrupted",
+		Long: "Run the server until it is interrupted.\n\n" +
+			"The first start writes DIR/admin.token, for halofyctl, and DIR/master.key, which\n" +
+			"encrypts the archive. Back up the master key: nothing can be read without it.",
+		Example: `  halofy-server serve --data ./data
+  halofy-server serve --data /var/lib/halofy-server --organization "Acme" --listen :443 \
+    --url https://halofy.example.com --tls-cert cert.pem --tls-key key.pem`,
+		Args: cobra.NoArgs,
+		RunE: func(c *cobra.Command, _ []string) error {
+			if o.Dir == "" {
+				return command.Misuse("--data is required: name a folder for the server's state")
+			}
+			o.Log = slog.New(slog.NewTextHandler(c.ErrOrStderr(), nil))
+			return o.serve(c.Context(), c.OutOrStdout())
+		},
+	}
+	flags := serve.Flags()
+	flags.StringVar(&o.Dir, "data", "", "the `DIR` for the master key, the admin token and the SQLite database")
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:8787", "the `ADDRESS` to listen on; port 0 takes a free one")
+	flags.StringVar(&o.URL, "url", "", "the `URL` that devices and browsers use (default: from --listen)")
+	flags.StringVar(&o.Database, "database", "", "a postgres:// `URL`, to use in place of SQLite")
+	flags.StringVar(&o.Organization, "organization", "your organization", "the `NAME` on consent screens")
+	flags.StringVar(&o.certFile, "tls-cert", "", "serve TLS with the certificate chain in this PEM `FILE`")
+	flags.StringVar(&o.keyFile, "tls-key", "", "the PEM `FILE` with that certificate's key")
+	flags.BoolVar(&o.BehindProxy, "behind-proxy", false, "take callers' addresses from X-Forwarded-For")
+	serve.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+
+	root := &cobra.Command{
+		Use:     "halofy-server",
+		Short:   "The server that devices sign in to, report to and take their policy from",
+		Example: "  halofy-server serve --data ./data",
+	}
+	root.AddCommand(serve)
+	return root
+}
+
+func (o *options) serve(ctx context.Context, stdout io.Writer) error {
+	web := &http.Server{
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       5 * time.Minute, // for the largest upload on a slow line
+		WriteTimeout:      10 * time.Minute,
+		IdleTimeout:       2 * protocol.MaxWait,
+		MaxHeaderBytes:    32 << 10,
+		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
+	}
+	scheme, serve := "http://", web.Serve
+	if o.certFile != "" {
+		certificate, err := tls.LoadX509KeyPair(o.certFile, o.keyFile)
+		if err != nil {
+			return fmt.Errorf("loading the certificate: %w; check --tls-cert and --tls-key", err)
+		}
+		web.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}}
+		scheme, serve = "https://", func(l net.Listener) error { return web.ServeTLS(l, "", "") }
+	}
+	listener, err := net.Listen("tcp", o.listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	bound := scheme + listener.Addr().String()
+	if o.URL, err = o.publicURL(scheme, listener.Addr().(*net.TCPAddr)); err != nil {
+		return err
+	}
+	server, err := New(ctx, o.Config)
+	if err != nil {
+		return err
+	}
+	web.Handler = server
+	o.Log.Info("listening", "on", bound, "url", o.URL, "version", protocol.Version)
+	fmt.Fprintln(stdout, "listening on", bound)
+
+	failed := make(chan error, 1)
+	go func() { failed <- serve(listener) }()
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+		o.Log.Info("shutting down")
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+		defer cancel()
+		if web.Shutdown(grace) != nil {
+			err = web.Close() // devices send again whatever was not acknowledged
+		}
+	}
+	return errors.Join(err, server.Close())
+}
+
+// publicURL returns the address to put in links.
+func (o *options) publicURL(scheme string, bound *net.TCPAddr) (string, error) {
+	if o.URL != "" {
+		return command.ServerURL(o.URL)
+	}
+	host, _, _ := net.SplitHostPort(o.listen) // it has been listened on, so it splits
+	if bound.IP.IsUnspecified() {
+		host = "localhost"
+		o.Log.Warn("links will work only on this computer; give the public address with --url")
+	}
+	return command.ServerURL(scheme + net.JoinHostPort(host, fmt.Sprint(bound.Port)))
+}

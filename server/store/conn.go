@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"halofy-agent/server/admin"
+)
+
+// conn runs the statements of one step, in a transaction or outside any.
+type conn struct {
+	ctx context.Context
+	now int64
+	db  interface {
+		ExecContext(context.Context, string, ...any) (sql.Result, error)
+		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+		QueryRowContext(context.Context, string, ...any) *sql.Row
+	}
+}
+
+func (s *Store) reading(ctx context.Context) conn { return conn{ctx, s.now().UnixNano(), s.readers} }
+
+// writing runs step in a transaction, which is kept only if step returns nil.
+func (s *Store) writing(ctx context.Context, step func(conn) error) error {
+	tx, err := s.writers.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // without effect after Commit
+	if err := step(conn{ctx, s.now().UnixNano(), tx}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (c conn) exec(query string, args ...any) error {
+	_, err := c.db.ExecContext(c.ctx, query, args...)
+	return err
+}
+
+// affect runs a statement and returns how many rows it changed.
+func (c conn) affect(query string, args ...any) (int64, error) {
+	result, err := c.db.ExecContext(c.ctx, query, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+func (c conn) row(query string, args ...any) *sql.Row {
+	return c.db.QueryRowContext(c.ctx, query, args...)
+}
+
+// scanner is a row that is ready to be read.
+type scanner interface{ Scan(...any) error }
+
+// each calls visit for every row. visit must not query: it holds a connection.
+func (c conn) each(visit func(scanner) error, query string, args ...any) error {
+	rows, err := c.db.QueryContext(c.ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// ifAbsent turns the absence of a row into a refusal, and passes other errors on.
+func ifAbsent(err error, code, format string, args ...any) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return admin.Refuse(code, format, args...)
+	}
+	return err
+}

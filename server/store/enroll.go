@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/httpsig"
+	"halofy-agent/server/admin"
+)
+
+// Device is an enrolled device that has not been revoked.
+type Device struct {
+	ID  string
+	row int64
+}
+
+// Device returns the device that holds a key.
+func (s *Store) Device(ctx context.Context, key protocol.Key) (Device, error) {
+	device, err := s.reading(ctx).device(key)
+	return device, ifAbsent(err, protocol.UnknownKey,
+		"this is not the key of an enrolled device; enroll with a token, or run `halofy-agent login`")
+}
+
+// Enroll enrolls the device that signed. One that is enrolled already stays as
+// it is, whatever has become of the token.
+func (s *Store) Enroll(ctx context.Context, proof httpsig.Proof, request protocol.Enroll) (protocol.Enrollment, error) {
+	var device Device
+	err := s.writing(ctx, func(c conn) (err error) {
+		if err := c.spend(proof); err != nil {
+			return err
+		}
+		if device, err = c.device(proof.Key); !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+		token, tokenID, err := c.useToken(request.Token)
+		if err != nil {
+			return err
+		}
+		if device, err = c.addDevice(proof.Key, request.Device, &token); err != nil {
+			return err
+		}
+		return c.audit(Actor(tokenID), "device.enroll", device.ID, request.Device.Hostname)
+	})
+	return s.enrollment(device.ID), err
+}
+
+func (s *Store) enrollment(device string) protocol.Enrollment {
+	return protocol.Enrollment{Device: device, PolicyKey: protocol.KeyOf(s.policyKey)}
+}
+
+// device returns sql.ErrNoRows for a key that has never enrolled.
+func (c conn) device(key protocol.Key) (d Device, err error) {
+	var revoked bool
+	err = c.row(`SELECT id, uid, revoked IS NOT NULL FROM devices WHERE public = $1`, key).Scan(&d.row, &d.ID, &revoked)
+	if revoked {
+		return d, admin.Refuse(protocol.RevokedKey, "this device was revoked; ask an administrator")
+	}
+	return d, err
+}
+
+func (c conn) addDevice(key protocol.Key, facts protocol.Device, token *int64) (d Device, err error) {
+	if err := checkFacts(facts); err != nil {
+		return d, err
+	}
+	if err := c.keepApart("account_keys", key); err != nil {
+		return d, err
+	}
+	// Two first requests may race, and must get the same device.
+	if err := c.row(`INSERT INTO devices (uid, public, token, enrolled, changed) VALUES ($1, $2, $3, $4, 0)
+		ON CONFLICT (public) DO UPDATE SET changed = devices.changed RETURNING id, uid`,
+		newID("dev"), key, token, c.now).Scan(&d.row, &d.ID); err != nil {
+		return d, err
+	}
+	return d, c.exec(`INSERT INTO health VALUES ($1, NULL, $2, '{}') ON CONFLICT DO NOTHING`, d.row, document{facts})
+}
+
+// keepApart refuses a key that is in the table for the other kind of key.
+func (c conn) keepApart(table string, key protocol.Key) error {
+	var taken bool
+	err := c.row(`SELECT EXISTS (SELECT 1 FROM `+table+` WHERE public = $1)`, key).Scan(&taken)
+	if taken {
+		return admin.Refuse(protocol.InvalidRequest, "one key cannot be both a device's and an account's; make a new key")
+	}
+	return err
+}

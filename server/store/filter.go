@@ -1,0 +1,92 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
+	"halofy-agent/server/admin"
+)
+
+// position is an event's place in conversation order.
+type position struct{ happened, seq, row int64 }
+
+const positionFormat = "%d.%d.%d"
+
+func (p position) String() string { return fmt.Sprintf(positionFormat, p.happened, p.seq, p.row) }
+
+// conditions is a WHERE clause over "events e", with its arguments.
+type conditions struct {
+	terms []string
+	args  []any
+}
+
+// add adds a term, in which each "?" stands for the next of args.
+func (w *conditions) add(term string, args ...any) {
+	for _, arg := range args {
+		w.args = append(w.args, arg)
+		term = strings.Replace(term, "?", "$"+strconv.Itoa(len(w.args)), 1)
+	}
+	w.terms = append(w.terms, term)
+}
+
+// selecting returns the conditions for the events that pass f and follow a cursor.
+// A person, team or type that does not exist is refused, since an empty export
+// would pass for an answer.
+func (c conn) selecting(f admin.Filter, after string) (w conditions, err error) {
+	start := position{happened: nanoseconds(f.Since), seq: -1}
+	if after != "" {
+		if _, err := fmt.Sscanf(after, positionFormat, &start.happened, &start.seq, &start.row); err != nil {
+			return w, badCursor()
+		}
+	}
+	w.add(`(e.happened, e.seq, e.id) > (?, ?, ?)`, start.happened, start.seq, start.row)
+	if !f.Until.IsZero() {
+		w.add(`e.happened < ?`, nanoseconds(f.Until))
+	}
+	if f.Person != "" {
+		person, _, err := c.person(f.Person)
+		if err != nil {
+			return w, err
+		}
+		w.add(`e.person = ?`, person)
+	}
+	if f.Team != "" {
+		path, err := c.existingTeam(f.Team)
+		if err != nil {
+			return w, err
+		}
+		// "0" is the character after "/".
+		w.add(`e.team IN (SELECT id FROM teams WHERE path = ? OR path > ? AND path < ?)`, path, path+"/", path+"0")
+	}
+	if f.Host != "" {
+		w.add(`(SELECT host FROM sessions WHERE id = e.session) = ?`, f.Host)
+	}
+	if f.Session != "" {
+		w.add(`e.session IN (SELECT id FROM sessions WHERE name = ?)`, f.Session)
+	}
+	if f.Type != "" {
+		if !slices.Contains(event.Types(), f.Type) {
+			return w, admin.Refuse(protocol.InvalidRequest, "%q is not a type of event; use one of %v", f.Type, event.Types())
+		}
+		w.add(`e.type = ?`, f.Type)
+	}
+	return w, nil
+}
+
+// nanoseconds returns the time that a column can hold which is nearest to t.
+func nanoseconds(t time.Time) int64 {
+	return max(int64(t.Sub(time.Unix(0, 0))), 0) // Sub saturates where UnixNano overflows
+}
+
+func (c conn) existingTeam(team string) (path string, err error) {
+	if path, err = parseTeam(team); err != nil {
+		return "", err
+	}
+	err = c.row(`SELECT path FROM teams WHERE path = $1`, path).Scan(&path)
+	return path, ifAbsent(err, admin.NotFound, "there is no team %s; see `halofyctl teams list`", path)
+}

@@ -1,0 +1,73 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"halofy-agent/protocol"
+	"halofy-agent/server/admin"
+)
+
+// InvitationLifetime is how long an invitation link works.
+const InvitationLifetime = 7 * 24 * time.Hour
+
+// Invite lets a person set a new password, and withdraws earlier invitations.
+// Invitation is the link's secret.
+func (s *Store) Invite(ctx context.Context, by Actor, email string) (invited admin.Invited, err error) {
+	err = s.writing(ctx, func(c conn) error {
+		id, person, err := c.person(email)
+		if err != nil {
+			return err
+		}
+		if err := c.withdrawInvitations(id); err != nil {
+			return err
+		}
+		if invited, err = c.invite(id, person); err != nil {
+			return err
+		}
+		return c.audit(by, "person.invite", person.Email, "")
+	})
+	return invited, err
+}
+
+// Invitee returns the email address that an invitation is for.
+func (s *Store) Invitee(ctx context.Context, secret string) (email string, err error) {
+	c := s.reading(ctx)
+	err = c.row(`SELECT p.email FROM invitations i JOIN people p ON p.id = i.person
+		WHERE i.digest = $1 AND i.expires > $2`, digest(secret), c.now).Scan(&email)
+	return email, ifNoInvitation(err)
+}
+
+// SetPassword spends an invitation.
+func (s *Store) SetPassword(ctx context.Context, secret, hash string) error {
+	return s.writing(ctx, func(c conn) error {
+		var id int64
+		if err := c.row(`DELETE FROM invitations WHERE digest = $1 AND expires > $2 RETURNING person`,
+			digest(secret), c.now).Scan(&id); err != nil {
+			return ifNoInvitation(err)
+		}
+		var email string
+		if err := c.row(`UPDATE people SET password = $1 WHERE id = $2 RETURNING email`,
+			hash, id).Scan(&email); err != nil {
+			return err
+		}
+		if err := c.withdrawInvitations(id); err != nil {
+			return err
+		}
+		return c.audit(Actor(email), "person.password", email, "")
+	})
+}
+
+func (c conn) invite(id int64, person admin.Person) (admin.Invited, error) {
+	secret, expires := NewSecret("invite"), c.now+int64(InvitationLifetime)
+	return admin.Invited{Person: person, Invitation: secret, Expires: timeOf(expires)},
+		c.exec(`INSERT INTO invitations VALUES ($1, $2, $3)`, digest(secret), id, expires)
+}
+
+func (c conn) withdrawInvitations(person int64) error {
+	return c.exec(`DELETE FROM invitations WHERE person = $1`, person)
+}
+
+func ifNoInvitation(err error) error {
+	return ifAbsent(err, protocol.InvalidGrant, "this invitation was used or has expired; ask for a new one")
+}

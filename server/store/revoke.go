@@ -1,0 +1,50 @@
+package store
+
+import (
+	"context"
+
+	"halofy-agent/protocol"
+	"halofy-agent/server/admin"
+)
+
+// RevokeKeys revokes one account key, or all of a person's.
+func (s *Store) RevokeKeys(ctx context.Context, by Actor, r admin.Revocation) (revoked admin.Revoked, err error) {
+	if (r.Key == "") == (r.Person == "") || !IsLabel(r.Key) {
+		return revoked, admin.Refuse(protocol.InvalidRequest, "name either a key or a person")
+	}
+	err = s.announcing(ctx, func(c conn) (err error) {
+		var row int64
+		column, subject := "person", Fold(r.Person)
+		if r.Person != "" {
+			row, _, err = c.person(r.Person)
+		} else {
+			column = "id"
+			err = c.row(`SELECT id, uid FROM account_keys WHERE uid = $1 OR public = $1`, r.Key).Scan(&row, &subject)
+		}
+		if err != nil {
+			return ifAbsent(err, admin.NotFound, "there is no key %q; see `halofyctl keys list`", r.Key)
+		}
+		if revoked.Keys, err = c.revokeKeys(column, row); err != nil {
+			return err
+		}
+		return c.audit(by, "key.revoke", subject, "")
+	})
+	return revoked, err
+}
+
+// Logout revokes an account's key at its own request.
+func (s *Store) Logout(ctx context.Context, a Account) error {
+	return s.announcing(ctx, func(c conn) error {
+		if _, err := c.revokeKeys("id", a.row); err != nil {
+			return err
+		}
+		return c.audit(Actor(a.Person.Email), "key.logout", a.id, "")
+	})
+}
+
+func (c conn) revokeKeys(column string, value int64) (int64, error) {
+	if err := c.markDevicesOf(column+` = $1`, value); err != nil {
+		return 0, err
+	}
+	return c.affect(`UPDATE account_keys SET revoked = $2 WHERE revoked IS NULL AND `+column+` = $1`, value, c.now)
+}

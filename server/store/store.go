@@ -1,0 +1,104 @@
+// Package store is all that the server remembers, in SQLite or PostgreSQL.
+//
+// Each method is one step of the product and one transaction, with its audit
+// entry. No fact is kept in memory alone, so several servers may share a
+// database. A refusal is a *protocol.Problem; any other error is a fault.
+//
+// The SQL is written once, and dialect.go holds all that differs. Secrets are
+// stored as digests, and content is sealed by package vault. Start reading at
+// schema/, then signin.go and append.go.
+package store
+
+import (
+	"context"
+	"crypto/ed25519"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"halofy-agent/server/vault"
+)
+
+// Config says where a Store lives.
+type Config struct {
+	Dir      string           // holds the master key, and the SQLite database
+	Database string           // a PostgreSQL URL; empty for SQLite
+	Now      func() time.Time // nil for the real clock
+}
+
+// Store is an open database.
+type Store struct {
+	dialect
+	now       func() time.Time
+	master    *vault.Master
+	policyKey ed25519.PrivateKey
+	watchers  watchers
+}
+
+// Open opens the database, creating or upgrading it as needed.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	d, err := openDialect(config)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dialect: d, now: config.Now}
+	if s.now == nil {
+		s.now = time.Now
+	}
+	if err = s.migrate(ctx); err == nil {
+		err = s.unlock(ctx, filepath.Join(config.Dir, "master.key"))
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// unlock loads the master key. Only a new database may be given a new one.
+func (s *Store) unlock(ctx context.Context, path string) error {
+	const label = "policy key"
+	var wrapped []byte
+	err := s.reading(ctx).row(`SELECT policy_key FROM server`).Scan(&wrapped)
+	fresh := errors.Is(err, sql.ErrNoRows)
+	if err != nil && !fresh {
+		return err
+	}
+	if s.master, err = vault.Load(path); errors.Is(err, fs.ErrNotExist) {
+		if !fresh {
+			return fmt.Errorf("%s is missing, and this database is encrypted with it; "+
+				"restore it from a backup, or copy it from another server of this database", path)
+		}
+		if err = vault.Create(path); err == nil {
+			s.master, err = vault.Load(path)
+		}
+	}
+	if err == nil && fresh {
+		// If another server got there first, its key stands.
+		err = s.writing(ctx, func(c conn) error {
+			return c.row(`INSERT INTO server VALUES (1, $1, 0) ON CONFLICT (id) DO UPDATE SET changes = server.changes
+				RETURNING policy_key`, s.master.Wrap(vault.NewKey(), label)).Scan(&wrapped)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	seed, err := s.master.Unwrap(wrapped, label)
+	if err != nil {
+		return fmt.Errorf("%s is not the master key of this database; "+
+			"restore the right one from a backup, or copy it from another server of this database", path)
+	}
+	s.policyKey = ed25519.NewKeyFromSeed(seed)
+	return nil
+}
+
+// Now returns the time by the store's clock.
+func (s *Store) Now() time.Time { return s.now() }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(ctx) }
+
+// Close closes the database.
+func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writers.Close()) }

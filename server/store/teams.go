@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"halofy-agent/protocol"
+	"halofy-agent/server/admin"
+)
+
+// MaxTeams is the most teams that one person is in.
+const MaxTeams = 100
+
+// MovePerson replaces a person's teams. Keys that worked in a team that the
+// person has left now work in their default team.
+func (s *Store) MovePerson(ctx context.Context, by Actor, m admin.Membership) (person admin.Person, err error) {
+	err = s.announcing(ctx, func(c conn) (err error) {
+		var id int64
+		if id, person, err = c.person(m.Email); err != nil {
+			return err
+		}
+		if person.Teams, err = c.setTeams(id, m.Teams); err != nil {
+			return err
+		}
+		if err := c.exec(`UPDATE account_keys SET team = (SELECT team FROM members WHERE person = $1 AND place = 0)
+			WHERE person = $1 AND team NOT IN (SELECT team FROM members WHERE person = $1)`, id); err != nil {
+			return err
+		}
+		if err := c.markDevicesOf(`person = $1`, id); err != nil {
+			return err
+		}
+		return c.audit(by, "person.move", person.Email, strings.Join(person.Teams, " "))
+	})
+	return person, err
+}
+
+// Teams lists teams by path.
+func (s *Store) Teams(ctx context.Context, p Paging) (admin.Page[admin.Team], error) {
+	return list(s.reading(ctx), p.limit(), func(row scanner, t *admin.Team) (string, error) {
+		err := row.Scan(&t.Path, &t.Members)
+		return t.Path, err
+	}, `SELECT path, (SELECT count(*) FROM members WHERE team = teams.id) FROM teams
+		WHERE path > $1 ORDER BY path`, p.After)
+}
+
+// setTeams puts a person in exactly the given teams, and returns their paths.
+func (c conn) setTeams(person int64, teams []string) (paths []string, err error) {
+	if len(teams) == 0 || len(teams) > MaxTeams {
+		return nil, admin.Refuse(protocol.InvalidRequest, "a person is in 1 to %d teams; name one, such as acme/eng", MaxTeams)
+	}
+	if err := c.exec(`DELETE FROM members WHERE person = $1`, person); err != nil {
+		return nil, err
+	}
+	for _, team := range teams {
+		path, err := parseTeam(team)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(paths, path) {
+			continue
+		}
+		if err := c.makeTeam(path); err != nil {
+			return nil, err
+		}
+		if err := c.exec(`INSERT INTO members VALUES ($1, (SELECT id FROM teams WHERE path = $2), $3)`,
+			person, path, len(paths)); err != nil {
+			return nil, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+// makeTeam makes sure that a team and the teams above it exist.
+func (c conn) makeTeam(path string) error {
+	if slash := strings.LastIndexByte(path, '/'); slash >= 0 {
+		if err := c.makeTeam(path[:slash]); err != nil {
+			return err
+		}
+	}
+	return c.exec(`INSERT INTO teams (path) VALUES ($1) ON CONFLICT DO NOTHING`, path)
+}
+
+// workingTeam returns the team that a sign-in asked for, or else the default.
+func (c conn) workingTeam(person int64, asked string) (team int64, err error) {
+	asked = strings.Trim(Fold(asked), "/")
+	err = c.row(`SELECT m.team FROM members m JOIN teams t ON t.id = m.team
+		WHERE m.person = $1 AND $2 IN ('', t.path) ORDER BY m.place LIMIT 1`, person, asked).Scan(&team)
+	return team, ifAbsent(err, protocol.InvalidRequest,
+		"you are not in the team %q; sign in without --team, or ask an administrator to add you", asked)
+}
