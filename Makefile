@@ -16,7 +16,7 @@ NATIVE = $(shell grep -rlE --include='*_test.go' '^//go:build.*[^!]native' .)
 # Vet needs every dependency compiled, and for another OS that code is never run.
 UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
 
-.PHONY: build test test-native test-tools lint try bench clean
+.PHONY: build test test-native test-tools lint try untry bench clean
 
 build:
 	go build -o bin/ ./cmd/...
@@ -48,6 +48,9 @@ lint:
 
 try: build
 	go run ./specs/try
+
+untry: build
+	go run ./specs/try -undo
 
 bench: build
 	go run ./specs/bench $${PEER:+-peer "$$PEER"}

@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"halofy-agent/agent/ipc"
+	"halofy-agent/collectors/programs"
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
 	"halofy-agent/hosts/edit"
@@ -27,6 +28,7 @@ type Account struct {
 	place  ipc.Place
 	env    hosts.Env
 	ledger *edit.Ledger
+	finder programs.Finder
 }
 
 // OpenAccount returns this account's adapters for the service at place.

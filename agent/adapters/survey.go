@@ -42,7 +42,7 @@ func (a *Account) Survey(ctx context.Context, earlier []Installation) []Installa
 				base.Program, base.Version = known.Program, known.Version
 			}
 		}
-		if candidates := programs.Find(ctx, spec, a.env); len(candidates) > 0 {
+		if candidates := a.finder.Find(ctx, spec, a.env); len(candidates) > 0 {
 			base.Program, base.Version = candidates[0].Path, candidates[0].Version
 		}
 		installed, err := a.installed(host)

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -95,7 +94,7 @@ func (a *app) showStatus(r statusReport) {
 	for _, host := range r.Hosts {
 		parts := []string{cmp.Or(host.Version, "version unknown"), string(host.Review), "hooks " + host.Hooks}
 		if !host.LastHook.IsZero() {
-			parts = append(parts, "last fired "+health.Span(time.Since(host.LastHook))+" ago")
+			parts = append(parts, "last fired "+health.Ago(host.LastHook))
 		}
 		row(title(host.Host), "%s", strings.Join(parts, ", "))
 	}

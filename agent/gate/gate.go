@@ -96,7 +96,7 @@ func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Captu
 		c.Origin = origin
 		c.Person, c.Agent, c.Fresh, c.Ephemeral = s.Person.ID, h.Agent, h.Fresh, h.Ephemeral
 		in := intake{gate: g, subject: s, origin: c.Origin, withheld: decision.Withhold, began: h.Began}
-		c.Events, c.Standby = in.live(h, records)
+		c.Events, c.Standby = in.live(ctx, h, records)
 	}
 	if receipt != nil && !hasReceipt(c.Events) {
 		c.Receipt = receipt
@@ -111,7 +111,7 @@ func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Captu
 func (g *Gate) Admit(ctx context.Context, s *Subject, from Origin, records []hosts.Record) []event.Event {
 	decision := g.Policy.Decide(ctx, policy.Question{Standing: g.standing(s, from)})
 	in := intake{gate: g, subject: s, origin: from, withheld: decision.Withhold}
-	return in.past(records)
+	return in.past(ctx, records)
 }
 
 func (g *Gate) standing(s *Subject, from Origin) policy.Standing {

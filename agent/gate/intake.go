@@ -2,11 +2,13 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"strconv"
 	"time"
 
 	"halofy-agent/agent/consent"
 	"halofy-agent/hosts"
+	"halofy-agent/policy"
 	"halofy-agent/protocol/event"
 )
 
@@ -20,29 +22,29 @@ type intake struct {
 	began    time.Time
 }
 
-func (in intake) live(h *Hook, records []hosts.Record) (events, standby []event.Event) {
+func (in intake) live(ctx context.Context, h *Hook, records []hosts.Record) (events, standby []event.Event) {
 	for i, r := range records {
 		r.Event.Time = h.time
 		e := in.identify(r.Event, cmp.Or(r.Native, h.id+"/"+strconv.Itoa(i)))
 		switch {
 		case !in.subject.Consent.Live(&e):
 		case r.Standby:
-			standby = in.keep(standby, e, r.Call)
+			standby = in.keep(ctx, standby, e, r.Call)
 		default:
-			events = in.keep(events, e, r.Call)
+			events = in.keep(ctx, events, e, r.Call)
 		}
 	}
 	return events, standby
 }
 
-func (in intake) past(records []hosts.Record) []event.Event {
+func (in intake) past(ctx context.Context, records []hosts.Record) []event.Event {
 	var events []event.Event
 	history := in.subject.Consent
 	var excluded time.Time
 	for _, r := range records {
 		e := in.identify(r.Event, r.Native)
 		if history.Past(&e) {
-			events = in.keep(events, e, r.Call)
+			events = in.keep(ctx, events, e, r.Call)
 			continue
 		}
 		// A pause leaves one gap in the session, and nothing that tells what happened in it.
@@ -65,8 +67,13 @@ func (in intake) identify(e event.Event, native string) event.Event {
 }
 
 // keep appends a consented event as it may be stored, and a gap for each thing it lost.
-func (in intake) keep(events []event.Event, e event.Event, call *event.Call) []event.Event {
-	if !consent.Filter(consent.Without(in.subject.Consent.Now().Consent, in.withheld), &e) {
+func (in intake) keep(ctx context.Context, events []event.Event, e event.Event, call *event.Call) []event.Event {
+	withheld := in.withheld
+	if e.Type == event.ToolResult && call != nil { // a rule that withholds a call must withhold its result too
+		question := policy.Question{Standing: in.gate.standing(in.subject, in.origin), Call: call}
+		withheld = in.gate.Policy.Decide(ctx, question).Withhold
+	}
+	if !consent.Filter(consent.Without(in.subject.Consent.Now().Consent, withheld), &e) {
 		return events
 	}
 	var gaps []event.Event

@@ -138,9 +138,9 @@ func (e exam) activity(f Facts, h Host) {
 	case h.LastHook.IsZero():
 		e.found("hooks.silent", "none has fired yet")
 	default:
-		e.found("hooks.fired", "last fired %s ago", Span(time.Since(h.LastHook)))
+		e.found("hooks.fired", "last fired %s", Ago(h.LastHook))
 	}
 	if time.Since(h.LastDrift) < 24*time.Hour {
-		e.found("hooks.unreadable", "a payload could not be read %s ago, and left a gap", Span(time.Since(h.LastDrift)))
+		e.found("hooks.unreadable", "a payload could not be read %s, and left a gap", Ago(h.LastDrift))
 	}
 }

@@ -157,6 +157,14 @@ func Span(d time.Duration) string {
 	return Count(int(max(d, 0).Round(time.Second)/time.Second), "second")
 }
 
+// Ago words a time in the past.
+func Ago(t time.Time) string {
+	if time.Since(t) < 2*time.Second {
+		return "just now"
+	}
+	return Span(time.Since(t)) + " ago"
+}
+
 // Count words a number of things.
 func Count(n int, noun string) string {
 	if n == 1 {

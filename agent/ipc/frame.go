@@ -33,7 +33,6 @@ func Vars() []string {
 	return []string{
 		"HOME", "USERPROFILE",
 		"AI_AGENT", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CONFIG_DIR", "CODEX_HOME",
-		"COPILOT_CLI", "CURSOR_VERSION", "GROK_HOOK_EVENT",
 	}
 }
 

@@ -36,7 +36,7 @@ func (Host) Spec() hosts.Spec {
 		},
 		ProfileDir:  ".claude",
 		ProfileVar:  "CLAUDE_CONFIG_DIR",
-		Vars:        []string{"AI_AGENT", "CLAUDE_CODE_ENTRYPOINT", "CURSOR_VERSION", "COPILOT_CLI", "GROK_HOOK_EVENT"},
+		Vars:        []string{"AI_AGENT", "CLAUDE_CODE_ENTRYPOINT"},
 		MachineWide: true,
 		Asks:        true,
 		Sources: map[event.Type]hosts.Source{

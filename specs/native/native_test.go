@@ -6,6 +6,7 @@ package native_test
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -28,6 +29,9 @@ func TestNative(t *testing.T) {
 
 var _ = BeforeSuite(func() {
 	Expect(sandbox.InstallHosts()).To(Succeed())
+	programs, _ := filepath.Glob("../../bin/halofy*")
+	Expect(programs).To(HaveLen(4), "run `make build` first")
+	Expect(sandbox.Install(programs...)).To(Succeed())
 })
 
 // addAccount adds an account that lasts as long as the calling spec or container.

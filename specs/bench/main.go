@@ -1,0 +1,71 @@
+//go:build unix
+
+// Command bench is `make bench`. It times the built programs as their callers
+// see them, each beside its yardstick in the same run, and prints the ratios.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"halofy-agent/specs/rig"
+)
+
+// bench is a signed-in device with its state on disk, and its server.
+type bench struct {
+	server *rig.Server
+	device *rig.Device
+	floor  string // an empty Go program that reads stdin
+	peer   string
+	runs   int
+}
+
+func main() {
+	var b bench
+	bin := flag.String("bin", "bin", "the folder with the built programs")
+	flag.StringVar(&b.peer, "peer", "", "another tool's PreToolUse hook command, to time beside ours")
+	flag.IntVar(&b.runs, "runs", 2000, "how often to run a small hook")
+	flag.Parse()
+	if err := b.run(*bin); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(bin string) error {
+	bin, err := filepath.Abs(bin)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "halofy-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+
+	// It is built beside the hook and in the same way, since where a program lies changes how fast it starts.
+	b.floor = filepath.Join(bin, ".floor")
+	defer os.Remove(b.floor)
+	if out, err := exec.Command("go", "build", "-o", b.floor, "halofy-agent/specs/bench/floor").CombinedOutput(); err != nil {
+		return fmt.Errorf("building the empty program: %w: %s", err, out)
+	}
+	b.server = &rig.Server{Programs: rig.Programs(bin), Dir: filepath.Join(dir, "server")}
+	defer b.server.Stop()
+	b.device = &rig.Device{Programs: rig.Programs(bin), Dir: dir}
+	defer b.device.Kill()
+	if err := errors.Join(b.server.Start(), b.device.Start()); err != nil {
+		return err
+	}
+	if err := errors.Join(b.server.Publish(rig.NoDestroy()), b.device.Login(b.server, "you@example.com", "all")); err != nil {
+		return err
+	}
+
+	fmt.Printf("%s/%s, %d cores, %s, state in %s\n\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), os.TempDir())
+	return b.hooks()
+}

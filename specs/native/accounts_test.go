@@ -1,0 +1,124 @@
+//go:build native
+
+package native_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"halofy-agent/hosts/review"
+	"halofy-agent/protocol/event"
+	"halofy-agent/specs/sandbox"
+)
+
+var _ = Describe("The accounts of a managed device", func() {
+	var (
+		f          *fleet
+		alice, bob sandbox.Account
+	)
+	BeforeEach(func() {
+		f = newManagedFleet()
+		alice, bob = addAccount("alice"), addAccount("bob")
+		f.login(alice, "all")
+	})
+
+	It("can read only their own part of the snapshot, and change nothing", func() {
+		f.login(bob, "all")
+		for _, account := range []sandbox.Account{alice, bob} {
+			const where = "find /var/lib/halofy /etc/halofy /run/halofy /etc/claude-code /etc/codex 2>/dev/null "
+			Expect(runShell(account, where+"-writable ! -type s").Stdout).To(BeEmpty())
+			Expect(strings.Fields(runShell(account, where+"-type f -readable -path '*/halofy/*'").Stdout)).To(ConsistOf(
+				"/var/lib/halofy/public/device.json", "/var/lib/halofy/public/policy.tar.gz",
+				fmt.Sprintf("/var/lib/halofy/public/accounts/%d.json", account.UID),
+			))
+		}
+		Expect(runShell(bob, "grep -rlE 'seed|alice' /var/lib/halofy 2>/dev/null").Stdout).To(BeEmpty())
+		Expect(runShell(bob, "halofy-agent doctor --json; halofy-agent status").Stdout).NotTo(ContainSubstring("alice"))
+		Expect(runShell(sandbox.Root(), "halofy-agent doctor").Stdout).To(MatchRegexp(`(?s)Account alice.*Account bob`))
+	})
+
+	It("act only on themselves, whatever their environment says", func() {
+		f.login(bob, "all")
+		mustRun(bob, "export USER=alice LOGNAME=alice; halofy-agent pause && halofy-agent uninstall all && halofy-agent logout")
+		Expect(runShell(bob, "halofy-agent service stop").Exit).To(Equal(1))
+		Expect(runShell(bob, "halofy-agent login --server http://127.0.0.1:1").Stderr).To(ContainSubstring("managed"))
+		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Sharing +prompts`))
+		f.expectDenial(bob, "claude-code", review.Turn{})
+	})
+
+	It("inherit nothing with a copied home or a reused uid", func() {
+		playTurn(alice, f.model, "claude-code", review.Turn{})
+		mustRun(sandbox.Root(), "cp -a ~alice/. ~bob && chown -R bob: ~bob")
+		Expect(mustRun(bob, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
+
+		mustRun(sandbox.Root(), "sed -i s/^alice:/carol:/ /etc/passwd")
+		DeferCleanup(func() { mustRun(sandbox.Root(), "sed -i s/^carol:/alice:/ /etc/passwd") })
+		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
+	})
+
+	It("are set aside on a cloned disk, which enrolls as a new device", func() {
+		f.killService()
+		mustRun(sandbox.Root(), `sed -i -E 's/"fingerprint":"[^"]*"|"server":/"fingerprint":"another machine",&/;`+
+			`s/("another machine"),"fingerprint":"[^"]*"/\1/' /var/lib/halofy/private/device.json`)
+		f.startService()
+		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
+		Eventually(func() (string, error) { return f.Ctl("devices", "list") }, time.Minute).Should(MatchRegexp(`^.*\n.*\n.*$`))
+		Expect(f.Ctl("keys", "list")).NotTo(ContainSubstring("revoked"))
+	})
+
+	It("get hooks of their own where the company's Claude settings displace ours, and each event counts once", func() {
+		Expect(alice.WriteFile(".claude/remote-settings.json", `{"permissions": {"deny": ["WebFetch"]}}`)).To(Succeed())
+		mustRun(alice, "halofy-agent sync")
+		Expect(os.ReadFile(alice.Path(".claude/settings.json"))).To(ContainSubstring("halofy-hook"))
+		Expect(mustRun(alice, "halofy-agent doctor")).To(ContainSubstring("hooks.displaced"))
+
+		// With a mock for a provider the host ignores that file, so both sets of hooks fire.
+		expectChores(f.archive(alice, playTurn(alice, f.model, "claude-code", chores()).Session))
+		mustRun(alice, "rm -f .claude/remote-settings.json; halofy-agent sync")
+		Expect(alice.Path(".claude/settings.json")).NotTo(BeAnExistingFile())
+	})
+
+	It("find the company's settings byte for byte as they were after an uninstall", func() {
+		const theirs = "# Ours.\nallowed_approval_policies = [ 'never' ]\n\n[features]\nhooks = false # for now\n"
+		mustRun(sandbox.Root(), "halofy-agent uninstall all")
+		Expect("/etc/claude-code").NotTo(BeAnExistingFile())
+		Expect("/etc/codex").NotTo(BeAnExistingFile())
+
+		Expect(sandbox.Root().WriteFile("/etc/codex/requirements.toml", theirs)).To(Succeed())
+		mustRun(sandbox.Root(), "halofy-agent install all")
+		f.expectDenial(alice, "codex", review.Turn{})
+		mustRun(sandbox.Root(), "halofy-agent uninstall all && halofy-agent sync")
+		Expect(os.ReadFile("/etc/codex/requirements.toml")).To(BeEquivalentTo(theirs))
+		Expect(os.ReadDir("/etc/codex")).To(HaveLen(1))
+	})
+})
+
+var _ = DescribeTable("Without root, an account governs itself and can undo that",
+	func(host, variable, file, theirs string) {
+		f, alice := newFleet(), addAccount("alice")
+		Expect(alice.WriteFile("profile/"+file, theirs)).To(Succeed())
+		moved := variable + "=" + alice.Path("profile")
+		claim, err := f.Claim("alice@example.com", "acme/eng")
+		Expect(err).NotTo(HaveOccurred())
+		mustRun(alice, moved+" halofy-agent login --consent all --server "+f.URL+" --claim "+claim)
+
+		turn := chores()
+		turn.Env = []string{moved}
+		expectChores(f.archive(alice, playTurn(alice, f.model, host, turn).Session))
+		session := f.expectDenial(alice, host, review.Turn{Env: turn.Env}).Session
+		Expect(lines(f.archive(alice, session, event.Decision))).To(Equal([]string{"decision deny no-terraform-destroy"}))
+
+		mustRun(alice, "halofy-agent uninstall all && halofy-agent service stop")
+		Expect(os.ReadFile(alice.Path("profile/" + file))).To(BeEquivalentTo(theirs))
+		Expect(runShell(alice, "grep -l halofy profile/*.json profile/*.toml").Stdout).To(BeEmpty())
+		Expect("/var/lib/halofy").NotTo(BeAnExistingFile())
+	},
+	Entry("Claude Code", "claude-code", "CLAUDE_CONFIG_DIR", "settings.json", "{\n    \"theme\":  \"dark\"\n}"),
+	Entry("Codex", "codex", "CODEX_HOME", "config.toml",
+		"# Mine.\nhide_agent_reasoning   = true\n\n[projects.\"/home/alice\"]\ntrust_level = \"trusted\"\n"),
+)
