@@ -17,14 +17,16 @@ func (a *assigned) isFlag() bool { return a.name[0] == '-' }
 func (a *assigned) isVariable() bool { return !some(a.name, isLower) }
 
 // isParameter holds in query strings and connection strings.
-func (a *assigned) isParameter() bool { return a.joint == tight && oneOf(byteAt(a.text, a.begin-1), "?&;") }
+func (a *assigned) isParameter() bool {
+	return a.joint == tight && oneOf(byteAt(a.text, a.begin-1), "?&;")
+}
 
 // literal judges a value in quotes.
 func (a *assigned) literal(value string) bool {
 	// In print("password: " + p + "\n") the quote closes a string, and what follows is code.
 	code := oneOf(value[0], " ,+).;]}") && (strings.Contains(value, " ") || oneOf(value[len(value)-1], "+(,[:"))
 	switch {
-	case code:
+	case code, a.kind != kindPassword && strings.Contains(value, `\`):
 		return false
 	case a.joint == comma && !a.isFlag() && !a.isVariable(), a.joint == blank && !a.isFlag() && !a.isVariable():
 		return isRandom(value) && !strings.Contains(value, " ")
@@ -46,7 +48,8 @@ func (a *assigned) bareEnd(start, end int) int {
 	for i := range len(value) {
 		c := value[i]
 		nextParameter := (c == '&' || c == ';') && byteAt(value, skip(value, i+1, maxName, isName)) == '='
-		if nextParameter || c == '<' && byteAt(value, i+1) == '/' || a.isParameter() && c == byteAt(a.text, a.begin-1) && c != '?' {
+		separator := a.isParameter() && c != '?' && c == a.text[a.begin-1]
+		if nextParameter || separator || strings.HasPrefix(value[i:], "</") {
 			return start + i
 		}
 	}
@@ -63,12 +66,11 @@ func (a *assigned) bareEnd(start, end int) int {
 func (a *assigned) bare(start, end int) bool {
 	value := a.text[start:end]
 	head := skip(value, 0, len(value), isName)
-	call := oneOf(byteAt(value, head), "([{<") && !(a.joint == tight && a.isVariable() && some(value[:head], isDigit))
-	if call || isSelector(strings.TrimLeft(value, "&*!@")) && !a.isFlag() || value[0] == '-' && !isRandom(value) {
-		return false
-	}
+	inEnvFile := a.joint == tight && a.isVariable() && some(value[:head], isDigit)
+	call := oneOf(byteAt(value, head), "([{<") && !inEnvFile
+	operand, _, _ := strings.Cut(strings.TrimLeft(value, "&*!@"), ",")
 	switch {
-	case a.joint == comma:
+	case call, a.joint == comma, isSelector(operand) && !a.isFlag(), value[0] == '-' && !isRandom(value):
 		return false
 	case a.joint == blank && !a.isFlag():
 		return a.isVariable() && strings.HasSuffix(a.text[:a.begin], "ENV ")
@@ -81,15 +83,22 @@ func (a *assigned) bare(start, end int) bool {
 	case a.joint == tight && (a.isFlag() || a.isVariable() || a.isParameter()):
 		reference := isLabel(value) && !some(value, isLower)
 		return !reference && (a.kind == kindPassword || len(value) >= 6)
+	}
+	return a.unlikeCode(value, a.isSetting(end))
+}
+
+// unlikeCode judges a bare value where only its looks tell it from a variable or a number.
+func (a *assigned) unlikeCode(value string, setting bool) bool {
+	switch {
+	case len(value) < 4, afterAny(value, 0, "0x", "-0x") >= 0, isCamelCase(value) && namesSecret(value):
+		return false
 	case a.kind != kindPassword:
-		return isRandom(value) && (some(value, isDigit) || len(value) >= 20) && !strings.HasPrefix(value, "0x") ||
-			a.isSetting(end) && len(value) >= 8 && some(value, isDigit) && !isCamelCase(value)
+		return isRandom(value) && (some(value, isDigit) || len(value) >= 20) ||
+			setting && len(value) >= 8 && some(value, isDigit) && !isCamelCase(value)
+	case isMixed(strings.TrimLeft(value, "&*!@")):
+		return setting || !isCamelCase(value) || isRandom(value)
 	}
-	if isMixed(strings.TrimLeft(value, "&*!@")) {
-		return len(value) >= 4 && !strings.HasPrefix(value, "0x") && (!isCamelCase(value) || isRandom(value) || a.isSetting(end))
-	}
-	return a.isSetting(end) && len(value) >= 4 && !isCamelCase(value) && !isLabel(value) && all(value, isName) &&
-		!strings.Contains(value, "_")
+	return setting && !isCamelCase(value) && !isLabel(value) && all(value, isName) && !strings.Contains(value, "_")
 }
 
 // isSetting reports whether the assignment is a line of its own, as in YAML or a properties file.

@@ -55,5 +55,6 @@ func isInlineFile(value string, declared bool) bool {
 	}
 	// PNG, JPEG, GIF, PDF, RIFF and ZIP start like this in base64.
 	signed := len(value) >= minBlob && afterAny(value, 0, "iVBORw0KGg", "/9j/", "R0lGOD", "JVBERi", "UklGR", "UEsDB") >= 0
-	return (signed || declared && len(value) >= minInline) && all(value, func(c byte) bool { return isBase64(c) || c == '\\' })
+	encoded := func(c byte) bool { return isBase64(c) || c == '\\' }
+	return (signed || declared && len(value) >= minInline) && all(value, encoded)
 }

@@ -89,7 +89,7 @@ func (p *passwordFlag) flag(sc *scan, at int) bool {
 func secretOfPair(text string, start, end int, quoted bool) (int, int) {
 	user, password, ok := strings.Cut(text[start:end], ":")
 	switch {
-	case !ok:
+	case !ok || user+":" == placeholderStart:
 		return end, end
 	case password == "" && isRandom(user):
 		return start, end - 1

@@ -9,7 +9,7 @@ import (
 // credentialFiles are the ends of the paths of files that hold credentials, in lower case.
 var credentialFiles = []string{
 	".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars", ".secrets",
-	"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key", ".ssh/*", ".gnupg/private-keys-v1.d/*", "secring.gpg",
+	"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key", ".ssh/*", ".gnupg/private-keys-v1.d/*",
 	"*.pem", "*.key", "*.p12", "*.pfx", "*.p8", "*.ppk", "*.jks", "*.keystore", "*.keytab", "*.kdbx", "*.keychain-db",
 	".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf", ".htpasswd", ".s3cfg",
 	".git-credentials", "git/credentials", ".gem/credentials", ".cargo/credentials", ".cargo/credentials.toml",
@@ -68,8 +68,10 @@ func endsIn(parts []string, pattern string) bool {
 	i := first
 	for want := range strings.SplitSeq(pattern, "/") {
 		// A glob has to spell the start of the pattern. After that, the folder has singled the file out.
-		spelt := i > first || strings.IndexAny(parts[i], "*?[") >= 3 || want[0] == '.' && strings.HasPrefix(parts[i], want[:2])
-		if !matches(want, parts[i]) && !matches(want, strings.TrimRight(parts[i], "*")) && !(spelt && matches(parts[i], want)) {
+		part := parts[i]
+		spelt := i > first || strings.IndexAny(part, "*?[") >= 3 || want[0] == '.' && strings.HasPrefix(part, want[:2])
+		fits := matches(want, part) || matches(want, strings.TrimRight(part, "*")) || spelt && matches(part, want)
+		if !fits {
 			return false
 		}
 		i++

@@ -45,10 +45,14 @@ func (p *pattern) adapt() bool {
 		// These span any amount of unrelated text. Readers find the same secrets in linear time.
 		return false
 	case kindGeneric:
+		// In go.sum, "oauth2 v0.1.0 h1:" reads as a name.
+		p.confirm = func(before, secret string) bool { return isOpaque(secret) && !strings.HasSuffix(before, " h1:") }
 		return true // with a looser end it would match ordinary code
 	case "sourcegraph-access-token":
 		// Its oldest form is any commit hash in a text that names the company.
 		p.Regex = strings.Replace(p.Regex, `|[a-fA-F0-9]{40})`, `)`, 1)
+	case "vault-service-token":
+		p.confirm = func(_, secret string) bool { return isRandom(secret) } // and not a method of s
 	case "jwt-base64", "microsoft-teams-webhook":
 		p.whole = true // their groups hold a few letters of the secret
 	}

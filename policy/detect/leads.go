@@ -61,10 +61,14 @@ func extendOne(p prefix, re *syntax.Regexp) (out []prefix) {
 	case syntax.OpCharClass:
 		class := classOf(re)
 		for c := range rune(256) {
-			if choice := (prefix{p.text + string(unicode.ToLower(c)), true}); class.has(byte(c)) && !slices.Contains(out, choice) {
-				if out = append(out, choice); len(out) > fewChoices {
-					return []prefix{{text: p.text}}
-				}
+			if !class.has(byte(c)) {
+				continue
+			}
+			if choice := (prefix{p.text + string(unicode.ToLower(c)), true}); !slices.Contains(out, choice) {
+				out = append(out, choice)
+			}
+			if len(out) > fewChoices {
+				return []prefix{{text: p.text}}
 			}
 		}
 		return out

@@ -18,8 +18,11 @@ type pattern struct {
 	SecretGroup int
 	Allowlists  []*allowlist
 
-	named  bool // the expression started with the rest of a name, which was cut off
-	whole  bool // the secret is the whole match, whatever its groups
+	named bool // the expression started with the rest of a name, which was cut off
+	whole bool // the secret is the whole match, whatever its groups
+	// confirm, if set, has the last word on a secret, and sees the text before it.
+	confirm func(before, secret string) bool
+
 	sketch func() sketch
 	regexp func() *regexp.Regexp // matches only at the start
 }
@@ -81,7 +84,7 @@ func (p *pattern) judge(sc *scan, base int, match []int) {
 	}
 	start, end := base+match[2*group], base+match[2*group+1]
 	secret := sc.text[start:end]
-	if p.Entropy > 0 && entropy(secret) <= p.Entropy || p.ID == kindGeneric && !isOpaque(secret) {
+	if p.Entropy > 0 && entropy(secret) <= p.Entropy || p.confirm != nil && !p.confirm(sc.text[:start], secret) {
 		return
 	}
 	from, to := base+match[0], base+match[1]

@@ -9,14 +9,15 @@ func prose(sc *scan, at int) int {
 	if end < 0 {
 		return 0
 	}
-	from, sure := afterVerb(text, end), false
+	from, netrc := afterVerb(text, end), false
 	if from < 0 {
 		before := text[max(0, at-maxLook/2):at]
-		sql := text[at]|0x20 == 'i' || strings.HasSuffix(before, "with ")
-		if !sql && !strings.Contains(before, "login ") && !strings.HasSuffix(before, "with the ") {
+		sql, login := text[at]|0x20 == 'i', strings.Contains(before, "login ")
+		given := login || strings.HasSuffix(before, "with ") || strings.HasSuffix(before, "with the ")
+		if sql && byteAt(text, end) != '\'' || !sql && !given {
 			return 0
 		}
-		from, sure = end, sql || strings.Contains(before, "machine ") && strings.Contains(before, "login ")
+		from, netrc = end, login && strings.Contains(before, "machine ")
 	}
 	start, stop, quoted := valueAt(text, from)
 	if !quoted {
@@ -29,7 +30,7 @@ func prose(sc *scan, at int) int {
 	// "The password is wrong!" and "the password is base64-encoded" hold none.
 	word := strings.TrimRight(value, "!")
 	likely := len(word) >= 5 && isMixed(word) && !strings.HasSuffix(word, "ed") && !strings.Contains(word, "(")
-	if quoted || likely || sure && text[at]|0x20 != 'i' && oneOf(byteAt(text, stop), "\r\n") {
+	if quoted || likely || netrc && oneOf(byteAt(text, stop), "\r\n") {
 		sc.add(kindPassword, start, stop)
 	}
 	return 0

@@ -39,12 +39,12 @@ func classOf(re *syntax.Regexp) (set byteSet) {
 // Where a regexp tracks each way to match, a sketch tracks only the range of offsets that its steps can have reached.
 type sketch []step
 
-// step is a run of bytes from one set, a choice between sketches, or a word boundary.
+// step is a run of bytes from one set, a choice between sketches, or a place such as a word boundary.
 type step struct {
 	set      byteSet // for a choice, the bytes with which it can start
 	min, max int     // for a choice, min is 1 if it must take a byte
 	choices  []sketch
-	boundary bool
+	place    syntax.Op
 }
 
 const unbounded = math.MaxInt32
@@ -84,8 +84,8 @@ func sketchOf(re *syntax.Regexp) (s sketch) {
 		return repeat(sketchOf(re.Sub[0]), 1, -1)
 	case syntax.OpRepeat:
 		return repeat(sketchOf(re.Sub[0]), re.Min, re.Max)
-	case syntax.OpWordBoundary:
-		return sketch{{boundary: true}}
+	case syntax.OpWordBoundary, syntax.OpBeginText, syntax.OpEndText:
+		return sketch{{place: re.Op}}
 	}
 	return s
 }
@@ -106,7 +106,7 @@ func choose(choices ...sketch) sketch {
 
 // repeat takes a body from least to most times. A negative most means without end.
 func repeat(body sketch, least, most int) (s sketch) {
-	if len(body) == 1 && body[0].choices == nil && !body[0].boundary {
+	if len(body) == 1 && body[0].choices == nil && body[0].place == 0 {
 		run := step{set: body[0].set, min: least * body[0].min, max: unbounded}
 		if most >= 0 {
 			run.max = min(most*body[0].max, unbounded)
@@ -136,10 +136,8 @@ type tracing struct {
 func (t *tracing) follow(s sketch, low, high int) (int, int) {
 	for i := 0; i < len(s) && low <= high; i++ {
 		switch st := &s[i]; {
-		case st.boundary:
-			if low == high && isWord(byteAt(t.text, low-1)) == isWord(byteAt(t.text, low)) {
-				return 1, 0
-			}
+		case st.place != 0:
+			low, high = t.place(st.place, low, high)
 		case st.choices != nil:
 			low, high = t.choose(st, low, high)
 		case low == high && st.max == 1 && st.min == 1:
@@ -155,11 +153,26 @@ func (t *tracing) follow(s sketch, low, high int) (int, int) {
 	return low, high
 }
 
+func (t *tracing) place(op syntax.Op, low, high int) (first, last int) {
+	switch {
+	case op == syntax.OpBeginText:
+		return low, 0
+	case op == syntax.OpEndText:
+		return len(t.text), high
+	case low == high && isWord(byteAt(t.text, low-1)) == isWord(byteAt(t.text, low)):
+		return 1, 0
+	}
+	return low, high
+}
+
 func (t *tracing) choose(st *step, low, high int) (first, last int) {
 	if st.min > 0 {
-		for high = min(high, len(t.text)-1); low <= high && !st.set.has(t.text[low]); low++ {
+		high = min(high, len(t.text)-1)
+		for low <= high && !st.set.has(t.text[low]) {
+			low++
 		}
-		for ; high > low && !st.set.has(t.text[high]); high-- {
+		for high > low && !st.set.has(t.text[high]) {
+			high--
 		}
 	}
 	first, last = unbounded, 0

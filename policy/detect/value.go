@@ -84,7 +84,7 @@ func isStandIn(s string) bool {
 	}
 	switch first, last := s[0], s[len(s)-1]; {
 	case first == '$' && (oneOf(s[1], "{(") || isVariable(s[1:])),
-		first == '%' && (last == '%' || len(s) <= 4 || s[1] == '(' || s[2] == '\\'),
+		first == '%' && (last == '%' || len(s) <= 4 || s[1] == '(' || isLower(s[1]) && !isAlnum(s[2])),
 		first == '<' && last == '>', first == '{' && last == '}', first == '[' && last == ']',
 		first == '/' && strings.Count(s, "/") > 1 && !isRandom(s):
 		return true
@@ -101,7 +101,8 @@ func isStandIn(s string) bool {
 func isVariable(s string) bool {
 	name := s[:skip(s, 0, len(s), isWord)]
 	rest := s[len(name):]
-	return name != "" && !(isRandom(name) && some(name, isLower)) && (rest == "" || oneOf(rest[0], "-[./:,;) $"))
+	generated := isRandom(name) && some(name, isLower)
+	return name != "" && !generated && (rest == "" || oneOf(rest[0], "-[./:,;) $"))
 }
 
 // isPlainWord holds for the words of programs and manuals that follow "password" without being one.
@@ -109,18 +110,20 @@ func isPlainWord(lower string) bool {
 	const words = " true false null nil none undefined yes off empty unset default auto required optional hidden" +
 		" string str text bytes int bool boolean number any object varchar value name file path new await this self" +
 		" password passwd pass pwd passphrase secret token key apikey user username read write inherit include omit" +
-		" the and for not from with that are was will can may must should when then flag option argument instead "
+		" the and for not from with that are was will can may must should when then flag option options argument instead "
 	return len(lower) < 12 && !strings.Contains(lower, " ") && strings.Contains(words, " "+lower+" ")
 }
 
 // isLabel holds for words about a secret, such as "Enter your password" or "DB_PASSWORD".
 func isLabel(s string) bool {
+	words := strings.Contains(s, " ") || all(s, func(c byte) bool { return isLetter(c) || oneOf(c, "_-./:") })
+	return words && !isRandom(s) && (namesSecret(s) || strings.Contains(strings.ToLower(s), "key"))
+}
+
+func namesSecret(s string) bool {
 	lower := strings.ToLower(s)
-	if strings.Contains(s, " ") || all(s, func(c byte) bool { return isLetter(c) || oneOf(c, "_-./:") }) {
-		return !isRandom(s) && slices.ContainsFunc([]string{"passw", "passphrase", "secret", "token", "key"},
-			func(word string) bool { return strings.Contains(lower, word) })
-	}
-	return false
+	return slices.ContainsFunc([]string{"passw", "passphrase", "secret", "token", "privatekey", "apikey"},
+		func(word string) bool { return strings.Contains(lower, word) })
 }
 
 // isMixed holds for a value that is no word and no identifier without digits, such as hunter2 or pa$$word.

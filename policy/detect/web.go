@@ -31,7 +31,8 @@ func authorization(sc *scan, at int) int {
 	end := skip(sc.text, start, len(sc.text), isCredential)
 	value := strings.TrimRight(sc.text[start:end], ".")
 	likely := isRandom(value) && !isSelector(value) && byteAt(sc.text, end) != '('
-	if !isStandIn(value) && (likely || scheme >= 0 && len(value) >= 6 && (isMixed(value) || len(value) >= 12 && !isLabel(value))) {
+	plausible := len(value) > 6 && isMixed(value) || len(value) >= 12 && !isLabel(value)
+	if (likely || scheme >= 0 && plausible) && !isStandIn(value) {
 		sc.add(kindAuthorization, start, start+len(value))
 	}
 	return end
@@ -95,7 +96,7 @@ func urlCredentials(sc *scan, at int) int {
 		return 0
 	}
 	user, password, _ := strings.Cut(sc.text[start:start+sign], ":")
-	if strings.ContainsAny(user, "?#,") {
+	if strings.ContainsAny(user, "?#,[") {
 		return 0
 	}
 	if len(user) >= 20 && isRandom(user) && !isStandIn(user) && (password == "" || password == "x-oauth-basic") {

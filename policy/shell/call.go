@@ -52,6 +52,7 @@ func (w *walker) call(args []word, f frame) word {
 		fn.called, fn.running = true, true
 		f.source, printed = fn.frame.source, unknown
 		w.maybe(func() {
+			w.forgetNamed(f.env)
 			w.set(positional, args[1:]...)
 			w.statement(fn.body, f)
 		})

@@ -11,6 +11,7 @@ func (w *walker) interpret(name string, args []word, f frame) (printed word, han
 	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "rbash", "fish", "csh", "tcsh":
 		return w.shell(name, args, f), true
 	case "eval":
+		w.forgetNamed(f.env)
 		return w.code(w.join(operands(args[1:]), " "), "", f.through(name)), true
 	case "source", ".":
 		w.source(name, args, f)

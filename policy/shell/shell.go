@@ -44,7 +44,7 @@ type Script struct {
 // Command is one program with its arguments. A word that starts in the home folder starts with "~".
 type Command struct {
 	// Argv is never empty. Argv[0] is the program's base name without ".exe", in lower case if it is spelt the
-	// Windows way. A redirection that belongs to no program is given to ":".
+	// Windows way. A redirection or unknown code that belongs to no program is given to ":".
 	Argv []string
 	// Path is the program as it was written.
 	Path string
@@ -114,6 +114,11 @@ func (w *walker) code(text word, dialect string, f frame) word {
 	}
 	// An unknown value that is read as code can hold any command.
 	f.source, f.dynamic = text.text, f.dynamic || text.unknown
+	defer func(before int) {
+		if text.unknown && len(w.Commands) == before {
+			w.emit([]word{{text: ":"}}, f)
+		}
+	}(len(w.Commands))
 	if dialect == powershell || dialect == cmd {
 		w.windows(dialect, f)
 		return unknown

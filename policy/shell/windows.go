@@ -123,7 +123,7 @@ func (l *windowsLine) quoted(rest string) int {
 }
 
 func (l *windowsLine) redirection(rest string) int {
-	if len(l.text) == 1 && strings.Contains("123456*", string(l.text)) {
+	if listed("1 2 3 4 5 6 *", string(l.text)) {
 		l.text, l.started = l.text[:0], false
 	}
 	l.endWord()

@@ -95,7 +95,10 @@ var wrappers = []wrapper{
 	},
 	{names: []string{"wsl"}, valued: "-d --distribution -u --user", chdir: "--cd", traits: stays | remote | opens},
 	{names: []string{"docker", "podman", "nerdctl", "docker container"}, valued: dockerOptions, traits: stays | parent},
-	{names: []string{"docker compose", "docker-compose", "podman compose"}, valued: composeOptions, traits: stays | parent},
+	{
+		names:  []string{"docker compose", "docker-compose", "podman compose"},
+		valued: composeOptions, traits: stays | parent,
+	},
 	{
 		names: []string{
 			"docker exec", "podman exec", "nerdctl exec", "docker container exec",
