@@ -77,16 +77,18 @@ func OpenDevice(dir state.Dir, fingerprint string) (Device, error) {
 
 // disinherit moves the device's own keys last, so that a crash halfway repeats it.
 func disinherit(dir state.Dir, keys string) error {
-	for _, step := range []func() error{
-		func() error { return os.RemoveAll(dir.Public("accounts")) },
-		func() error { return dir.SetAside(dir.Private("accounts")) },
-		func() error { return dir.SetAside(keys) },
-	} {
-		if err := step(); err != nil {
-			return err
-		}
+	snapshots, _ := os.ReadDir(dir.Public("accounts"))
+	accounts, err := os.ReadDir(dir.Private("accounts"))
+	for _, snapshot := range snapshots {
+		err = errors.Join(err, os.Remove(dir.Public("accounts", snapshot.Name())))
 	}
-	return nil
+	for _, account := range accounts {
+		err = errors.Join(err, dir.SetAside(dir.Private("accounts", account.Name())))
+	}
+	if err != nil {
+		return err
+	}
+	return dir.SetAside(keys)
 }
 
 // Save stores d.

@@ -53,7 +53,7 @@ func (d Dir) Prepare(shared bool) error {
 
 // SetAside moves a private path out of use, without destroying it.
 func (d Dir) SetAside(path string) error {
-	parent := d.Private("set-aside", time.Now().UTC().Format("20060102T150405.000"))
+	parent := d.Private("set-aside", time.Now().UTC().Format("20060102T150405"))
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ var _ = Describe("The accounts of a managed device", func() {
 	})
 
 	It("inherit nothing with a copied home or a reused uid", func() {
-		playTurn(alice, f.model, "claude-code", review.Turn{})
+		playTurn(alice, f.model, "claude-code", review.Turn{Text: "Hello."})
 		mustRun(sandbox.Root(), "cp -a ~alice/. ~bob && chown -R bob: ~bob")
 		Expect(mustRun(bob, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
 
