@@ -100,6 +100,9 @@ func (a *API) linked(invited admin.Invited, err error) (admin.Invited, error) {
 
 func (a *API) publish(ctx context.Context, by store.Actor, request admin.Publish) (admin.Policy, error) {
 	source := bundle.Source(request.Files)
+	if len(source) == 0 {
+		return admin.Policy{}, admin.Refuse(protocol.InvalidRequest, "nothing was published: send at least one file")
+	}
 	if err := policy.Check(ctx, source); err != nil {
 		return admin.Policy{}, admin.Refuse(protocol.InvalidRequest, "nothing was published: %v", err)
 	}

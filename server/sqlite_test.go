@@ -1,0 +1,6 @@
+//go:build !native
+
+package server_test
+
+// postgres is nil without the build tag "native": the specs run on SQLite alone.
+func postgres() func() string { return nil }
