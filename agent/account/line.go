@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,13 +38,23 @@ func (a *Account) alignLines() (err error) {
 			err = errors.Join(err, l.recorder.SetConsent(m.Consent))
 			continue
 		}
-		q, failure := queue.Open(filepath.Join(a.dir, m.Queue), m.QueueKey, queue.Options{FirstSeq: a.record.NextSeq})
+		q, failure := a.openQueue(m)
 		if err = errors.Join(err, failure); failure == nil {
 			a.lines[m.Person.ID] = &line{queue: q, recorder: capture.New(q, m.Consent, a.toRead.raise)}
 		}
 	}
 	a.troubles.queue = health.Text(err)
 	return err
+}
+
+func (a *Account) openQueue(m *member) (*queue.Queue, error) {
+	dir, options := filepath.Join(a.dir, m.Queue), queue.Options{FirstSeq: a.record.NextSeq}
+	q, err := queue.Open(dir, m.QueueKey, options)
+	if errors.Is(err, queue.ErrWrongKey) && a.state.SetAside(dir) == nil {
+		slog.Warn("setting aside a queue whose key is damaged", "account", a.user.ID)
+		return queue.Open(dir, m.QueueKey, options)
+	}
+	return q, err
 }
 
 func (a *Account) keepSending(ctx context.Context) {

@@ -36,7 +36,11 @@ type Recorder struct {
 // New returns a Recorder that carries on from what is in the queue. It calls
 // sooner when Due may have become earlier.
 func New(q *queue.Queue, history consent.History, sooner func()) *Recorder {
-	return &Recorder{queue: q, sooner: sooner, consent: history, sessions: loadSessions(q)}
+	r := &Recorder{queue: q, sooner: sooner, consent: history, sessions: loadSessions(q)}
+	if slices.ContainsFunc(history, func(p consent.Period) bool { return narrower(history.Now().Consent, p.Consent) }) {
+		_ = r.withdraw() // in case it failed at the time; if it fails again, the queue sends nothing
+	}
+	return r
 }
 
 // Record stores what a hook has just captured.
@@ -93,11 +97,16 @@ func (r *Recorder) record(c *gate.Capture, allowed func(*event.Event) bool) erro
 func (r *Recorder) SetConsent(history consent.History) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	before, now := r.consent.Now().Consent, history.Now().Consent
+	before := r.consent.Now().Consent
 	r.consent = history
-	if !narrower(now, before) {
+	if !narrower(history.Now().Consent, before) {
 		return nil
 	}
+	return r.withdraw()
+}
+
+func (r *Recorder) withdraw() error {
+	now := r.consent.Now().Consent
 	return r.queue.Withdraw(func(e *event.Event) bool { return e.Type == event.Gap || consent.Filter(now, e) })
 }
 

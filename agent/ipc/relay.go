@@ -32,9 +32,13 @@ func Relay(args []string) (exit int) {
 		_, _ = os.Stdout.WriteString(usage)
 		return 0
 	}
+	conn, err := dial(place, Patience) // first, so that the service wakes up meanwhile
 	frame.fill()
 
-	reply, err := ask(place, frame)
+	var reply Reply
+	if err == nil {
+		reply, err = ask(conn, frame)
+	}
 	if err != nil {
 		reply = fallBack(place, frame)
 	}
@@ -83,11 +87,7 @@ func (f *Frame) fill() {
 	}
 }
 
-func ask(place Place, frame *Frame) (Reply, error) {
-	conn, err := dial(place, Patience)
-	if err != nil {
-		return Reply{}, err
-	}
+func ask(conn io.ReadWriteCloser, frame *Frame) (Reply, error) {
 	defer conn.Close()
 	if err := frame.Message().Write(conn); err != nil {
 		return Reply{}, err
