@@ -99,7 +99,8 @@ var _ = onEachDatabase("Connect", func(w *world) {
 		page := w.open(code.CompleteURI)
 		Expect(page).To(And(beOK(), say(code.UserCode), say(">laptop<"), say(">ada<"), say(">claude-code<")))
 		for _, category := range event.Categories() {
-			Expect(page).To(And(say(`value="`+string(category)+`" checked`), say(html.EscapeString(protocol.Describe(category)))))
+			Expect(page).To(say(`value="` + string(category) + `" checked`))
+			Expect(page).To(say(html.EscapeString(protocol.Describe(category))))
 		}
 		for _, term := range as[protocol.Info](w.open(protocol.InfoPath)).Disclosure.Terms() {
 			Expect(strings.NewReplacer("<code>", "`", "</code>", "`").Replace(html.UnescapeString(page.Body))).To(

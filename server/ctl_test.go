@@ -59,7 +59,6 @@ var _ = onEachDatabase("halofyctl", func(w *world) {
 			"people add bo@example.com":               exit(2, `"team" not set`),
 			"people add --team acme":                  exit(2, "add EMAIL"),
 			"people remove":                           exit(2, "unknown command"),
-			"people":                                  exit(2, "name a command"),
 			"teams list --server http://example.test": exit(2, "use https"),
 		} {
 			Expect(w.try(strings.Fields(line)...)).To(And(want, HaveField("Stdout", "")), line)

@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"halofy-agent/protocol/durable"
-	"halofy-agent/server/command"
+	"halofy-agent/server/admin"
 	"halofy-agent/server/store"
 )
 
@@ -63,7 +63,7 @@ func adminToken(path string, log *slog.Logger) (string, error) {
 		log.Info("writing a new admin token", "file", path)
 		return token, durable.WriteFile(path, []byte(token+"\n"), 0o600)
 	}
-	token := command.Token(data)
+	token := admin.ReadToken(data)
 	if err == nil && len(token) < minAdminToken {
 		err = fmt.Errorf("%s holds under %d characters; delete it, and the server writes a new one", path, minAdminToken)
 	}

@@ -94,7 +94,7 @@ func (w *world) enroll(device key, token string) answer {
 type account struct {
 	device, key key
 	protocol.SignIn
-	protocol.Binding
+	protocol.Binding `json:"-"`
 }
 
 func newAccount(device key) *account {

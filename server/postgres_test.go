@@ -1,4 +1,4 @@
-//go:build native
+//go:build native && unix
 
 package server_test
 

@@ -14,7 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"halofy-agent/protocol"
-	"halofy-agent/server/command"
+	"halofy-agent/protocol/command"
+	"halofy-agent/server/admin"
 )
 
 // shutdownGrace is how long requests under way get to finish.
@@ -40,7 +41,7 @@ func Command() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			if o.Dir == "" {
-				return command.Misuse("--data is required: name a folder for the server's state")
+				return command.Usage("--data is required: name a folder for the server's state")
 			}
 			o.Log = slog.New(slog.NewTextHandler(c.ErrOrStderr(), nil))
 			return o.serve(c.Context(), c.OutOrStdout())
@@ -59,6 +60,7 @@ func Command() *cobra.Command {
 
 	root := &cobra.Command{
 		Use:     "halofy-server",
+		Version: protocol.Version,
 		Short:   "The server that devices sign in to, report to and take their policy from",
 		Example: "  halofy-server serve --data ./data",
 	}
@@ -119,12 +121,12 @@ func (o *options) serve(ctx context.Context, stdout io.Writer) error {
 // publicURL returns the address to put in links.
 func (o *options) publicURL(scheme string, bound *net.TCPAddr) (string, error) {
 	if o.URL != "" {
-		return command.ServerURL(o.URL)
+		return admin.ServerURL(o.URL)
 	}
 	host, _, _ := net.SplitHostPort(o.listen) // it has been listened on, so it splits
 	if bound.IP.IsUnspecified() {
 		host = "localhost"
 		o.Log.Warn("links will work only on this computer; give the public address with --url")
 	}
-	return command.ServerURL(scheme + net.JoinHostPort(host, fmt.Sprint(bound.Port)))
+	return admin.ServerURL(scheme + net.JoinHostPort(host, fmt.Sprint(bound.Port)))
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/onsi/gomega/gbytes"
 
 	"halofy-agent/server"
-	"halofy-agent/server/command"
 )
 
 var _ = Describe("halofy-server serve", func() {
@@ -28,7 +27,7 @@ var _ = Describe("halofy-server serve", func() {
 	serve := func(args ...string) string {
 		ctx, stop := context.WithCancel(context.Background())
 		stdout, exited := gbytes.NewBuffer(), make(chan int)
-		go func() { exited <- command.Run(ctx, server.Command(), arguments(args), stdout, GinkgoWriter) }()
+		go func() { exited <- run(ctx, server.Command(), arguments(args), stdout, GinkgoWriter) }()
 		DeferCleanup(func() {
 			stop()
 			Eventually(exited).Should(Receive(BeZero()))
@@ -67,7 +66,7 @@ var _ = Describe("halofy-server serve", func() {
 
 	DescribeTable("refuses to start with", func(line string, code int, cause string) {
 		var stderr strings.Builder
-		got := command.Run(context.Background(), server.Command(), arguments(strings.Fields(line)), io.Discard, &stderr)
+		got := run(context.Background(), server.Command(), arguments(strings.Fields(line)), io.Discard, &stderr)
 		Expect(outcome{Code: got, Stderr: stderr.String()}).To(exit(code, cause))
 		Expect(stderr.String()).NotTo(ContainSubstring("hunter"))
 	},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"io"
 	"log/slog"
 	"net/http/httptest"
 	"os"
@@ -17,10 +18,11 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
+	"github.com/spf13/cobra"
 
+	"halofy-agent/protocol/command"
 	"halofy-agent/server"
 	"halofy-agent/server/admin"
-	"halofy-agent/server/command"
 	"halofy-agent/server/ctl"
 	"halofy-agent/server/store"
 )
@@ -59,7 +61,7 @@ type replica struct {
 }
 
 // onEachDatabase describes specs that start with a server and one person, ada.
-func onEachDatabase(subject string, specs func(w *world)) bool {
+func onEachDatabase(subject string, specs func(w *world)) bool { //nolint:unparam // lets `var _ =` call it
 	describe := func(name string, newDatabase func() string) {
 		Describe(subject+", on "+name, Label(name), func() {
 			w := new(world)
@@ -139,10 +141,17 @@ type outcome struct {
 	Stdout, Stderr string
 }
 
+func run(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	return command.Run(ctx, root)
+}
+
 func halofyctl(env map[string]string, args ...string) outcome {
 	var stdout, stderr bytes.Buffer
 	getenv := func(name string) string { return env[name] }
-	code := command.Run(context.Background(), ctl.Command(getenv), args, &stdout, &stderr)
+	code := run(context.Background(), ctl.Command(getenv), args, &stdout, &stderr)
 	return outcome{code, stdout.String(), stderr.String()}
 }
 

@@ -2,8 +2,10 @@
 package main
 
 import (
+	"os"
+
+	"halofy-agent/protocol/command"
 	"halofy-agent/server"
-	"halofy-agent/server/command"
 )
 
-func main() { command.Main(server.Command()) }
+func main() { os.Exit(command.Main(server.Command())) }

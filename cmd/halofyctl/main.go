@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"halofy-agent/server/command"
+	"halofy-agent/protocol/command"
 	"halofy-agent/server/ctl"
 )
 
-func main() { command.Main(ctl.Command(os.Getenv)) }
+func main() { os.Exit(command.Main(ctl.Command(os.Getenv))) }

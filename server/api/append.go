@@ -55,7 +55,7 @@ func (a *API) append(r signed, account store.Account) (any, error) {
 // admit decodes an event, and says why it can never be archived, if so.
 func admit(raw json.RawMessage, e *event.Event, consent protocol.Consent) error {
 	if err := json.Unmarshal(raw, e); err != nil {
-		return fmt.Errorf("it is malformed: %.200v", err)
+		return fmt.Errorf("it is malformed: %.200w", err)
 	}
 	if e.Content.Size() == 0 {
 		e.Content = nil

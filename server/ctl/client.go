@@ -1,6 +1,7 @@
 package ctl
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -18,7 +19,6 @@ import (
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
-	"halofy-agent/server/command"
 )
 
 const (
@@ -35,7 +35,7 @@ type client struct {
 }
 
 func (s *settings) connect(cmd *cobra.Command) (*client, error) {
-	server, err := command.ServerURL(cmp.Or(s.server, s.getenv("HALOFY_SERVER"), defaultServer))
+	server, err := admin.ServerURL(cmp.Or(s.server, s.getenv("HALOFY_SERVER"), defaultServer))
 	if err != nil {
 		return nil, err
 	}
@@ -45,12 +45,12 @@ func (s *settings) connect(cmd *cobra.Command) (*client, error) {
 			return nil, fmt.Errorf("%w; check --token-file", err)
 		}
 	}
-	if command.Token(token) == "" {
+	if admin.ReadToken(token) == "" {
 		return nil, errors.New("there is no admin token; set HALOFY_TOKEN to what admin.token holds, " +
 			"in the server's data folder, or name that file with --token-file")
 	}
 	// A redirect could take the token elsewhere. resty's warning about plain HTTP is for loopback here.
-	web := resty.New().SetBaseURL(server + admin.Prefix).SetAuthToken(command.Token(token)).
+	web := resty.New().SetBaseURL(server + admin.Prefix).SetAuthToken(admin.ReadToken(token)).
 		SetTimeout(requestTimeout).SetRedirectPolicy(resty.NoRedirectPolicy()).SetDisableWarn(true)
 	if s.caFile != "" {
 		roots, err := trusting(s.caFile)
@@ -68,7 +68,7 @@ func trusting(path string) (*x509.CertPool, error) {
 		return nil, err
 	}
 	roots, err := x509.SystemCertPool()
-	if err == nil && !roots.AppendCertsFromPEM([]byte(command.Token(certificates))) {
+	if err == nil && !roots.AppendCertsFromPEM(bytes.TrimPrefix(certificates, []byte("\ufeff"))) {
 		err = fmt.Errorf("%s holds no PEM certificate", path)
 	}
 	return roots, err

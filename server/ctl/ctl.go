@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"halofy-agent/protocol"
 )
 
 // settings are the flags that every command takes.
@@ -25,8 +27,9 @@ type settings struct {
 func Command(getenv func(string) string) *cobra.Command {
 	s := &settings{getenv: getenv}
 	root := &cobra.Command{
-		Use:   "halofyctl",
-		Short: "Administer a halofy-server",
+		Use:     "halofyctl",
+		Version: protocol.Version,
+		Short:   "Administer a halofy-server",
 		Example: `  export HALOFY_SERVER=https://halofy.example.com HALOFY_TOKEN=$(cat data/admin.token)
   halofyctl people add ada@example.com --team acme/eng
   halofyctl devices token`,

@@ -3,16 +3,16 @@ package ctl
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/url"
 	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
-	"halofy-agent/server/command"
+	"halofy-agent/protocol/command"
 )
 
 // output is where a command reports.
@@ -26,23 +26,20 @@ func (o output) report(value any, format string, args ...any) error {
 	if o.json {
 		return o.printJSON(value)
 	}
-	_, err := fmt.Fprintln(o.stdout, command.Printable(fmt.Sprintf(format, args...)))
+	_, err := fmt.Fprintln(o.stdout, command.Plain(fmt.Sprintf(format, args...)))
 	return err
 }
 
 // remark tells the person something that a script has no use for.
 func (o output) remark(format string, args ...any) {
 	if !o.json {
-		fmt.Fprintln(o.stderr, command.Printable(fmt.Sprintf(format, args...)))
+		fmt.Fprintln(o.stderr, command.Plain(fmt.Sprintf(format, args...)))
 	}
 }
 
 func (o output) printJSON(value any) error {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	if err := command.JSON(&text, value); err != nil {
 		return err
 	}
 	_, err := o.stdout.Write(appendInert(nil, text.Bytes()))
@@ -53,7 +50,7 @@ func (o output) printJSON(value any) error {
 // in a string but a terminal acts on. The value stays the same.
 func appendInert(out, text []byte) []byte {
 	for _, r := range string(text) {
-		if r > '~' && command.Steers(r) {
+		if r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 			out = fmt.Appendf(out, `\u%04x`, r)
 		} else {
 			out = utf8.AppendRune(out, r)
@@ -67,7 +64,7 @@ func (o output) table(rows [][]string) error {
 	w := tabwriter.NewWriter(o.stdout, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = command.Printable(cmp.Or(cell, "-"))
+			row[i] = command.Plain(cmp.Or(cell, "-"))
 		}
 		fmt.Fprintln(w, strings.Join(row, "\t"))
 	}

@@ -18,11 +18,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// The bounds of a password, in characters.
 const (
-	// MinLength and MaxLength bound a password, in characters.
 	MinLength = 12
 	MaxLength = 256
+)
 
+const (
 	concurrency = 4
 	costFormat  = "$argon2id$v=19$m=%d,t=%d,p=%d$"
 )

@@ -16,10 +16,12 @@ const (
 	CodeLifetime = 10 * time.Minute
 	// PollInterval is how often a device may ask whether they have.
 	PollInterval = time.Second
+)
 
-	// Anyone may start a sign-in, so the number on record is bounded: for each
-	// enrolled device or else each address, and in all. Enrolled devices are exempt
-	// from the second bound, so that strangers cannot shut them out.
+// Anyone may start a sign-in, so the number on record is bounded: for each
+// enrolled device or else each address, and in all. Enrolled devices are exempt
+// from the second bound, so that strangers cannot shut them out.
+const (
 	MaxSignInsPerSource = 1000
 	MaxSignIns          = 20000
 )
@@ -78,7 +80,7 @@ func (s *Store) Poll(ctx context.Context, proof httpsig.Proof, code string) (b p
 	case state == "denied":
 		return b, admin.Refuse(protocol.AccessDenied, "the sign-in was refused in the browser")
 	case state == "pending" && expires <= c.now:
-		return b, admin.Refuse(protocol.ExpiredToken, "the code expired before it was approved; run `halofy-agent login` again")
+		return b, admin.Refuse(protocol.ExpiredToken, "the code expired unapproved; run `halofy-agent login` again")
 	case state == "pending":
 		return b, s.pace(ctx, proof, id)
 	}

@@ -47,7 +47,8 @@ func (s *Store) Teams(ctx context.Context, p Paging) (admin.Page[admin.Team], er
 // setTeams puts a person in exactly the given teams, and returns their paths.
 func (c conn) setTeams(person int64, teams []string) (paths []string, err error) {
 	if len(teams) == 0 || len(teams) > MaxTeams {
-		return nil, admin.Refuse(protocol.InvalidRequest, "a person is in 1 to %d teams; name one, such as acme/eng", MaxTeams)
+		return nil, admin.Refuse(protocol.InvalidRequest,
+			"a person is in 1 to %d teams; name one, such as acme/eng", MaxTeams)
 	}
 	if err := c.exec(`DELETE FROM members WHERE person = $1`, person); err != nil {
 		return nil, err

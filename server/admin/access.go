@@ -1,9 +1,11 @@
-package command
+package admin
 
 import (
 	"net"
 	"net/url"
 	"strings"
+
+	"halofy-agent/protocol/command"
 )
 
 // ServerURL checks the address of a server, and returns it with no final slash.
@@ -11,13 +13,15 @@ func ServerURL(address string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" ||
 		u.User != nil || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
-		return "", Misuse("the server's address is not valid; write it as https://halofy.example.com, with no path")
+		return "", command.Usage("the server's address is not valid; write it as https://halofy.example.com, with no path")
 	}
 	if u.Scheme == "http" && !strings.EqualFold(u.Hostname(), "localhost") && !net.ParseIP(u.Hostname()).IsLoopback() {
-		return "", Misuse("http://%s would carry secrets unencrypted; use https, or a loopback address", u.Host)
+		return "", command.Usage("http://%s would carry secrets unencrypted; use https, or a loopback address", u.Host)
 	}
 	return u.Scheme + "://" + strings.ToLower(u.Host), nil
 }
 
-// Token returns the token in a file, however an editor saved it.
-func Token(file []byte) string { return strings.TrimSpace(strings.TrimPrefix(string(file), "\ufeff")) }
+// ReadToken returns the token in a file, however an editor saved it.
+func ReadToken(file []byte) string {
+	return strings.TrimSpace(strings.TrimPrefix(string(file), "\ufeff"))
+}
