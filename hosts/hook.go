@@ -62,6 +62,9 @@ type Hook struct {
 	Fresh bool
 	// Ephemeral means that the host says it keeps no transcript of this session.
 	Ephemeral bool
+	// OwnKey means that the host's environment gives it an API key or another
+	// provider, so that no subscription can be assumed to pay.
+	OwnKey bool
 
 	// Call is the tool call to judge, at BeforeTool.
 	Call *event.Call
@@ -99,6 +102,8 @@ type Verdict struct {
 	Outcome event.Outcome
 	// Message is for the person and, with a denied tool, for the model too.
 	Message string
+	// Stop asks the host to end the turn, and send the model nothing more.
+	Stop bool
 }
 
 // Output is what a hook process gives back to its host.

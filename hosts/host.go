@@ -43,6 +43,8 @@ type Spec struct {
 	ProfileVar string
 	// Vars are the environment variables that Decode reads, besides ProfileVar.
 	Vars []string
+	// KeyVars are those of which Decode learns only whether they are set.
+	KeyVars []string
 
 	// MachineWide means that root can install hooks for every account at once.
 	MachineWide bool

@@ -41,7 +41,7 @@ func benchmarks(b *testing.B) []benchmark {
 }
 
 func mustLoad(b *testing.B, src bundle.Source) *policy.Engine {
-	e, err := policy.New(b.Context(), policy.Options{Source: src, Reviews: reviewed})
+	e, err := policy.New(b.Context(), policy.Options{Release: bundle.Release{Base: bundle.Layer{Source: src}}, Reviews: reviewed})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -52,7 +52,7 @@ var _ = Describe("Check", func() {
 	It("is stricter than a device, whose server may be newer", func(ctx context.Context) {
 		src := source("tool", `deny contains "x" if input.tool.field_of_the_future`)
 		Expect(policy.Check(ctx, src)).NotTo(Succeed())
-		Expect(policy.New(ctx, policy.Options{Source: src})).NotTo(BeNil())
+		Expect(policy.New(ctx, policy.Options{Release: bundle.Release{Base: bundle.Layer{Source: src}}})).NotTo(BeNil())
 	})
 
 	It("accepts settings of the other gates", func(ctx context.Context) {

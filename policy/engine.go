@@ -26,7 +26,7 @@ import (
 
 // Options says what an Engine is made from.
 type Options struct {
-	Source   bundle.Source // the admin's files; nil for the default policy alone
+	Release  bundle.Release // zero for the default policy alone
 	Revision int64
 	Reviews  []protocol.Review // the agent's own rows of the review table
 }
@@ -45,7 +45,7 @@ type Engine struct {
 // accepts input fields that it does not know, because the server that published
 // the policy may be newer than this agent.
 func New(ctx context.Context, options Options) (*Engine, error) {
-	p, err := load(ctx, options.Source)
+	p, err := load(ctx, options.Release.Base.Source)
 	if err != nil {
 		return nil, err
 	}

@@ -219,7 +219,7 @@ var _ = Describe("A rule that fails", func() {
 	})
 
 	It("is never loaded if it fails on everyday work", func(ctx context.Context) {
-		_, err := policy.New(ctx, policy.Options{Source: source("tool", `deny contains "x" if to_number(input.tool.name)`)})
+		_, err := policy.New(ctx, policy.Options{Release: bundle.Release{Base: bundle.Layer{Source: source("tool", `deny contains "x" if to_number(input.tool.name)`)}}})
 		Expect(err).To(MatchError(And(ContainSubstring("rules.rego:2"), ContainSubstring("everyday work"))))
 	})
 })

@@ -35,7 +35,7 @@ func with(src bundle.Source, name, text string) bundle.Source {
 func engine(src bundle.Source) *policy.Engine {
 	GinkgoHelper()
 	Expect(policy.Check(context.Background(), src)).To(Succeed())
-	e, err := policy.New(context.Background(), policy.Options{Source: src, Revision: 7, Reviews: reviewed})
+	e, err := policy.New(context.Background(), policy.Options{Release: bundle.Release{Base: bundle.Layer{Source: src}}, Revision: 7, Reviews: reviewed})
 	Expect(err).NotTo(HaveOccurred())
 	return e
 }

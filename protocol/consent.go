@@ -55,6 +55,8 @@ func (d Disclosure) Terms() []Term {
 			"Content is kept for %d days. Times, tool names and token counts are kept longer.", d.RetentionDays)},
 		{"Secrets", "Passwords and keys are removed on this device first. Detection is good, but not perfect."},
 		{"Your control", "`halofy-agent pause` stops sharing at any time, and `halofy-agent consent` narrows it."},
+		{"Budgets", "If a budget applies to you, token counts are still sent during a pause, " +
+			"and work whose tokens cannot be counted may be refused."},
 		{"Either way", "Your organization's rules for coding agents apply on this device, and it reports " +
 			"which agents are installed and whether they are healthy."},
 	}

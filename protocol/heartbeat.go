@@ -24,6 +24,11 @@ type Account struct {
 	Paused  bool        `json:"paused,omitempty"`
 	Queued  int         `json:"queued,omitempty"`
 	Hosts   []Inventory `json:"hosts,omitempty"`
+	// SignedOut means that Key is the last one that the account had. It is named
+	// so that the account goes on hearing of its person's limits.
+	SignedOut bool `json:"signed_out,omitempty"`
+	// GrantUses counts the uses so far of each grant, by id.
+	GrantUses map[string]int `json:"grant_uses,omitempty"`
 }
 
 // Inventory is one host found in an account.
@@ -38,10 +43,11 @@ type Inventory struct {
 
 // Orders is the server's answer to a heartbeat.
 type Orders struct {
-	Tag        string      `json:"tag"`
-	Policy     int64       `json:"policy"` // the revision that the device should have
-	Disclosure Disclosure  `json:"disclosure"`
-	Keys       []KeyStatus `json:"keys,omitempty"` // for the account keys that the heartbeat named
+	Tag        string       `json:"tag"`
+	Policy     int64        `json:"policy"` // the revision that the device should have
+	PolicyKeys []Succession `json:"policy_keys,omitempty"`
+	Disclosure Disclosure   `json:"disclosure"`
+	Keys       []KeyStatus  `json:"keys,omitempty"` // for the account keys that the heartbeat named
 }
 
 // KeyStatus says whom an account key stands for now.
@@ -49,6 +55,10 @@ type KeyStatus struct {
 	Key     Key    `json:"key"`
 	Revoked bool   `json:"revoked,omitempty"`
 	Person  Person `json:"person,omitzero"`
+	// Limits are the person's, and are given for a revoked key too.
+	Limits []Limit `json:"limits,omitempty"`
+	// Grants are those that are approved, and not yet revoked, expired or known to be spent.
+	Grants []Grant `json:"grants,omitempty"`
 }
 
 // Status is the result of one health check.

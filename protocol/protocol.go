@@ -15,15 +15,20 @@ import (
 
 // The routes that devices call.
 const (
-	InfoPath      = "/v1/info"              // GET, unsigned
-	EnrollPath    = "/v1/enroll"            // POST, by the new device key
-	AuthorizePath = "/v1/connect/authorize" // POST, by the new account key
-	TokenPath     = "/v1/connect/token"     // POST, by the new account key
-	ClaimPath     = "/v1/claims/redeem"     // POST, by the new account key
-	HeartbeatPath = "/v1/heartbeat"         // POST, by the device key
-	PolicyPath    = "/v1/policy"            // GET, by the device key
-	EventsPath    = "/v1/events"            // POST, by the account key
-	LogoutPath    = "/v1/logout"            // POST, by the account key
+	InfoPath          = "/v1/info"              // GET, unsigned
+	EnrollPath        = "/v1/enroll"            // POST, by the new device key
+	AuthorizePath     = "/v1/connect/authorize" // POST, by the new account key
+	TokenPath         = "/v1/connect/token"     // POST, by the new account key
+	ClaimPath         = "/v1/claims/redeem"     // POST, by the new account key
+	HeartbeatPath     = "/v1/heartbeat"         // POST, by the device key
+	PolicyPath        = "/v1/policy"            // GET, by the device key
+	EventsPath        = "/v1/events"            // POST, by the account key
+	LogoutPath        = "/v1/logout"            // POST, by the account key
+	RetirePath        = "/v1/retire"            // POST, by the device key
+	CheckPath         = "/v1/budget/check"      // POST, by the account key
+	UsagePath         = "/v1/usage"             // POST, by the account key
+	SubscriptionsPath = "/v1/subscriptions"     // POST, by the account key
+	GrantsPath        = "/v1/grants"            // POST, by the account key
 )
 
 // Info is what anyone may learn about a server.

@@ -1,4 +1,5 @@
 package protocol
 
-// Version is the release of all four programs.
-const Version = "0.1.0"
+// Version is the release of all four programs. It is a variable only so that the
+// linker can set it, for a package of another version.
+var Version = "0.1.0"

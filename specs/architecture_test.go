@@ -118,8 +118,8 @@ var _ = Describe("The architecture", func() {
 		Entry(nil, "collectors", "protocol hosts"),
 		Entry(nil, "policy", "protocol hosts rego"),
 		Entry(nil, "agent", "protocol hosts collectors policy rego"),
-		Entry(nil, "server", "protocol hosts policy rego"),
-		Entry(nil, "cmd", "protocol hosts collectors policy rego agent server"),
+		Entry(nil, "server", "protocol hosts policy rego packaging/mdm"),
+		Entry(nil, "cmd", "protocol hosts collectors policy rego agent server packaging/mdm"),
 		Entry(nil, "cmd/halofy-hook", "agent/ipc"),
 	)
 

@@ -1,6 +1,10 @@
 package health
 
-import "halofy-agent/protocol"
+import (
+	"slices"
+
+	"halofy-agent/protocol"
+)
 
 // Code is one thing that an examination can find. Its Name never changes.
 type Code struct {
@@ -23,6 +27,10 @@ const (
 // Codes lists everything that an examination can find.
 func Codes() []Code {
 	return append(deviceCodes(), accountCodes()...)
+}
+
+func declared(codes []Code, name string) Code {
+	return codes[slices.IndexFunc(codes, func(c Code) bool { return c.Name == name })]
 }
 
 func deviceCodes() []Code {

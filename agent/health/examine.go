@@ -3,7 +3,6 @@ package health
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +36,7 @@ func Examine(f Facts) []protocol.Finding {
 
 // found adds a finding, and returns it so that its remedy can be made more exact.
 func (e exam) found(name, format string, args ...any) *protocol.Finding {
-	code := e.codes[slices.IndexFunc(e.codes, func(c Code) bool { return c.Name == name })]
+	code := declared(e.codes, name)
 	*e.findings = append(*e.findings, protocol.Finding{
 		Code: name, Status: code.Status, Account: e.account, Host: e.host,
 		Message: fmt.Sprintf(format, args...), Remedy: code.Remedy,

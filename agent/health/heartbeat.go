@@ -9,15 +9,15 @@ import (
 	"halofy-agent/protocol"
 )
 
-// Heartbeat returns what the server is told of f. It gets codes and no texts,
-// because those name paths in people's homes.
+// Heartbeat returns what the server is told of f. It gets codes and their
+// general remedies, because the other texts name paths in people's homes.
 func Heartbeat(f Facts) protocol.Heartbeat {
 	// If this arrives at all, the server is reachable and has accepted the device.
 	f.Link.Contact, f.Link.EnrollError = Contact{Time: time.Now()}, ""
 	beat := protocol.Heartbeat{Policy: f.Link.Revision}
 	for _, finding := range Examine(f) {
 		if finding.Status != protocol.OK {
-			finding.Message, finding.Remedy = "", ""
+			finding.Message, finding.Remedy = "", declared(Codes(), finding.Code).Remedy
 			beat.Findings = append(beat.Findings, finding)
 		}
 	}

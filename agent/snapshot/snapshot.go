@@ -74,7 +74,7 @@ func WritePolicy(dir state.Dir, signed []byte) error {
 func ReadPolicy(ctx context.Context, dir state.Dir, key protocol.Key) (*policy.Engine, error) {
 	signed, err := os.ReadFile(dir.Public("policy.tar.gz"))
 	if os.IsNotExist(err) {
-		return prepare(ctx, nil, 0)
+		return prepare(ctx, bundle.Release{}, 0)
 	}
 	if err == nil {
 		var engine *policy.Engine
@@ -82,7 +82,7 @@ func ReadPolicy(ctx context.Context, dir state.Dir, key protocol.Key) (*policy.E
 			return engine, nil
 		}
 	}
-	engine, _ := prepare(ctx, nil, 0)
+	engine, _ := prepare(ctx, bundle.Release{}, 0)
 	return engine, fmt.Errorf("the stored policy is unusable: %w", err)
 }
 
@@ -92,14 +92,14 @@ func Compile(ctx context.Context, signed []byte, key protocol.Key) (*policy.Engi
 	if err != nil {
 		return nil, fmt.Errorf("the server's policy key: %w", err)
 	}
-	source, revision, err := bundle.Open(signed, public)
+	release, revision, err := bundle.Open(signed, public)
 	if err != nil {
 		return nil, err
 	}
-	return prepare(ctx, source, revision)
+	return prepare(ctx, release, revision)
 }
 
-func prepare(ctx context.Context, source bundle.Source, revision int64) (*policy.Engine, error) {
+func prepare(ctx context.Context, release bundle.Release, revision int64) (*policy.Engine, error) {
 	var reviews []protocol.Review
 	for _, host := range all.Hosts() {
 		spec := host.Spec()
@@ -107,5 +107,5 @@ func prepare(ctx context.Context, source bundle.Source, revision int64) (*policy
 			reviews = append(reviews, protocol.Review{Host: spec.Name, Version: version, Status: protocol.Reviewed})
 		}
 	}
-	return policy.New(ctx, policy.Options{Source: source, Revision: revision, Reviews: reviews})
+	return policy.New(ctx, policy.Options{Release: release, Revision: revision, Reviews: reviews})
 }

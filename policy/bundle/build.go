@@ -38,7 +38,8 @@ type manifest struct {
 
 // Build returns src as a signed OPA bundle. The signature covers every file and
 // the revision.
-func Build(src Source, revision int64, key ed25519.PrivateKey) ([]byte, error) {
+func Build(release Release, revision int64, key ed25519.PrivateKey) ([]byte, error) {
+	src := release.Base.Source
 	if err := src.Validate(); err != nil {
 		return nil, err
 	}

@@ -23,29 +23,29 @@ const MaxArchive = MaxBytes + MaxFiles*(6<<10)
 
 // Open verifies a bundle against the server's policy key, and returns its files
 // and revision.
-func Open(data []byte, key ed25519.PublicKey) (Source, int64, error) {
+func Open(data []byte, key ed25519.PublicKey) (Release, int64, error) {
 	files, err := unpack(data)
 	if err != nil {
-		return nil, 0, fmt.Errorf("the policy bundle cannot be read: %w", err)
+		return Release{}, 0, fmt.Errorf("the policy bundle cannot be read: %w", err)
 	}
 	signatures := files[signaturesFile]
 	delete(files, signaturesFile)
 	if err := verify(files, signatures, key); err != nil {
-		return nil, 0, fmt.Errorf("the policy bundle's signature does not verify: %w", err)
+		return Release{}, 0, fmt.Errorf("the policy bundle's signature does not verify: %w", err)
 	}
 	var m manifest
 	if err := json.Unmarshal(files[manifestFile], &m); err != nil {
-		return nil, 0, fmt.Errorf("the policy bundle's manifest cannot be read: %w", err)
+		return Release{}, 0, fmt.Errorf("the policy bundle's manifest cannot be read: %w", err)
 	}
 	if m.Metadata.Format != format {
-		return nil, 0, fmt.Errorf("the policy bundle has format %d, not %d; upgrade halofy-agent",
+		return Release{}, 0, fmt.Errorf("the policy bundle has format %d, not %d; upgrade halofy-agent",
 			m.Metadata.Format, format)
 	}
 	delete(files, manifestFile)
 	if err := files.Validate(); err != nil {
-		return nil, 0, err
+		return Release{}, 0, err
 	}
-	return files, m.Revision, nil
+	return Release{Base: Layer{Source: files}}, m.Revision, nil
 }
 
 // unpack stands in for OPA's reader, which bounds each file but not their sum.

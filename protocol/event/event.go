@@ -44,6 +44,9 @@ type Event struct {
 	Turn        string `json:"turn,omitempty"`
 	Agent       string `json:"agent,omitempty"` // the subagent, if any
 	Model       string `json:"model,omitempty"`
+	// Mode and Permission are the host's, in a judged prompt or tool call.
+	Mode       string `json:"mode,omitempty"`
+	Permission string `json:"permission,omitempty"`
 	// Cause is the host's word for why a session started or ended, or was compacted.
 	Cause string `json:"cause,omitempty"`
 
@@ -62,12 +65,14 @@ type Content struct {
 	Input   json.RawMessage `json:"input,omitempty"`   // a tool's arguments, in the host's shape
 	Output  json.RawMessage `json:"output,omitempty"`  // a tool's result or error, in the host's shape
 	Project string          `json:"project,omitempty"` // the working folder
+	Home    string          `json:"home,omitempty"`    // the account's, which policy reads "~" as
 }
 
 // Tokens is the usage of one model response. Input, CacheRead, CacheWrite and
 // Output are disjoint.
 type Tokens struct {
 	Provider     string `json:"provider,omitempty"` // empty when the host does not say
+	Billing      string `json:"billing,omitempty"`  // BySubscription, ByAPIKey, or empty when unknown
 	Input        int64  `json:"input"`
 	CacheRead    int64  `json:"cache_read"`
 	CacheWrite   int64  `json:"cache_write"`
@@ -75,6 +80,12 @@ type Tokens struct {
 	Output       int64  `json:"output"`
 	Reasoning    int64  `json:"reasoning,omitempty"` // the part of Output spent on reasoning
 }
+
+// How a response was paid for.
+const (
+	BySubscription = "subscription"
+	ByAPIKey       = "api-key"
+)
 
 // ID derives an event's id from who it belongs to and what its host calls it.
 // Neither device nor file takes part, so an event that is read twice, or on

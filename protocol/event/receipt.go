@@ -17,6 +17,8 @@ type Receipt struct {
 	Outcome  Outcome `json:"outcome"`
 	Revision int64   `json:"revision"` // of the policy; 0 is the default policy alone
 	Rules    []Rule  `json:"rules,omitempty"`
+	// Staged means that the part of the revision that is being rolled out decided.
+	Staged bool `json:"staged,omitempty"`
 	// Offline means that the service was down and the snapshot decided.
 	Offline bool `json:"offline,omitempty"`
 }
@@ -28,4 +30,6 @@ type Rule struct {
 	Outcome Outcome `json:"outcome"`
 	// Audit means that the rule was recorded and not enforced.
 	Audit bool `json:"audit,omitempty"`
+	// Grant is the id of the grant that lifted the rule for this call, if one did.
+	Grant string `json:"grant,omitempty"`
 }

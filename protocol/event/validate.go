@@ -31,7 +31,7 @@ func (c *Content) Size() int {
 	if c == nil {
 		return 0
 	}
-	return len(c.Text) + len(c.Input) + len(c.Output) + len(c.Project)
+	return len(c.Text) + len(c.Input) + len(c.Output) + len(c.Project) + len(c.Home)
 }
 
 // Validate reports why e can never be archived, or nil.
@@ -67,12 +67,12 @@ func (t *Tokens) plausible() bool {
 }
 
 func (e *Event) labels() []string {
-	labels := []string{e.ID, e.Host, e.HostVersion, e.Session, e.Turn, e.Agent, e.Model, e.Cause}
+	labels := []string{e.ID, e.Host, e.HostVersion, e.Session, e.Turn, e.Agent, e.Model, e.Mode, e.Permission, e.Cause}
 	if t := e.Tool; t != nil {
 		labels = append(labels, t.Name, string(t.Kind), t.Call)
 	}
 	if t := e.Tokens; t != nil {
-		labels = append(labels, t.Provider)
+		labels = append(labels, t.Provider, t.Billing)
 	}
 	if m := e.Missing; m != nil {
 		labels = append(labels, string(m.Reason), string(m.Of), m.Event, m.Digest)
@@ -80,7 +80,7 @@ func (e *Event) labels() []string {
 	if r := e.Receipt; r != nil {
 		labels = append(labels, string(r.Outcome))
 		for _, rule := range r.Rules {
-			labels = append(labels, rule.Gate, rule.ID, string(rule.Outcome))
+			labels = append(labels, rule.Gate, rule.ID, string(rule.Outcome), rule.Grant)
 		}
 	}
 	return labels

@@ -2,14 +2,10 @@ package api
 
 import (
 	"context"
-	"crypto/ed25519"
 	"crypto/subtle"
 	"net/http"
 	"strings"
 
-	"halofy-agent/policy"
-	"halofy-agent/policy/bundle"
-	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/site"
 	"halofy-agent/server/store"
@@ -18,10 +14,12 @@ import (
 // administrator is how the audit log names the holder of the admin token.
 const administrator store.Actor = "admin"
 
-func (a *API) adminRoutes() map[string]handler {
-	const get, post = "GET " + admin.Prefix, "POST " + admin.Prefix
+// The starts of the admin API's patterns.
+const get, post = "GET " + admin.Prefix, "POST " + admin.Prefix
+
+func (a *API) adminRoutes() routes {
 	s := a.Store
-	return map[string]handler{
+	return routes{
 		get + "/people":               listing(s.People),
 		post + "/people":              acting(MaxRequest, a.addPerson),
 		post + "/people/move":         acting(MaxRequest, s.MovePerson),
@@ -36,7 +34,6 @@ func (a *API) adminRoutes() map[string]handler {
 		post + "/claims":              acting(MaxRequest, s.NewClaim),
 		get + "/keys":                 a.keys,
 		post + "/keys/revoke":         acting(MaxRequest, s.RevokeKeys),
-		post + "/policy":              acting(MaxPublish, a.publish),
 		get + "/events":               a.export,
 		get + "/audit":                listing(s.Audit),
 		admin.Prefix + "/":            noRoute,
@@ -96,18 +93,4 @@ func (a *API) linked(invited admin.Invited, err error) (admin.Invited, error) {
 		invited.Invitation = a.URL + site.InvitePath + invited.Invitation
 	}
 	return invited, err
-}
-
-func (a *API) publish(ctx context.Context, by store.Actor, request admin.Publish) (admin.Policy, error) {
-	source := bundle.Source(request.Files)
-	if len(source) == 0 {
-		return admin.Policy{}, admin.Refuse(protocol.InvalidRequest, "nothing was published: send at least one file")
-	}
-	if err := policy.Check(ctx, source); err != nil {
-		return admin.Policy{}, admin.Refuse(protocol.InvalidRequest, "nothing was published: %v", err)
-	}
-	revision, err := a.Store.Publish(ctx, by, source, func(revision int64, key ed25519.PrivateKey) ([]byte, error) {
-		return bundle.Build(source, revision, key)
-	})
-	return admin.Policy{Revision: revision, Files: len(source)}, err
 }

@@ -31,9 +31,24 @@ type API struct {
 	Stopping <-chan struct{}
 }
 
+// routes has handlers by their pattern.
+type routes map[string]handler
+
 // Register adds the routes to mux.
 func (a *API) Register(mux *http.ServeMux) {
-	for pattern, handle := range map[string]handler{
+	for _, feature := range []func() (devices, admins routes){a.fleetRoutes, a.policyRoutes, a.spendRoutes} {
+		devices, admins := feature()
+		for pattern, handle := range devices {
+			mux.Handle(pattern, a.answering(handle))
+		}
+		for pattern, handle := range admins {
+			mux.Handle(pattern, a.answering(a.byAdmin(handle)))
+		}
+	}
+}
+
+func (a *API) fleetRoutes() (devices, admins routes) {
+	return routes{
 		"GET /healthz":                   a.health,
 		"GET " + protocol.InfoPath:       a.info,
 		"POST " + protocol.EnrollPath:    a.byNewKey(a.enroll),
@@ -41,16 +56,11 @@ func (a *API) Register(mux *http.ServeMux) {
 		"POST " + protocol.AuthorizePath: a.byNewKey(a.authorize),
 		"POST " + protocol.TokenPath:     a.byNewKey(a.token),
 		"POST " + protocol.HeartbeatPath: byKey(a, MaxHeartbeat, a.Store.Device, a.heartbeat),
-		"GET " + protocol.PolicyPath:     byKey(a, MaxRequest, a.Store.Device, a.policy),
+		"POST " + protocol.RetirePath:    byKey(a, MaxRequest, a.Store.Device, a.retire),
 		"POST " + protocol.EventsPath:    byKey(a, protocol.MaxBatchBytes, a.Store.Account, a.append),
 		"POST " + protocol.LogoutPath:    byKey(a, MaxRequest, a.Store.Account, a.logout),
 		"/v1/":                           noRoute,
-	} {
-		mux.Handle(pattern, a.answering(handle))
-	}
-	for pattern, handle := range a.adminRoutes() {
-		mux.Handle(pattern, a.answering(a.byAdmin(handle)))
-	}
+	}, a.adminRoutes()
 }
 
 // A handler returns what to send as JSON, or an archive.

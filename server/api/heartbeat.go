@@ -56,13 +56,11 @@ func (a *API) orders(ctx context.Context, key protocol.Key, named map[protocol.K
 		return orders, err
 	}
 	orders.Keys = slices.DeleteFunc(orders.Keys, func(k protocol.KeyStatus) bool { return !named[k.Key] })
+	if err := a.Store.AddLimits(ctx, orders.Keys); err != nil {
+		return orders, err
+	}
 	untagged, err := json.Marshal(orders)
 	sum := sha256.Sum256(untagged)
 	orders.Tag = hex.EncodeToString(sum[:16])
 	return orders, err
-}
-
-func (a *API) policy(r signed, _ store.Device) (any, error) {
-	bundle, err := a.Store.Bundle(r.Context())
-	return archive(bundle), err
 }

@@ -65,3 +65,8 @@ func connectForm(body []byte) (url.Values, error) {
 func (a *API) logout(r signed, account store.Account) (any, error) {
 	return struct{}{}, a.Store.Logout(r.Context(), account)
 }
+
+// retire revokes a device and all its sign-ins, at its own request.
+func (a *API) retire(r signed, device store.Device) (any, error) {
+	return a.Store.RevokeDevice(r.Context(), store.Actor(device.ID), device.ID)
+}

@@ -46,10 +46,11 @@ func Command(getenv func(string) string) *cobra.Command {
 			s.devicesToken(), s.devicesTokens(), s.devicesRevokeToken(), s.devicesList(), s.devicesShow(), s.devicesRevoke()),
 		group("claims", "Sign people in without a browser", s.claimsNew()),
 		group("keys", "List and revoke sign-ins", s.keysList(), s.keysRevoke()),
-		group("policy", "Publish Rego to every device", s.policyPublish()),
+		group("policy", "Write, test and roll out Rego", slices.Concat(s.policyAuthoring(), s.policyRollout())...),
 		group("events", "Read the archive", s.eventsExport()),
 		group("audit", "See what administrators did, and who signed in", s.auditList()),
 	)
+	root.AddCommand(slices.Concat(s.spendCommands(), s.exceptionCommands(), s.deployCommands())...)
 	return root
 }
 

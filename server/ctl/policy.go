@@ -7,6 +7,8 @@ import (
 	"halofy-agent/server/admin"
 )
 
+func (s *settings) policyRollout() []*cobra.Command { return []*cobra.Command{s.policyPublish()} }
+
 func (s *settings) policyPublish() *cobra.Command {
 	cmd := s.leaf("publish DIR", "Check, sign and deliver a folder of Rego", "policy publish ./policy",
 		func(c *client, args []string) error {

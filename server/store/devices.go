@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 
+	"github.com/Masterminds/semver/v3"
+
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 )
@@ -48,6 +50,11 @@ const selectDevices = `SELECT d.id, d.uid, d.enrolled, d.revoked, h.seen, h.fact
 func scanDevice(row scanner, d *admin.Device) (id string, err error) {
 	err = row.Scan(&id, &d.ID, instant{&d.Enrolled}, instant{&d.Revoked}, instant{&d.Seen},
 		document{&d.Device}, document{&d.Health})
+	if agent, unreadable := semver.NewVersion(d.Agent); unreadable == nil && agent.LessThan(semver.MustParse(protocol.Version)) {
+		d.Findings = append(d.Findings, protocol.Finding{
+			Code: "agent.outdated", Status: protocol.Warning, Remedy: "Roll out halofy-agent " + protocol.Version + ".",
+		})
+	}
 	return id, err
 }
 

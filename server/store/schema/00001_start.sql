@@ -117,13 +117,6 @@ CREATE TABLE attempts (
     expires  INTEGER NOT NULL
 ) WITHOUT ROWID;
 
-CREATE TABLE policies (
-    revision  INTEGER PRIMARY KEY,
-    published INTEGER NOT NULL,
-    source    TEXT NOT NULL, -- JSON: base64 by path
-    bundle    BLOB NOT NULL
-);
-
 CREATE TABLE sessions (
     id     INTEGER PRIMARY KEY AUTOINCREMENT,
     person INTEGER NOT NULL REFERENCES people,
@@ -156,18 +149,6 @@ CREATE TABLE contents (
     sealed BLOB NOT NULL
 );
 CREATE INDEX contents_by_age ON contents (born);
-
-CREATE TABLE usage (
-    event          INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE,
-    provider       TEXT NOT NULL,
-    model          TEXT NOT NULL,
-    input          INTEGER NOT NULL,
-    cache_read     INTEGER NOT NULL,
-    cache_write    INTEGER NOT NULL,
-    cache_write_1h INTEGER NOT NULL,
-    output         INTEGER NOT NULL,
-    reasoning      INTEGER NOT NULL
-);
 
 CREATE TABLE audit (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,0 +1,3 @@
+package api
+
+func (a *API) spendRoutes() (devices, admins routes) { return nil, nil }
