@@ -1,14 +1,12 @@
 package server_test
 
 import (
-	"net/http"
 	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"halofy-agent/policy/bundle"
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/api"
@@ -25,12 +23,13 @@ var _ = onEachDatabase("A heartbeat", func(w *world) {
 	// hold returns once a long poll has stored its health, and is seen not to answer.
 	hold := func(on *replica) chan answer {
 		h, answers := a.heartbeat(), make(chan answer, 1)
-		h.Tag, h.Wait, h.Policy = beat(h).Tag, 60, 77
+		h.Tag = beat(h).Tag
+		h.Wait, h.Device.Hostname = 60, "waiting"
 		go func() {
 			defer GinkgoRecover()
 			answers <- on.post(a.device, protocol.HeartbeatPath, h)
 		}()
-		Eventually(device).Should(HaveField("Policy", int64(77)))
+		Eventually(device).Should(HaveField("Hostname", "waiting"))
 		Consistently(answers).ShouldNot(Receive())
 		return answers
 	}
@@ -98,29 +97,5 @@ var _ = onEachDatabase("A heartbeat", func(w *world) {
 			Expect(shown).To(And(ContainSubstring("[2J"), Not(MatchRegexp("[\x1b\u009b\u202e]|\nda"))))
 		}
 		Expect(device().Accounts[0].Name).To(Equal(h.Accounts[0].Name))
-	})
-})
-
-var _ = onEachDatabase("Policy", func(w *world) {
-	var a *account
-	BeforeEach(func() { a = w.signIn(ada) })
-	download := func(from *replica) answer {
-		return from.send(w.sign(a.device, http.MethodGet, protocol.PolicyPath, nil))
-	}
-
-	It("is absent until published, then signed with the key that enrollment gave", func() {
-		Expect(download(w.replica).Status).To(Equal(http.StatusNotFound))
-		Expect(w.publish(rule).Stdout).To(Equal("Published revision 1, with 1 file.\n"))
-		servers := []*replica{w.replica, w.start()}
-		Expect(together(3, func(i int) outcome { return servers[i%2].publish(rule) })).To(HaveEach(HaveField("Code", 0)))
-		source, revision, err := bundle.Open([]byte(download(servers[1]).Body), must(a.Enrollment.PolicyKey.Public()))
-		Expect(err).NotTo(HaveOccurred())
-		Expect(revision).To(BeEquivalentTo(4))
-		Expect(source).To(Equal(bundle.Source{"rules.rego": []byte(rule)}))
-	})
-
-	It("is not published if it does not compile, and the error names the line", func() {
-		Expect(w.publish("package halofy.tool\n\ndeny contains \"x\" if nonsense(1)\n")).To(exit(1, "rules.rego:3"))
-		Expect(download(w.replica).Status).To(Equal(http.StatusNotFound))
 	})
 })

@@ -27,14 +27,3 @@ type Entry struct {
 	Subject string    `json:"subject,omitempty"`
 	Detail  string    `json:"detail,omitempty"`
 }
-
-// Publish asks to put Rego files, given by slash path, in force on every device.
-type Publish struct {
-	Files map[string][]byte `json:"files"`
-}
-
-// Policy is one published revision.
-type Policy struct {
-	Revision int64 `json:"revision"`
-	Files    int   `json:"files"`
-}

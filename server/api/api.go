@@ -36,7 +36,8 @@ type routes map[string]handler
 
 // Register adds the routes to mux.
 func (a *API) Register(mux *http.ServeMux) {
-	for _, feature := range []func() (devices, admins routes){a.fleetRoutes, a.policyRoutes, a.spendRoutes} {
+	features := []func() (devices, admins routes){a.fleetRoutes, a.policyRoutes, a.grantRoutes, a.spendRoutes}
+	for _, feature := range features {
 		devices, admins := feature()
 		for pattern, handle := range devices {
 			mux.Handle(pattern, a.answering(handle))

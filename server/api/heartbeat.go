@@ -21,6 +21,9 @@ func (a *API) heartbeat(r signed, device store.Device) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := a.Store.Overtake(r.Context(), device, beat.Policy); err != nil {
+		return nil, err
+	}
 	// Watching starts before the first look, so that no change falls between them.
 	changed, stop := a.Store.Watch(device)
 	defer stop()
@@ -52,11 +55,18 @@ func (a *API) orders(ctx context.Context, key protocol.Key, named map[protocol.K
 	if orders.Policy, err = a.Store.Revision(ctx); err != nil {
 		return orders, err
 	}
+	// Read after the revision, the keys include the one that signed it.
+	if orders.PolicyKeys, err = a.Store.Successions(ctx); err != nil {
+		return orders, err
+	}
 	if orders.Keys, err = a.Store.KeyStatuses(ctx, device); err != nil {
 		return orders, err
 	}
 	orders.Keys = slices.DeleteFunc(orders.Keys, func(k protocol.KeyStatus) bool { return !named[k.Key] })
 	if err := a.Store.AddLimits(ctx, orders.Keys); err != nil {
+		return orders, err
+	}
+	if err := a.Store.AddGrants(ctx, device, orders.Keys); err != nil {
 		return orders, err
 	}
 	untagged, err := json.Marshal(orders)

@@ -1,5 +1,5 @@
 // Package console serves the pages that people see: setting a password from an
-// invitation, and approving a sign-in.
+// invitation, approving a sign-in, and approving one's own grant.
 //
 // They are plain forms, with no script, no cookie and no outside request. Every
 // form carries its own proof (a password or an invitation), and one posted from
@@ -55,6 +55,8 @@ func Register(mux *http.ServeMux, s *site.Site) error {
 		"POST " + site.ConnectPath:             c.decide,
 		"GET " + site.InvitePath + "{secret}":  c.showInvitation,
 		"POST " + site.InvitePath + "{secret}": c.setPassword,
+		"GET " + site.GrantPath + "{secret}":   c.showGrant,
+		"POST " + site.GrantPath + "{secret}":  c.decideGrant,
 		"/":                                    notFound,
 	} {
 		mux.Handle(pattern, origins.Handler(c.rendering(handle)))
@@ -93,7 +95,7 @@ func (c *console) rendering(handle func(*http.Request) view) http.HandlerFunc {
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Content-Security-Policy", contentPolicy)
-		w.Header().Set("Referrer-Policy", "same-origin") // an invitation's secret is in its address
+		w.Header().Set("Referrer-Policy", "same-origin") // a link's secret is in its address
 		w.WriteHeader(status)
 		_, _ = page.WriteTo(w) // it fails only if the browser has gone
 	}

@@ -61,13 +61,13 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 // leaf returns a command that takes the arguments that use names after its first
-// word, and runs with a client.
+// word, and runs with a client. Those in square brackets may be left out.
 func (s *settings) leaf(use, short, example string, run func(c *client, args []string) error) *cobra.Command {
 	names := strings.Fields(use)[1:]
 	return &cobra.Command{
 		Use: use, Short: short, Example: "  halofyctl " + example,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < len(names) || slices.Contains(args, "") {
+			if len(args) < len(names)-strings.Count(use, "[") || slices.Contains(args, "") {
 				return fmt.Errorf("an argument is missing or empty: %s", use)
 			}
 			if len(args) > len(names) {

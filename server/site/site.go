@@ -18,6 +18,7 @@ import (
 const (
 	ConnectPath = "/connect"
 	InvitePath  = "/invite/" // followed by the invitation's secret
+	GrantPath   = "/grant/"  // followed by the request's secret
 )
 
 // Site is one running server.

@@ -24,13 +24,19 @@ func (s *Store) Report(ctx context.Context, d Device, beat *protocol.Heartbeat) 
 		people[status.Key] = status.Person.Email
 	}
 	named := map[protocol.Key]bool{}
+	uses := map[use]int{}
 	health := admin.Health{Policy: beat.Policy}
 	for _, account := range beat.Accounts {
 		person, own := people[account.Key]
 		if own {
 			named[account.Key] = true
-		} else {
-			account.Key, account.Consent = "", protocol.Consent{}
+		}
+		for grant, count := range account.GrantUses {
+			uses[use{account.Key, grant}] = count
+		}
+		account.GrantUses = nil
+		if !own || account.SignedOut {
+			person, account.Key, account.Consent = "", "", protocol.Consent{}
 		}
 		health.Accounts = append(health.Accounts, admin.Account{Account: account, Person: person})
 	}
@@ -39,8 +45,12 @@ func (s *Store) Report(ctx context.Context, d Device, beat *protocol.Heartbeat) 
 		health.Findings = append(health.Findings, finding)
 	}
 	return named, s.writing(ctx, func(c conn) error {
-		return c.exec(`UPDATE health SET seen = $1, facts = $2, report = $3 WHERE device = $4`,
-			c.now, document{beat.Device}, document{health}, d.row)
+		// This comes first, and its lock has one device's reports counted one at a time.
+		if err := c.exec(`UPDATE health SET seen = $1, facts = $2, report = $3 WHERE device = $4`,
+			c.now, document{beat.Device}, document{health}, d.row); err != nil {
+			return err
+		}
+		return c.countUses(d, uses)
 	})
 }
 
@@ -50,7 +60,8 @@ const selectDevices = `SELECT d.id, d.uid, d.enrolled, d.revoked, h.seen, h.fact
 func scanDevice(row scanner, d *admin.Device) (id string, err error) {
 	err = row.Scan(&id, &d.ID, instant{&d.Enrolled}, instant{&d.Revoked}, instant{&d.Seen},
 		document{&d.Device}, document{&d.Health})
-	if agent, unreadable := semver.NewVersion(d.Agent); unreadable == nil && agent.LessThan(semver.MustParse(protocol.Version)) {
+	agent, unreadable := semver.NewVersion(d.Agent)
+	if unreadable == nil && agent.LessThan(semver.MustParse(protocol.Version)) {
 		d.Findings = append(d.Findings, protocol.Finding{
 			Code: "agent.outdated", Status: protocol.Warning, Remedy: "Roll out halofy-agent " + protocol.Version + ".",
 		})

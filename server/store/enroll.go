@@ -43,11 +43,18 @@ func (s *Store) Enroll(ctx context.Context, proof httpsig.Proof, request protoco
 		}
 		return c.audit(Actor(tokenID), "device.enroll", device.ID, request.Device.Hostname)
 	})
-	return s.enrollment(device.ID), err
+	if err != nil {
+		return protocol.Enrollment{}, err
+	}
+	return s.enrollment(s.reading(ctx), device.ID)
 }
 
-func (s *Store) enrollment(device string) protocol.Enrollment {
-	return protocol.Enrollment{Device: device, PolicyKey: protocol.KeyOf(s.policyKey)}
+func (s *Store) enrollment(c conn, device string) (protocol.Enrollment, error) {
+	key, err := s.policyKey(c)
+	if err != nil {
+		return protocol.Enrollment{}, err
+	}
+	return protocol.Enrollment{Device: device, PolicyKey: protocol.KeyOf(key)}, nil
 }
 
 // device returns sql.ErrNoRows for a key that has never enrolled.

@@ -90,7 +90,9 @@ func (c conn) bind(key protocol.Key, person int64, in *protocol.SignIn, means st
 // binding answers a sign-in that has succeeded, now or earlier.
 func (s *Store) binding(c conn, key protocol.Key) (protocol.Binding, error) {
 	account, err := c.account(key)
-	return protocol.Binding{
-		Enrollment: s.enrollment(account.device), Person: account.Person, Consent: account.Consent,
-	}, err
+	if err != nil {
+		return protocol.Binding{}, err
+	}
+	enrollment, err := s.enrollment(c, account.device)
+	return protocol.Binding{Enrollment: enrollment, Person: account.Person, Consent: account.Consent}, err
 }

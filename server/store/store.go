@@ -11,7 +11,6 @@ package store
 
 import (
 	"context"
-	"crypto/ed25519"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -32,10 +31,10 @@ type Config struct {
 // Store is an open database.
 type Store struct {
 	dialect
-	now       func() time.Time
-	master    *vault.Master
-	policyKey ed25519.PrivateKey
-	watchers  watchers
+	now      func() time.Time
+	master   *vault.Master
+	watchers watchers
+	compiled compiled
 }
 
 // Open opens the database, creating or upgrading it as needed.
@@ -59,7 +58,6 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 
 // unlock loads the master key. Only a new database may be given a new one.
 func (s *Store) unlock(ctx context.Context, path string) error {
-	const label = "policy key"
 	var wrapped []byte
 	err := s.reading(ctx).row(`SELECT policy_key FROM server`).Scan(&wrapped)
 	fresh := errors.Is(err, sql.ErrNoRows)
@@ -79,18 +77,16 @@ func (s *Store) unlock(ctx context.Context, path string) error {
 		// If another server got there first, its key stands.
 		err = s.writing(ctx, func(c conn) error {
 			return c.row(`INSERT INTO server VALUES (1, $1, 0) ON CONFLICT (id) DO UPDATE SET changes = server.changes
-				RETURNING policy_key`, s.master.Wrap(vault.NewKey(), label)).Scan(&wrapped)
+				RETURNING policy_key`, s.master.Wrap(vault.NewKey(), policyKeyLabel)).Scan(&wrapped)
 		})
 	}
 	if err != nil {
 		return err
 	}
-	seed, err := s.master.Unwrap(wrapped, label)
-	if err != nil {
+	if _, err := s.master.Unwrap(wrapped, policyKeyLabel); err != nil {
 		return fmt.Errorf("%s is not the master key of this database; "+
 			"restore the right one from a backup, or copy it from another server of this database", path)
 	}
-	s.policyKey = ed25519.NewKeyFromSeed(seed)
 	return nil
 }
 

@@ -91,3 +91,8 @@ func (c conn) workingTeam(person int64, asked string) (team int64, err error) {
 	return team, ifAbsent(err, protocol.InvalidRequest,
 		"you are not in the team %q; sign in without --team, or ask an administrator to add you", asked)
 }
+
+// Team returns the one spelling of a team, and refuses one that does not exist.
+func (s *Store) Team(ctx context.Context, team string) (string, error) {
+	return s.reading(ctx).existingTeam(team)
+}
