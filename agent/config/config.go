@@ -1,20 +1,21 @@
 // Package config works out the service's settings, and where each came from.
 //
-// On a managed device, what the organization set wins. Otherwise a flag beats
-// the environment, which beats the file.
+// On a managed device, what the organization set wins: Group Policy, then the
+// installer's properties or a configuration profile, then agent.yaml. Otherwise
+// a flag beats the environment, which beats the file. Each setting is taken from
+// the highest source that gives it a value, under the same name in all of them.
+//
+// Nothing is cached. The sources are a few hundred bytes, and the service reads
+// them every few seconds, so they may arrive before or after the package.
 package config
 
 import (
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
-
-	"github.com/goccy/go-yaml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"halofy-agent/agent/ipc"
 	"halofy-agent/agent/uplink"
@@ -27,8 +28,6 @@ const (
 	CAFile      = "ca_file"
 	Proxy       = "proxy"
 )
-
-const maxFile = 64 << 10
 
 // Names lists the settings.
 func Names() []string { return []string{Server, EnrollToken, CAFile, Proxy} }
@@ -47,24 +46,46 @@ func (s Settings) Uplink() uplink.Options {
 	return uplink.Options{Server: s[Server].Value, CAFile: s[CAFile].Value, Proxy: s[Proxy].Value}
 }
 
+// Shown returns the settings as any account may see them: without the token or the proxy's credentials.
+func (s Settings) Shown() map[string]Setting {
+	const mask = "********"
+	shown := maps.Clone(s)
+	if token, set := s[EnrollToken]; set {
+		shown[EnrollToken] = Setting{mask, token.Source}
+	}
+	// Not by parsing: an address that does not parse has a password all the same.
+	proxy := s[Proxy]
+	if at := strings.LastIndexByte(proxy.Value, '@'); at >= 0 {
+		scheme := ""
+		if name, _, found := strings.Cut(proxy.Value[:at], "://"); found && !strings.Contains(name, ":") {
+			scheme = name + "://"
+		}
+		shown[Proxy] = Setting{scheme + mask + proxy.Value[at:], proxy.Source}
+	}
+	return shown
+}
+
 // Load reads the settings of the service at place. server is the flag of that name.
 func Load(place ipc.Place, server string) (Settings, error) {
-	file, err := readFile(place.Config())
-	if err != nil {
-		return nil, err
-	}
-	flags, env := Settings{Server: {server, "--server"}}, Settings{}
+	flags, env := given{Server: {server, "--server"}}, given{}
 	for _, name := range Names() {
 		variable := "HALOFY_" + strings.ToUpper(name)
 		env[name] = Setting{os.Getenv(variable), variable}
 	}
-	layers := []Settings{flags, env, file}
 	if place.Managed() {
-		layers = []Settings{file, flags, env}
+		return Merge(append(stored(place), flags, env)...)
 	}
+	return Merge(append([]Source{flags, env}, stored(place)...)...)
+}
 
+// Merge reads sources, of which the first ranks highest.
+func Merge(sources ...Source) (Settings, error) {
 	settings := Settings{}
-	for _, layer := range slices.Backward(layers) {
+	for _, source := range slices.Backward(sources) {
+		layer, err := source.Read()
+		if err != nil {
+			return nil, err
+		}
 		for name, setting := range layer {
 			if setting.Value = strings.TrimSpace(setting.Value); setting.Value != "" {
 				settings[name] = setting
@@ -72,45 +93,32 @@ func Load(place ipc.Place, server string) (Settings, error) {
 		}
 	}
 	if setting, set := settings[Server]; set {
-		if setting.Value, err = uplink.Normalize(setting.Value); err != nil {
+		address, err := uplink.Normalize(setting.Value)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", setting.Source, err)
 		}
-		settings[Server] = setting
+		settings[Server] = Setting{address, setting.Source}
 	}
 	return settings, nil
 }
 
-func readFile(path string) (Settings, error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+// Protect closes the sources of the service at place to other accounts. It writes
+// only to those that are open, and so can be called with every Load.
+//
+// It cannot reach the copies that the OS keeps: macOS shows a profile's values to
+// any account that asks for the installed profiles, and every account of a domain
+// can read its Group Policy files. Nor can it undo a read made before its first call.
+func Protect(place ipc.Place) error {
+	var failures error
+	for _, source := range stored(place) {
+		failures = errors.Join(failures, source.Protect())
 	}
-	if err == nil && info.Size() > maxFile {
-		return nil, fmt.Errorf("%s is over %d KiB", path, maxFile>>10)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	// Windows PowerShell saves UTF-16, with a byte-order mark.
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return failures
+}
 
-	var values map[string]string
-	if err := yaml.Unmarshal(data, &values); err != nil {
-		// The parser's own message quotes the lines around the mistake, and with them the token.
-		if at, ok := errors.AsType[yaml.Error](err); ok && at.GetToken() != nil {
-			return nil, fmt.Errorf("%s, line %d: expected one `name: value` for each setting",
-				path, at.GetToken().Position.Line)
-		}
-		return nil, fmt.Errorf("%s: expected one `name: value` for each setting", path)
+func stored(place ipc.Place) []Source {
+	if place.Managed() {
+		return append(managed(), File(place.Config()))
 	}
-	settings := Settings{}
-	for key, value := range values {
-		name := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(key))
-		if !slices.Contains(Names(), name) {
-			return nil, fmt.Errorf("%s: %.24q is not a setting; they are %s", path, key, strings.Join(Names(), ", "))
-		}
-		settings[name] = Setting{value, path}
-	}
-	return settings, nil
+	return []Source{File(place.Config())}
 }

@@ -1,0 +1,3 @@
+package config
+
+func managed() []Source { return nil }
