@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"os"
 
 	"github.com/Microsoft/go-winio"
 
@@ -20,7 +21,16 @@ func Listen(place ipc.Place) (net.Listener, error) {
 	if place.Managed() {
 		access = fmt.Sprintf("O:BAD:P(A;;GA;;;SY)(A;;GA;;;BA)(A;;%#x;;;AU)", ipc.PipeAccess)
 	}
-	return winio.ListenPipe(place.Socket(), &winio.PipeConfig{
+	listener, err := winio.ListenPipe(place.Socket(), &winio.PipeConfig{
 		SecurityDescriptor: access, InputBufferSize: 64 << 10, OutputBufferSize: 64 << 10,
 	})
+	if err != nil {
+		return nil, err
+	}
+	// The listener holds the name with an instance that it never reads. Windows lets no client reach
+	// that one. Wine does, and the client would hang, so it is used up here.
+	if spare, err := os.Open(place.Socket()); err == nil {
+		_ = spare.Close()
+	}
+	return listener, nil
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os/user"
 	"runtime"
 
 	"golang.org/x/sys/windows"
+	"golang.org/x/sys/windows/registry"
 
 	"halofy-agent/agent/ipc"
 )
@@ -58,13 +58,23 @@ func clientOf(conn net.Conn) (Peer, error) {
 	return peer(token)
 }
 
-// Lookup finds an account by its id.
+// Lookup finds an account by its id. It is not os/user, which asks a domain controller for
+// the full name and so stalls a hook when none is in reach. The name is without its domain,
+// which for a local account is the computer's name and may change.
 func Lookup(_ context.Context, id string) (User, error) {
-	found, err := user.LookupId(id)
+	user := User{ID: id}
+	sid, err := windows.StringToSid(id)
 	if err != nil {
-		return User{ID: id}, err
+		return user, err
 	}
-	return User{ID: id, Name: found.Username, Home: found.HomeDir}, nil
+	const profiles = `SOFTWARE\Microsoft\Windows NT\CurrentVersion\ProfileList\`
+	if profile, err := registry.OpenKey(registry.LOCAL_MACHINE, profiles+id, registry.QUERY_VALUE); err == nil {
+		home, _, _ := profile.GetStringValue("ProfileImagePath")
+		user.Home, _ = registry.ExpandString(home)
+		_ = profile.Close()
+	}
+	user.Name, _, _, err = sid.LookupAccount("")
+	return user, err
 }
 
 // Edition is constant, since Windows never reuses a SID.

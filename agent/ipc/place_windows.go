@@ -21,13 +21,13 @@ func machineConfig() string { return filepath.Join(machineState(), "agent.yaml")
 
 func accountState() string { return homePath("AppData", "Local", "Halofy") }
 
-// Socket is the named pipe that the service listens on.
+// Socket is the named pipe that the service listens on. The machine's is where only
+// administrators can make one, so no account can take the name while the service is down.
 func (p Place) Socket() string {
-	const pipe = `\\.\pipe\halofy-agent`
 	if p.Managed() {
-		return pipe
+		return `\\.\pipe\ProtectedPrefix\Administrators\halofy-agent`
 	}
 	sum := fnv.New64a()
-	_, _ = sum.Write([]byte(strings.ToLower(p.Home)))
-	return pipe + "-" + strconv.FormatUint(sum.Sum64(), 16)
+	_, _ = sum.Write([]byte(strings.ToLower(filepath.Clean(p.Home))))
+	return `\\.\pipe\halofy-agent-` + strconv.FormatUint(sum.Sum64(), 16)
 }

@@ -2,11 +2,8 @@ package service
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"os"
-
-	native "github.com/kardianos/service"
 )
 
 // maxLog is the size past which the log is started afresh. Only changes of state
@@ -22,26 +19,30 @@ type Options struct {
 // Run runs the service until it is told to stop: by ctx, by the OS's service
 // manager, or by a command.
 func (m Manager) Run(ctx context.Context, options Options) error {
-	if options.LogToFile {
-		if err := m.logToFile(); err != nil {
-			return err
-		}
-	}
-	p := &program{start: func() (*Service, error) { return Start(ctx, m.Place, options.Server) }}
-	s, err := m.native(p, p.wait)
-	switch {
-	case err == nil:
-		err = s.Run()
-	case errors.Is(err, native.ErrNoServiceSystemDetected): // as in most containers
-		if err = p.Start(nil); err == nil {
-			p.wait()
-			err = p.Stop(nil)
-		}
-	}
+	err := m.run(ctx, options)
 	if err != nil && options.LogToFile {
 		slog.Error(err.Error())
 	}
 	return err
+}
+
+// runAlone is Run without a service manager.
+func (m Manager) runAlone(ctx context.Context, options Options) error {
+	s, err := m.open(ctx, options)
+	if err != nil {
+		return err
+	}
+	<-s.Done()
+	return s.Close()
+}
+
+func (m Manager) open(ctx context.Context, options Options) (*Service, error) {
+	if options.LogToFile {
+		if err := m.logToFile(); err != nil {
+			return nil, err
+		}
+	}
+	return Start(ctx, m.Place, options.Server)
 }
 
 func (m Manager) logToFile() error {
@@ -57,18 +58,3 @@ func (m Manager) logToFile() error {
 	}
 	return err
 }
-
-// program is the service as the OS's service manager drives it.
-type program struct {
-	start   func() (*Service, error)
-	running *Service
-}
-
-func (p *program) Start(native.Service) (err error) {
-	p.running, err = p.start()
-	return err
-}
-
-func (p *program) wait() { <-p.running.Done() }
-
-func (p *program) Stop(native.Service) error { return p.running.Close() }

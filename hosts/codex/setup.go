@@ -33,6 +33,9 @@ func (Host) Plan(target hosts.Target) ([]edit.File, error) {
 
 func planMachine(target hosts.Target) ([]edit.File, error) {
 	path := systemPath(target, "requirements.toml")
+	if err := planted(path); err != nil {
+		return nil, err
+	}
 	requirements, err := edit.Read(path, edit.TOML)
 	if err != nil {
 		return nil, err

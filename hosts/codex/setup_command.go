@@ -38,12 +38,28 @@ func commandHandler(hook []string, event string) (map[string]any, error) {
 	return handler, nil
 }
 
-// windowsCommand avoids quotes where it can, because only a line without them
-// means the same to cmd and PowerShell. Otherwise it is for PowerShell, which Codex prefers.
+// windowsCommand returns a line that means the same to cmd, PowerShell and Git Bash,
+// since Codex uses whichever the session has. Bash drops backslashes, so paths get
+// slashes. PowerShell prints a line that starts with a quote, so only the parts of a
+// path that need quotes get them.
 func windowsCommand(words []string) string {
-	if !slices.ContainsFunc(words, func(word string) bool { return !plainOnWindows(word) }) {
-		return strings.Join(words, " ")
+	if strings.ContainsAny(strings.Join(words, ""), "$`%!\"“”„") {
+		return powerShellCommand(words) // no quoting of these suits all three, and Codex prefers PowerShell
 	}
+	line := make([]string, len(words))
+	for i, word := range words {
+		parts := strings.Split(strings.ReplaceAll(word, `\`, "/"), "/")
+		for j, part := range parts {
+			if !plainOnWindows(part) {
+				parts[j] = `"` + part + `"`
+			}
+		}
+		line[i] = strings.Join(parts, "/")
+	}
+	return strings.Join(line, " ")
+}
+
+func powerShellCommand(words []string) string {
 	// PowerShell takes typographic single quotes for plain ones.
 	double := strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
 	line := "&"
@@ -54,7 +70,7 @@ func windowsCommand(words []string) string {
 }
 
 func plainOnWindows(word string) bool {
-	return word != "" && !strings.ContainsFunc(word, func(r rune) bool {
+	return !strings.ContainsFunc(word, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`\/:._-~`, r)
 	})
 }

@@ -171,7 +171,9 @@ var _ = Describe("Setup", func() {
 
 	It("quotes for Windows only where it must", func() {
 		Expect(codex.WindowsCommand([]string{`C:\PROGRA~1\halofy-hook.exe`, "Stop"})).
-			To(Equal(`C:\PROGRA~1\halofy-hook.exe Stop`))
+			To(Equal(`C:/PROGRA~1/halofy-hook.exe Stop`))
+		Expect(codex.WindowsCommand([]string{`C:\Program Files\halofy-hook.exe`, "--home", `C:\O'Neil (2)\state`})).
+			To(Equal(`C:/"Program Files"/halofy-hook.exe --home C:/"O'Neil (2)"/state`))
 		Expect(codex.WindowsCommand([]string{`C:\O'Neil $x\halofy-hook.exe`, "Stop"})).
 			To(Equal(`& 'C:\O''Neil $x\halofy-hook.exe' 'Stop'`))
 	})

@@ -3,3 +3,5 @@
 package codex
 
 func shortPath(path string) string { return path }
+
+func planted(string) error { return nil }

@@ -1,10 +1,28 @@
 package codex
 
 import (
+	"errors"
 	"path/filepath"
 
 	"golang.org/x/sys/windows"
+
+	"halofy-agent/hosts/edit"
+	"halofy-agent/protocol/acl"
 )
+
+// planted reports a file in ProgramData, or either folder above it, that an account
+// made. That account could take the hooks out, or lead the system to write elsewhere.
+func planted(file string) error {
+	for _, path := range []string{filepath.Dir(filepath.Dir(file)), filepath.Dir(file), file} {
+		if errors.Is(acl.Trust(path), acl.ErrUntrusted) {
+			return &edit.Obstacle{
+				Cause:  path + " " + acl.ErrUntrusted.Error() + ".",
+				Remedy: "As an administrator, move it out of the way.",
+			}
+		}
+	}
+	return nil
+}
 
 // shortPath spells a file's folder without spaces, if its volume keeps such names.
 func shortPath(path string) string {
