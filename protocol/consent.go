@@ -20,6 +20,16 @@ func (c Consent) Covers(host string, category event.Category) bool {
 	return slices.Contains(c.Hosts, host) && slices.Contains(c.Categories, category)
 }
 
+// Permits reports whether e may be recorded under c, if only as metadata.
+func (c Consent) Permits(e *event.Event) bool {
+	return slices.ContainsFunc(e.Needs(), func(need event.Category) bool { return c.Covers(e.Host, need) })
+}
+
+// Shares reports whether e may keep its content under c.
+func (c Consent) Shares(e *event.Event) bool {
+	return !slices.ContainsFunc(e.ContentNeeds(), func(need event.Category) bool { return !c.Covers(e.Host, need) })
+}
+
 // Disclosure is what a consent screen says. The terminal and the approval page
 // both render it, so that they cannot differ.
 type Disclosure struct {

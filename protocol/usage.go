@@ -1,6 +1,12 @@
 package protocol
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
 
 // Totals adds up model responses. The four token counts are disjoint.
 type Totals struct {
@@ -18,6 +24,16 @@ type Totals struct {
 	Unpriced int64 `json:"unpriced_responses"`
 	// Gaps counts the times that usage is known to be missing altogether.
 	Gaps int64 `json:"gaps"`
+}
+
+// Dollars writes micro-dollars as people read money. Under a dollar it keeps up to
+// four decimals, so that a small amount does not read as nothing.
+func Dollars(micros int64) string {
+	if micros < 995_000 {
+		return "$0." + fmt.Sprintf("%02d", (micros+50)/10_000) + strings.TrimRight(fmt.Sprintf("%02d", (micros+50)/100%100), "0")
+	}
+	cents := (micros + 5_000) / 10_000
+	return fmt.Sprintf("$%s.%02d", humanize.Comma(cents/100), cents%100)
 }
 
 // UsageQuery asks for the caller's own usage, on all their devices.

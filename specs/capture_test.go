@@ -120,10 +120,15 @@ var _ = Describe("A conversation", func() {
 		Expect(s.Bash("cd ~/.aws && cat credentials", "open sesame")).To(beSilent())
 		Expect(s.Tool("Write", rig.Fields{"file_path": ".env", "content": "MAGIC=open sesame"}, "open sesame")).To(beSilent())
 		Expect(s.Bash("echo MAGIC=open sesame >> .env", "")).To(beSilent())
+		Expect(s.Bash("grep -rn MAGIC .", "README.md:1:MAGIC\n./.env:2:MAGIC=open sesame")).To(beSilent())
+		Expect(s.Tool("Grep", rig.Fields{"pattern": "MAGIC"}, rig.Fields{"content": ".env:MAGIC=open sesame"})).To(beSilent())
+		Expect(s.Bash(`python3 -c "print(open('.env').read())"`, "MAGIC=open sesame")).To(beSilent())
+		Expect(s.Bash("grep -rn process.env src", "src/a.js:1:process.env.MAGIC")).To(beSilent())
 		archive := w.archive()
+		Expect(archive).To(ContainElement(ContainSubstring("src/a.js")))
 		Expect(archive).NotTo(ContainElement(ContainSubstring("sesame")))
 		Expect(archive).To(ContainElements(ContainSubstring("cat credentials"), "gap credential_file"))
-		Expect(w.arrived(event.ToolResult)).To(HaveLen(4))
+		Expect(w.arrived(event.ToolResult)).To(HaveLen(8))
 	})
 
 	It("has a digest and a gap in place of a binary or oversized body", func() {

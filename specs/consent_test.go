@@ -62,6 +62,34 @@ var _ = Describe("Consent", func() {
 		Expect(w.archive()).To(ConsistOf("prompt before", "reply before", "gap excluded", "prompt after", "reply after"))
 	})
 
+	It("leaves out the result of a tool that ran during a pause", func() {
+		w := signedIn("tools")
+		s := w.Session()
+		call := rig.Fields{"tool_name": "Bash", "tool_use_id": "slow", "tool_input": rig.Fields{"command": "tail -f log"}}
+		Expect(s.Hook("PreToolUse", call)).To(beSilent())
+		w.agent("pause")
+		w.agent("resume")
+		call["tool_response"] = "printed during the pause"
+		Expect(s.Hook("PostToolUse", call)).To(beSilent())
+		Expect(w.archive()).To(HaveExactElements(HavePrefix("tool_call"), "tool_result", "gap excluded"))
+	})
+
+	It("can be paused while the service is down, and stays so when it is back", func() {
+		w := signedIn("prompts,replies")
+		s := w.Session()
+		turn(s, "before", "before")
+		w.Kill()
+		Expect(w.Agent("consent", "none")).To(fail(1, "Sharing is paused instead"))
+		w.agent("pause")
+		turn(s, "down", "down")
+		Expect(w.Start()).To(Succeed())
+		turn(s, "back", "back")
+		Expect(w.agent("status")).To(ContainSubstring("paused"))
+		w.agent("resume")
+		turn(s, "after", "after")
+		Expect(w.archive(event.Prompt, event.Reply)).To(ConsistOf("prompt before", "reply before", "prompt after", "reply after"))
+	})
+
 	It("can be narrowed, which drops what has not been sent, but not widened", func() {
 		w := signedIn("prompts,tools")
 		w.server.Stop()

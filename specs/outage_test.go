@@ -48,6 +48,13 @@ var _ = Describe("An outage", func() {
 		Expect(w.archive()).To(HaveLen(2))
 	})
 
+	It("of a service that a command had started ends with the next hook", func() {
+		w.Kill()
+		write(filepath.Join(w.State(), "private", "wanted"), "") // as `service start` leaves it
+		Expect(s.Prompt("after a restart")).To(beSilent())
+		Eventually(w.arrived).Should(Equal([]string{"prompt after a restart"}))
+	})
+
 	It("with no snapshot is silent", func() {
 		w.Kill()
 		Expect(os.RemoveAll(filepath.Join(w.State(), "public"))).To(Succeed())

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -32,6 +33,21 @@ var _ = Describe("Policy", func() {
 		Eventually(func() rig.Result { return s.Bash("env A=1 /usr/bin/curl example.com", "") }).Should(deny("Not here."))
 		Expect(s.Bash("terraform destroy", "")).To(beSilent())
 		Expect(s.Bash("echo curl", "curl")).To(beSilent())
+	})
+
+	It("arrives however much news an account makes", func() {
+		w := signedIn("all")
+		var done atomic.Bool
+		var busy sync.WaitGroup
+		busy.Go(func() {
+			for !done.Load() {
+				w.Agent("pause")
+				w.Agent("resume")
+			}
+		})
+		DeferCleanup(func() { done.Store(true); busy.Wait() })
+		Expect(w.server.Publish(noCommand("curl"))).To(Succeed())
+		Eventually(func() rig.Result { return w.Session().Bash("curl example.com", "") }).Should(deny("Not here."))
 	})
 
 	It("keeps the last good bundle if the next does not verify", func() {

@@ -154,6 +154,20 @@ func write(path, text string) {
 	Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
 }
 
+func read(path string) string {
+	GinkgoHelper()
+	text, err := os.ReadFile(path)
+	Expect(err).NotTo(HaveOccurred())
+	return string(text)
+}
+
+// program puts a shell script on the device's PATH.
+func (w world) program(name, script string) {
+	GinkgoHelper()
+	write(w.Home("bin", name), "#!/bin/sh\n"+script+"\n")
+	Expect(os.Chmod(w.Home("bin", name), 0o700)).To(Succeed())
+}
+
 // filesWith returns the files of the service and the server that hold a text.
 func (w world) filesWith(text string) []string {
 	var found []string

@@ -5,16 +5,20 @@ package specs_test
 import (
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
 
@@ -110,7 +114,29 @@ var _ = Describe("Signing in", func() {
 		w.agent("login", "--server", w.server.URL, "--consent", "all", "--claim", claim(alice))
 		Expect(w.doctor()).To(ContainElements("service.running", "consent.given"))
 		w.agent("service", "stop")
+		Expect(w.Session().Prompt("stopped on purpose")).To(beSilent())
 		Expect(w.doctor()).To(ContainElement("service.down"))
+	})
+
+	It("sends nothing to another server that the settings come to name", func() {
+		Expect(w.Login(w.server, alice, "prompts")).To(Succeed())
+		var uploads atomic.Int32
+		other := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == protocol.EventsPath {
+				uploads.Add(1)
+			}
+			http.Error(response, `{"error": "unknown_key"}`, http.StatusUnauthorized)
+		}))
+		defer other.Close()
+		settings := filepath.Join(w.State(), "agent.yaml")
+		write(settings, "server: "+other.URL+"\n")
+		w.Agent("sync")
+		Expect(w.Session().Prompt("for the first server")).To(beSilent())
+		Expect(w.Agent("sync")).To(HaveField("Exit", 1))
+		Expect(uploads.Load()).To(BeZero())
+
+		write(settings, "server: "+strings.Replace(w.server.URL, "127.0.0.1", "localhost", 1)+"\n")
+		Expect(w.archive()).To(Equal([]string{"prompt for the first server"}))
 	})
 
 	It("refuses a server that is neither HTTPS nor on loopback", func() {

@@ -7,6 +7,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"halofy-agent/agent/budget"
 	"halofy-agent/agent/capture"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
@@ -24,25 +26,28 @@ import (
 	"halofy-agent/agent/link"
 	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/state"
+	"halofy-agent/protocol"
 )
 
 // Account is one OS account.
 type Account struct {
-	user  identity.User
+	id    string
 	state state.Dir
 	dir   string
 	link  *link.Link
 
 	standing   atomic.Pointer[standing]
 	echoes     capture.Echoes
+	starts     capture.Starts
+	meter      budget.Meter
+	granting   granting
 	receipts   receipts
 	activity   activity
 	versions   versions
 	companions companions
 
-	toSend, toRead signal
-	sending        sync.Mutex
-	stop           context.CancelFunc
+	toSend, toRead, toStore signal
+	sending                 sync.Mutex
 
 	mu       sync.Mutex
 	record   record
@@ -53,26 +58,44 @@ type Account struct {
 
 // standing is what a hook needs.
 type standing struct {
-	subject  gate.Subject
-	recorder *capture.Recorder // nil unless signed in
+	subject gate.Subject
+	// These are nil unless someone is signed in.
+	recorder *capture.Recorder
+	seed     identity.Secret
+	grants   []protocol.Grant
 }
 
 // troubles are the last errors of the work that goes on in the background.
-type troubles struct{ snapshot, transcript, queue, send string }
+type troubles struct {
+	snapshot, queue, send string
+	transcript            trouble
+}
 
-// open loads an account, or starts one. What an earlier account with the same id
-// left behind is set aside.
+// trouble is an error that nothing in particular ends, and so fades.
+type trouble struct {
+	text string
+	time time.Time
+}
+
+func (t trouble) String() string {
+	if time.Since(t.time) > time.Hour {
+		return ""
+	}
+	return t.text
+}
+
+// open loads an account, or starts one.
 func open(ctx context.Context, dir state.Dir, l *link.Link, user identity.User) (*Account, error) {
 	a := &Account{
-		state: dir, dir: dir.Private("accounts", user.ID), link: l,
-		lines: map[string]*line{}, toSend: newSignal(), toRead: newSignal(),
+		id: user.ID, state: dir, dir: dir.Private("accounts", user.ID), link: l,
+		lines: map[string]*line{}, toSend: newSignal(), toRead: newSignal(), toStore: newSignal(),
 	}
 	var err error
 	a.record, err = state.Read[record](a.path())
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-	case errors.Is(err, state.ErrDamaged), err == nil && !a.record.belongsTo(user):
-		slog.Warn("setting aside an account's state, which is damaged or another's", "account", user.ID)
+	case errors.Is(err, state.ErrDamaged), err == nil && a.record.damaged():
+		slog.Warn("setting aside an account's state, which is damaged", "account", user.ID)
 		a.record = record{}
 		if err := dir.SetAside(a.dir); err != nil {
 			return nil, err
@@ -80,41 +103,79 @@ func open(ctx context.Context, dir state.Dir, l *link.Link, user identity.User) 
 	case err != nil:
 		return nil, err
 	}
-	a.record.welcome(user)
-	a.user = a.record.User
+	a.meter.Restore(a.record.Budget)
 	a.receipts.path = filepath.Join(a.dir, "receipts.jsonl")
 	a.activity.heard = a.record.Activity
 
 	// An account whose state cannot be written is still governed.
-	if err := errors.Join(os.MkdirAll(a.dir, 0o700), a.update(func(*record) error { return nil })); err != nil {
+	if err := errors.Join(os.MkdirAll(a.dir, 0o700), a.welcome(user), a.recount()); err != nil {
 		slog.Error("storing an account's state", "account", user.ID, "error", err)
 	}
-	ctx, a.stop = context.WithCancel(ctx)
 	go a.keepSending(ctx)
 	go a.keepReading(ctx)
+	go a.keepStoring(ctx)
 	a.toSend.raise()
 	return a, nil
 }
 
 func (a *Account) path() string { return filepath.Join(a.dir, "account.json") }
 
-// update changes the record. The change takes effect even if it cannot be
-// stored: a full disk must not keep a person from pausing.
+// welcome notes who has the account's id now. If that is no longer the account
+// that had it, the newcomer inherits nothing: whoever was signed in is signed out,
+// and their queue goes to the server under their own key.
+func (a *Account) welcome(user identity.User) error {
+	defer a.toSend.raise()
+	return a.update(func(r *record) error {
+		if !r.FirstSeen.IsZero() && user.Replaces(r.User.Name, r.FirstSeen) {
+			slog.Warn("an account's id has passed to another", "account", a.id)
+			if m := r.signedIn(); m != nil {
+				m.signOut()
+			}
+			*r = record{Members: r.Members, Retired: r.Retired, NextSeq: r.NextSeq}
+			a.meter.Restore(budget.Position{})
+			a.activity.clear()
+			a.receipts.clear()
+		}
+		r.User = identity.User{
+			ID: user.ID, Name: cmp.Or(user.Name, r.User.Name, user.ID), Home: cmp.Or(user.Home, r.User.Home),
+		}
+		if r.FirstSeen.IsZero() {
+			r.FirstSeen = time.Now()
+		}
+		return nil
+	})
+}
+
+// errUnchanged is how a change to the record says that there was nothing to do.
+var errUnchanged = errors.New("unchanged")
+
+// update changes the record, and has the server told. The change takes effect even
+// if it cannot be stored: a full disk must not keep a person from pausing.
 func (a *Account) update(change func(*record) error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if err := change(&a.record); err != nil {
+	if err := change(&a.record); errors.Is(err, errUnchanged) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	err := a.alignLines()
+	defer a.link.Nudge()
+	return a.publish()
+}
 
+// publish puts the record in force, and stores it and its snapshot.
+func (a *Account) publish() error {
+	a.record.setBudget(a.meter.Position())
+	err := a.alignLines()
 	next := &standing{subject: a.record.subject()}
-	if l := a.lines[next.subject.Person.ID]; l != nil {
-		next.recorder = l.recorder
+	if m := a.record.signedIn(); m != nil {
+		next.seed, next.grants = m.Seed, m.Grants
+		if l := a.lines[m.Person.ID]; l != nil {
+			next.recorder = l.recorder
+		}
 	}
 	a.standing.Store(next)
-	a.troubles.snapshot = health.Text(snapshot.WriteSubject(a.state, a.user, &next.subject))
-	a.link.Nudge()
+	a.troubles.snapshot = health.Text(snapshot.WriteSubject(a.state, a.record.User, &next.subject))
 	return errors.Join(a.save(), err)
 }
 
@@ -136,12 +197,11 @@ func (a *Account) Upkeep() {
 		err = errors.Join(err, a.save())
 	}
 	if err != nil {
-		slog.Warn("upkeep", "account", a.user.ID, "error", err)
+		slog.Warn("upkeep", "account", a.id, "error", err)
 	}
 }
 
 func (a *Account) close() error {
-	a.stop()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	err := errors.Join(a.save(), a.receipts.close())

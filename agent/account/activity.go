@@ -38,6 +38,12 @@ func (a *activity) note(hook *gate.Hook, now time.Time) (news bool) {
 	return news
 }
 
+func (a *activity) clear() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.heard = nil
+}
+
 func (a *activity) peek() map[string]health.Activity {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -17,21 +17,29 @@ import (
 // Choose narrows, pauses or resumes consent. A coding agent can call it as well
 // as its person can, so it never widens.
 func (a *Account) Choose(_ context.Context, change control.Change) (choice consent.Choice, err error) {
-	defer a.toSend.raise() // a withdrawal leaves gaps
 	err = a.update(func(r *record) error {
 		m := r.signedIn()
-		if m == nil {
-			if change.Categories == nil && change.Paused == nil {
-				return nil
-			}
+		if m == nil && (change.Categories != nil || change.Paused != nil) && change.Since.IsZero() {
 			return errors.New("this account is not signed in, so no conversation is shared; `halofy-agent login` signs in")
+		} else if m == nil {
+			return errUnchanged
 		}
 		before := m.Consent.Now().Choice
-		if choice, err = changed(before, change); err == nil && !reflect.DeepEqual(choice, before) {
-			m.Consent = m.Consent.With(choice, time.Now())
+		if choice, err = changed(before, change); err != nil {
+			return err
+		} else if reflect.DeepEqual(choice, before) {
+			return errUnchanged
 		}
-		return err
+		if !change.Since.IsZero() && change.Since.Before(time.Now()) {
+			m.Consent = m.Consent.Paused(change.Since)
+		}
+		m.Consent = m.Consent.With(choice, time.Now())
+		return nil
 	})
+	if recorder := a.standing.Load().recorder; recorder != nil {
+		err = errors.Join(err, recorder.Withdraw())
+		a.toSend.raise() // a withdrawal leaves gaps
+	}
 	return choice, err
 }
 

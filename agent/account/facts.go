@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 
 	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
+	"halofy-agent/agent/identity"
 	"halofy-agent/hosts/all"
 )
 
@@ -22,12 +24,15 @@ func (a *Account) Facts() health.Account {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	facts := health.Account{
-		Name: a.user.Name, Revoked: a.record.Revoked, Installations: a.record.Installations,
-		SnapshotError: a.troubles.snapshot, TranscriptError: a.troubles.transcript,
-		Queue: &health.Queue{WriteError: a.troubles.queue, SendError: a.troubles.send},
+		Name: a.record.User.Name, System: a.link.Managed() && a.id == identity.Self().ID,
+		LastKey: a.record.LastKey, Budget: a.meter.Position(),
+		Revoked: a.record.Revoked, Installations: a.record.Installations,
+		SnapshotError: a.troubles.snapshot,
+		Queue:         &health.Queue{WriteError: a.troubles.queue, SendError: a.troubles.send},
 	}
 	if m := a.record.signedIn(); m != nil {
-		facts.Key, facts.Person, facts.Consent = m.Seed.Key(), m.Person, m.Consent.Now()
+		facts.Person, facts.Consent, facts.TranscriptError = m.Person, m.Consent.Now(), a.troubles.transcript.String()
+		facts.Grants, facts.GrantUses = m.Grants, maps.Clone(m.GrantUses)
 	}
 	for _, l := range a.lines {
 		q, stats := facts.Queue, l.queue.Stats()
@@ -38,6 +43,7 @@ func (a *Account) Facts() health.Account {
 		}
 	}
 	facts.Describe(a.activity.peek(), a.link.Gate().Policy.Review)
+	facts.NoteSwitches(a.link.Gate().Policy.Off)
 	return facts
 }
 
@@ -47,14 +53,18 @@ func (a *Account) Surveyed(_ context.Context, found []adapters.Installation) (co
 	if encoded, _ := json.Marshal(found); len(encoded) > maxSurvey {
 		return control.None{}, errors.New("the list of hosts is over 64 KiB")
 	}
-	a.mu.Lock()
-	same := reflect.DeepEqual(found, a.record.Installations)
-	a.mu.Unlock()
-	if same {
-		return control.None{}, nil
-	}
 	return control.None{}, a.update(func(r *record) error {
+		if reflect.DeepEqual(found, r.Installations) {
+			return errUnchanged
+		}
 		r.Installations = found
 		return nil
 	})
+}
+
+// User returns the OS account.
+func (a *Account) User() identity.User {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.record.User
 }

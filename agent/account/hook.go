@@ -7,13 +7,13 @@ import (
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/ipc"
-	"halofy-agent/hosts"
+	"halofy-agent/protocol/event"
 )
 
 // Hook decides one hook, and has its events in the queue before it returns.
 // Failing to store them never changes the answer.
 func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
-	hook := gate.Decode(frame, a.user.Home)
+	hook := gate.Decode(frame, a.standing.Load().subject.Home)
 	if hook == nil {
 		return ipc.Reply{}
 	}
@@ -21,38 +21,54 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 	if hook.Version == "" {
 		hook.Version = a.runningVersion(ctx, hook, frame.Parent, summon)
 	}
-	now := a.standing.Load()
-	if now.recorder != nil && hook.Moment == hosts.During {
-		hook.Began = now.recorder.Began(hook.Host(), hook.Session)
-	}
+	a.date(hook)
+	hook.Budget = a.position(ctx, hook, summon)
+	hook.Reminder = a.reminder(ctx, hook)
 
-	reply, captured := a.link.Gate().Pass(ctx, &now.subject, hook)
+	now := a.standing.Load()
+	reply, captured := a.pass(ctx, now, hook)
+	a.keep(now, captured)
+	a.settle(ctx, hook, captured)
 	if a.activity.note(hook, captured.Time) {
 		a.link.Nudge()
 	}
-	if !a.echoes.Repeats(captured) {
-		a.receipts.add(captured.Receipt)
-		if captured.Person != "" && now.recorder != nil {
-			_ = now.recorder.Record(captured) // the queue counts what it lost, and doctor shows it
-			a.toSend.raise()
-		}
-	}
 	reply.Summon = summon
 	return reply
+}
+
+// date tells the records that span some time when that began.
+func (a *Account) date(hook *gate.Hook) {
+	a.starts.Mark(hook.Session, hook.Records)
+	for i, r := range hook.Records {
+		if recorder := a.standing.Load().recorder; r.Event.Type == event.Compaction && recorder != nil {
+			hook.Records[i].Since = recorder.Began(hook.Host(), hook.Session)
+		}
+	}
+}
+
+func (a *Account) keep(now *standing, captured *gate.Capture) {
+	echo := a.echoes.Repeats(captured)
+	if !echo || captured.Objected { // the host may show either one's id
+		a.receipts.add(captured.Receipt, captured.Messages)
+	}
+	if !echo && captured.Person != "" && now.recorder != nil {
+		_ = now.recorder.Record(captured) // the queue counts what it lost, and doctor shows it
+		a.toSend.raise()
+	}
 }
 
 // HandOver takes in one file of the spool. It fails only if trying again could help.
 func (a *Account) HandOver(_ context.Context, sealed []byte) (control.None, error) {
 	captured, err := a.link.Unseal(sealed)
 	if err != nil {
-		slog.Warn("dropping a spooled hook", "account", a.user.ID, "error", err)
+		slog.Warn("dropping a spooled hook", "account", a.id, "error", err)
 		return control.None{}, a.recordDamage()
 	}
 	if a.echoes.Repeats(captured) {
 		return control.None{}, nil
 	}
 	if receipt := captured.Receipt; receipt != nil && receipt.Content == nil && receipt.Validate() == nil {
-		a.receipts.add(receipt)
+		a.receipts.add(receipt, nil)
 	}
 	a.mu.Lock()
 	l := a.lines[captured.Person]

@@ -12,7 +12,6 @@ import (
 
 	"halofy-agent/agent/capture"
 	"halofy-agent/agent/health"
-	"halofy-agent/agent/identity"
 	"halofy-agent/agent/queue"
 	"halofy-agent/agent/uplink"
 	"halofy-agent/protocol"
@@ -27,20 +26,20 @@ type line struct {
 	recorder *capture.Recorder
 }
 
-// alignLines gives every member a line, under that member's consent. What a
-// person withdraws thus leaves the queue before the withdrawal is stored.
+// alignLines gives every member a line, under that member's consent.
 func (a *Account) alignLines() (err error) {
 	for _, l := range a.lines {
 		a.record.NextSeq = max(a.record.NextSeq, l.queue.Stats().NextSeq)
 	}
+	listener := capture.Listener{Sooner: a.toRead.raise, Queued: a.meter.Note}
 	for _, m := range a.record.Members {
 		if l := a.lines[m.Person.ID]; l != nil {
-			err = errors.Join(err, l.recorder.SetConsent(m.Consent))
+			l.recorder.SetConsent(m.Consent)
 			continue
 		}
 		q, failure := a.openQueue(m)
 		if err = errors.Join(err, failure); failure == nil {
-			a.lines[m.Person.ID] = &line{queue: q, recorder: capture.New(q, m.Consent, a.toRead.raise)}
+			a.lines[m.Person.ID] = &line{queue: q, recorder: capture.New(q, m.Consent, listener)}
 		}
 	}
 	a.troubles.queue = health.Text(err)
@@ -51,7 +50,7 @@ func (a *Account) openQueue(m *member) (*queue.Queue, error) {
 	dir, options := filepath.Join(a.dir, m.Queue), queue.Options{FirstSeq: a.record.NextSeq}
 	q, err := queue.Open(dir, m.QueueKey, options)
 	if errors.Is(err, queue.ErrWrongKey) && a.state.SetAside(dir) == nil {
-		slog.Warn("setting aside a queue whose key is damaged", "account", a.user.ID)
+		slog.Warn("setting aside a queue whose key is damaged", "account", a.id)
 		return queue.Open(dir, m.QueueKey, options)
 	}
 	return q, err
@@ -75,15 +74,15 @@ func (a *Account) send(ctx context.Context) (err error) {
 	a.mu.Lock()
 	var errands []func() error
 	for _, m := range a.record.Members {
-		if l, seed := a.lines[m.Person.ID], m.Seed; l != nil && seed != nil {
-			errands = append(errands, func() error { return a.drain(ctx, m, l, seed) })
+		if l, was := a.lines[m.Person.ID], *m; l != nil {
+			errands = append(errands, func() error { return a.drain(ctx, m, was, l) })
 		}
 	}
 	a.mu.Unlock()
 	for _, errand := range errands {
 		err = errors.Join(err, errand())
 	}
-	err = errors.Join(err, a.revokeRetired(ctx))
+	err = errors.Join(err, a.sendPlans(ctx), a.revokeRetired(ctx))
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -91,13 +90,20 @@ func (a *Account) send(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *Account) drain(ctx context.Context, m *member, l *line, seed identity.Secret) error {
-	client, err := a.link.Client()
+// drain sends a member's queue. was is a copy of the member that needs no lock.
+func (a *Account) drain(ctx context.Context, m *member, was member, l *line) error {
+	if err := l.recorder.Withdraw(); err != nil || was.Seed == nil {
+		return err
+	}
+	client, device, err := a.link.Enrolled()
+	if err == nil && device != was.Device {
+		err = errors.New("the device has enrolled at another server, to which this sign-in means nothing")
+	}
 	if err == nil {
-		err = client.Drain(ctx, seed.Signer(), l.queue)
+		err = client.Drain(ctx, was.Seed.Signer(), l.queue)
 	}
 	if uplink.Is(err, protocol.RevokedKey) {
-		a.Obey([]protocol.KeyStatus{{Key: seed.Key(), Revoked: true}})
+		_ = a.update(func(r *record) error { r.revoke(was.Seed.Key()); return nil }) // it will be said again
 	}
 	if err != nil {
 		return fmt.Errorf("sending events: %w", err)
@@ -137,30 +143,4 @@ func (a *Account) revokeRetired(ctx context.Context) error {
 	defer a.mu.Unlock()
 	a.record.Retired = a.record.Retired[len(retired):]
 	return a.save()
-}
-
-// Obey applies what the server says about account keys. A revoked member's
-// events stay, and are sent if the same person signs in again.
-func (a *Account) Obey(statuses []protocol.KeyStatus) {
-	a.mu.Lock()
-	var changes []func(*record)
-	for _, status := range statuses {
-		holds := func(m *member) bool { return m.Seed != nil && m.Seed.Key() == status.Key }
-		switch m := a.record.member(holds); {
-		case m == nil:
-		case status.Revoked:
-			changes = append(changes, func(r *record) {
-				if holds(m) { // unless the person has signed in again meanwhile
-					r.Revoked, m.Seed = r.Revoked || m.SignedIn, nil
-					m.signOut()
-				}
-			})
-		case status.Person.ID == m.Person.ID && status.Person != m.Person:
-			changes = append(changes, func(*record) { m.Person = status.Person })
-		}
-	}
-	a.mu.Unlock()
-	for _, change := range changes {
-		_ = a.update(func(r *record) error { change(r); return nil }) // the next heartbeat says it again
-	}
 }

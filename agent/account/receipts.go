@@ -1,8 +1,11 @@
 package account
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 
 	"halofy-agent/protocol/event"
@@ -12,18 +15,28 @@ import (
 // one. The two hold several thousand decisions.
 const maxReceipts = 1 << 20
 
-// receipts is the log of decisions that no consent covers. It holds no content,
-// and never leaves the device.
+const maxSaid = 50
+
+// receipts is the log of the decisions that no consent covers, and of those that
+// the person may ask about. It holds no content, and never leaves the device.
 type receipts struct {
 	path string
 
 	mu   sync.Mutex
 	file *os.File
 	size int64
+	// said has what the rules said in the latest decisions. That may be content, so
+	// it is in memory only.
+	said []said
+}
+
+type said struct {
+	id       string
+	messages []string
 }
 
 // add appends a receipt, if there is one. A full disk loses it and nothing else.
-func (r *receipts) add(receipt *event.Event) {
+func (r *receipts) add(receipt *event.Event, messages []string) {
 	if receipt == nil {
 		return
 	}
@@ -34,6 +47,9 @@ func (r *receipts) add(receipt *event.Event) {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if receipt.Receipt != nil && receipt.Receipt.Outcome != event.Allow {
+		r.said = append(r.said[max(0, len(r.said)-maxSaid):], said{receipt.ID, messages})
+	}
 	if r.size >= maxReceipts {
 		_ = r.file.Close()
 		_ = os.Rename(r.path, r.path+".1")
@@ -51,6 +67,43 @@ func (r *receipts) add(receipt *event.Event) {
 	}
 	n, _ := r.file.Write(append(line, '\n'))
 	r.size += int64(n)
+}
+
+// find returns the latest decision whose id starts with a prefix, with its rules'
+// messages if those are remembered. With "" it is the latest that was not allowed.
+func (r *receipts) find(prefix string) (*event.Event, []string) {
+	for _, path := range []string{r.path, r.path + ".1"} {
+		log, _ := os.ReadFile(path)
+		for _, line := range slices.Backward(bytes.Split(log, []byte("\n"))) {
+			var e event.Event
+			if !bytes.Contains(line, []byte(prefix)) || json.Unmarshal(line, &e) != nil || e.Receipt == nil {
+				continue
+			}
+			if prefix == "" && e.Receipt.Outcome != event.Allow || prefix != "" && strings.HasPrefix(e.ID, prefix) {
+				return &e, r.messages(e.ID)
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (r *receipts) messages(id string) []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, s := range slices.Backward(r.said) {
+		if s.id == id {
+			return s.messages
+		}
+	}
+	return nil
+}
+
+func (r *receipts) clear() {
+	_ = r.close()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.file, r.size, r.said = nil, 0, nil
+	_, _ = os.Remove(r.path), os.Remove(r.path+".1")
 }
 
 func (r *receipts) close() error {

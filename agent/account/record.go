@@ -1,11 +1,12 @@
 package account
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	"halofy-agent/agent/adapters"
+	"halofy-agent/agent/budget"
 	"halofy-agent/agent/consent"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
@@ -26,6 +27,12 @@ type record struct {
 	Retired []identity.Secret `json:"retired,omitempty"`
 	// Revoked means that the server ended the last sign-in.
 	Revoked bool `json:"revoked,omitempty"`
+	// LastKey is that of the latest sign-in, and Device is who the server knew it by.
+	// The account hears of that person's limits even after they have signed out.
+	LastKey    protocol.Key    `json:"last_key,omitempty"`
+	Device     string          `json:"device,omitempty"`
+	Budget     budget.Position `json:"budget,omitzero"`
+	Invitation invitation      `json:"invitation,omitzero"`
 	// NextSeq carries the account's sequence from one person's queue to the next.
 	NextSeq uint64 `json:"next_seq,omitempty"`
 
@@ -42,25 +49,31 @@ type member struct {
 	Queue    string          `json:"queue"`          // the name of its folder
 	QueueKey identity.Secret `json:"queue_key"`
 	Consent  consent.History `json:"consent"`
+	Device   string          `json:"device"` // the enrollment under which Seed is good
+
+	Grants    []protocol.Grant `json:"grants,omitempty"`
+	GrantUses map[string]int   `json:"grant_uses,omitempty"`
+	// Plans has each host's enrolled profile, and what the last probe of it found.
+	Plans       map[string]gate.Plan `json:"plans,omitempty"`
+	PlansUnsent bool                 `json:"plans_unsent,omitempty"`
 }
 
-// belongsTo is false if the id has passed to an account of another name, or if
-// a key is damaged. An account that cannot be looked up has no name, and passes.
-func (r *record) belongsTo(user identity.User) bool {
+// damaged reports whether a key has been damaged in storage.
+func (r *record) damaged() bool {
 	damaged := func(s identity.Secret) bool { return s != nil && !s.Valid() }
-	if damaged(r.Pending) || slices.ContainsFunc(r.Retired, damaged) ||
-		slices.ContainsFunc(r.Members, func(m *member) bool { return m == nil || damaged(m.Seed) || !m.QueueKey.Valid() }) {
-		return false
-	}
-	return user.Name == "" || r.User.Name == r.User.ID || user.Name == r.User.Name
+	return damaged(r.Pending) || slices.ContainsFunc(r.Retired, damaged) ||
+		slices.ContainsFunc(r.Members, func(m *member) bool {
+			return m == nil || damaged(m.Seed) || !m.QueueKey.Valid() || m.SignedIn && m.Seed == nil
+		})
 }
 
-func (r *record) welcome(user identity.User) {
-	r.User = identity.User{
-		ID: user.ID, Name: cmp.Or(user.Name, r.User.Name, user.ID), Home: cmp.Or(user.Home, r.User.Home),
-	}
-	if r.FirstSeen.IsZero() {
-		r.FirstSeen = time.Now()
+// setBudget stores how the limits stand. Whether there are any decides what a pause means.
+func (r *record) setBudget(p budget.Position) {
+	r.Budget = p
+	if m := r.signedIn(); m != nil && m.Consent.Now().Metered != (len(p.Limits) > 0) {
+		choice := m.Consent.Now().Choice
+		choice.Metered = !choice.Metered
+		m.Consent = m.Consent.With(choice, time.Now())
 	}
 }
 
@@ -77,9 +90,11 @@ func (r *record) member(match func(*member) bool) *member {
 }
 
 func (r *record) subject() gate.Subject {
-	s := gate.Subject{Account: r.User.Name, Home: r.User.Home, FirstSeen: r.FirstSeen, Versions: map[string]string{}}
+	s := gate.Subject{
+		Account: r.User.Name, Home: r.User.Home, FirstSeen: r.FirstSeen, Budget: r.Budget, Versions: map[string]string{},
+	}
 	if m := r.signedIn(); m != nil {
-		s.Person, s.Consent = m.Person, m.Consent
+		s.Person, s.Consent, s.Plans = m.Person, m.Consent, maps.Clone(m.Plans)
 	}
 	for _, in := range r.Installations {
 		s.Versions[in.Host] = in.Version
@@ -90,6 +105,7 @@ func (r *record) subject() gate.Subject {
 // signOut ends capture and keeps the consent, under which the queue may still be sent.
 func (m *member) signOut() {
 	choice := m.Consent.Now().Choice
-	choice.Paused = true
+	choice.Paused, choice.Metered = true, false
+	m.Grants, m.Plans, m.PlansUnsent = nil, nil, false
 	m.SignedIn, m.Consent = false, m.Consent.With(choice, time.Now())
 }

@@ -77,12 +77,10 @@ func (r *Registry) Get(id string) (*Account, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.account != nil && user.Name != "" && user.Name != e.account.user.Name {
-		_ = e.account.close()
-		e.account = nil
-	}
 	if e.account == nil {
 		e.account, err = open(r.ctx, state.Dir(r.place.State()), r.link, user)
+	} else if known := &e.account.standing.Load().subject; user.Replaces(known.Account, known.FirstSeen) {
+		_ = e.account.welcome(user) // it takes effect even if it cannot be stored
 	}
 	e.edition, e.checked = edition, time.Now()
 	return e.account, err
@@ -92,6 +90,7 @@ func (r *Registry) lookup(id string, isNew bool) (identity.User, error) {
 	user, err := identity.Lookup(r.ctx, id)
 	if !r.place.Managed() {
 		user.Home, _ = os.UserHomeDir()
+		user.Born = time.Time{} // the service's folder goes with the account
 	}
 	if err == nil || !isNew {
 		return user, nil
@@ -118,7 +117,9 @@ func (r *Registry) All() []*Account {
 		}
 		e.mu.Unlock()
 	}
-	slices.SortFunc(accounts, func(a, b *Account) int { return strings.Compare(a.user.Name, b.user.Name) })
+	slices.SortFunc(accounts, func(a, b *Account) int {
+		return strings.Compare(a.standing.Load().subject.Account, b.standing.Load().subject.Account)
+	})
 	return accounts
 }
 

@@ -11,6 +11,7 @@ import (
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/link"
+	"halofy-agent/agent/uplink"
 	"halofy-agent/protocol"
 )
 
@@ -47,7 +48,7 @@ func (a *Account) Redeem(ctx context.Context, in control.SignIn) (protocol.Bindi
 	if err != nil {
 		return binding, err
 	}
-	return binding, a.bind(ctx, try, binding)
+	return a.bind(ctx, try, binding)
 }
 
 // Authorize starts a sign-in through the browser. The service sees it through,
@@ -70,7 +71,7 @@ func (a *Account) Authorize(ctx context.Context, in control.SignIn) (protocol.Au
 		defer close(try.done)
 		defer try.cancel()
 		if try.binding, try.err = try.Await(ctx, try.seed.Signer(), authorization); try.err == nil {
-			try.err = a.bind(ctx, try, try.binding)
+			try.binding, try.err = a.bind(ctx, try, try.binding)
 		} else if ctx.Err() != nil {
 			try.err = errors.New("this sign-in was replaced by a newer one")
 		}
@@ -98,7 +99,10 @@ func (a *Account) begin(in control.SignIn) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	try := &attempt{Approach: approach, request: protocol.SignIn{Account: a.user.Name, Team: in.Team, Consent: in.Consent}}
+	if a.link.Health().Retired {
+		return nil, link.ErrRetired
+	}
+	try := &attempt{Approach: approach, request: protocol.SignIn{Team: in.Team, Consent: in.Consent}}
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -111,22 +115,24 @@ func (a *Account) begin(in control.SignIn) (*attempt, error) {
 	if a.record.Pending == nil {
 		a.record.Pending = identity.NewSecret()
 	}
-	try.seed = a.record.Pending
+	try.seed, try.request.Account = a.record.Pending, a.record.User.Name
 	a.link.Vouch(&try.request, try.seed.Key())
 	return try, a.save()
 }
 
 // bind makes an attempt's key the account's own. This is the only place where
 // consent can widen, and what it widens to comes from the server.
-func (a *Account) bind(ctx context.Context, try *attempt, binding protocol.Binding) error {
+func (a *Account) bind(ctx context.Context, try *attempt, binding protocol.Binding) (protocol.Binding, error) {
+	// The answer may be to an earlier attempt with this key, which asked for more.
+	binding.Consent = consent.Within(binding.Consent, try.request.Consent)
 	if binding.Person.ID == "" {
-		return errors.New("the server's answer names no person")
+		return binding, errors.New("the server's answer names no person")
 	}
 	if err := a.link.Adopt(ctx, try.Server, binding.Enrollment); err != nil {
-		return fmt.Errorf("storing the enrollment: %w", err)
+		return binding, fmt.Errorf("storing the enrollment: %w", err)
 	}
 	defer a.toSend.raise()
-	return a.update(func(r *record) error {
+	return binding, a.update(func(r *record) error {
 		m := r.member(func(m *member) bool { return m.Person.ID == binding.Person.ID })
 		if m == nil {
 			m = &member{Queue: "queue-" + rand.Text()[:8], QueueKey: identity.NewSecret()}
@@ -135,33 +141,28 @@ func (a *Account) bind(ctx context.Context, try *attempt, binding protocol.Bindi
 		choice := consent.Choice{Consent: binding.Consent}
 		if previous := r.signedIn(); previous == m {
 			choice.Paused = m.Consent.Now().Paused
-		} else if previous != nil {
-			previous.signOut()
+		} else {
+			a.meter.Restore(a.meter.Position()) // the limits stay until the server names this person's
+			if previous != nil {
+				previous.signOut()
+			}
 		}
 		if m.Seed != nil && m.Seed.Key() != try.seed.Key() {
 			r.Retired = append(r.Retired, m.Seed)
 		}
 		m.Person, m.SignedIn, m.Seed, m.Consent = binding.Person, true, try.seed, m.Consent.With(choice, time.Now())
-		r.Pending, r.Revoked = nil, false
+		m.Device, m.Grants, m.Plans = binding.Enrollment.Device, nil, enrolledProfiles(r.Installations)
+		r.Pending, r.Revoked, r.LastKey, r.Device = nil, false, try.seed.Key(), m.Device
 		return nil
 	})
 }
 
-// Logout ends capture at once. The key is revoked when the last event has been
-// sent, which is now unless the server is away; it returns how many are left.
-func (a *Account) Logout(ctx context.Context, _ control.None) (int, error) {
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	_ = a.catchUp(ctx) // a transcript that cannot be read is no reason to stay signed in
-	err := a.update(func(r *record) error {
-		if m := r.signedIn(); m != nil {
-			m.signOut()
-		}
-		r.Revoked = false
-		return nil
-	})
-	if a.send(ctx) != nil {
-		a.toSend.raise()
+// signer returns what a request in the signed-in person's name takes.
+func (a *Account) signer() (*uplink.Client, identity.Secret, error) {
+	seed := a.standing.Load().seed
+	if seed == nil {
+		return nil, nil, errSignedOut
 	}
-	return a.Facts().Queue.Events, err
+	client, _, err := a.link.Enrolled()
+	return client, seed, err
 }

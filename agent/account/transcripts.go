@@ -18,7 +18,8 @@ import (
 func (a *Account) keepReading(ctx context.Context) {
 	for due := (<-chan time.Time)(nil); a.toRead.wait(ctx, due); {
 		due = nil
-		if recorder := a.read(ctx, (*capture.Recorder).Follow); recorder != nil {
+		if recorder, from := a.reader(); recorder != nil {
+			_ = a.noteRead(recorder.Follow(ctx, from))
 			if next, any := recorder.Due(); any {
 				due = time.After(time.Until(next))
 			}
@@ -27,44 +28,54 @@ func (a *Account) keepReading(ctx context.Context) {
 }
 
 // catchUp reads every transcript to its end.
-func (a *Account) catchUp(ctx context.Context) (err error) {
-	a.read(ctx, func(r *capture.Recorder, ctx context.Context, from capture.Source) error {
-		err = r.CatchUp(ctx, from)
-		return err
-	})
+func (a *Account) catchUp(ctx context.Context) error {
+	recorder, from := a.reader()
+	if recorder == nil {
+		return nil
+	}
+	a.setTrouble(&a.troubles.transcript, nil)
+	return a.noteRead(recorder.CatchUp(ctx, from))
+}
+
+// reader returns the signed-in person's recorder and its way to the companion, or
+// nil if either is missing.
+func (a *Account) reader() (*capture.Recorder, capture.Source) {
+	now, companion := a.standing.Load(), a.companions.newest()
+	if now.recorder == nil || companion == nil {
+		return nil, capture.Source{}
+	}
+	return now.recorder, capture.Source{
+		Off: func(host string) bool {
+			return a.link.Gate().Off(&now.subject, "collector:transcripts") || a.link.Gate().Off(&now.subject, "adapter:"+host)
+		},
+		Read: func(ctx context.Context, reading capture.Reading) (transcript.Batch, error) {
+			batch, err := control.Read.Call(ctx, companion, reading)
+			return transcript.Batch(batch), err
+		},
+		Admit: func(ctx context.Context, from gate.Origin, records []hosts.Record) []event.Event {
+			latest := a.standing.Load()
+			if latest.recorder != now.recorder { // someone else has signed in meanwhile
+				return nil
+			}
+			a.starts.Mark(from.Session, records)
+			return a.link.Gate().Admit(ctx, &latest.subject, from, records)
+		},
+	}
+}
+
+// noteRead follows up a round of reading, and returns its error.
+func (a *Account) noteRead(err error) error {
+	a.toSend.raise()
+	if errors.Is(err, capture.ErrUnreadable) && !errors.Is(err, control.ErrGone) {
+		a.setTrouble(&a.troubles.transcript, err)
+	}
 	return err
 }
 
-// read has the signed-in person's recorder read through the companion. It
-// returns that recorder, or nil if either is missing.
-func (a *Account) read(
-	ctx context.Context, how func(*capture.Recorder, context.Context, capture.Source) error,
-) *capture.Recorder {
-	recorder, companion := a.standing.Load().recorder, a.companions.newest()
-	if recorder == nil || companion == nil {
-		return nil
-	}
-	asked := false
-	err := how(recorder, ctx, capture.Source{
-		Read: func(ctx context.Context, reading capture.Reading) (transcript.Batch, error) {
-			asked = true
-			return control.Read.Call(ctx, companion, reading)
-		},
-		Admit: func(ctx context.Context, from gate.Origin, records []hosts.Record) []event.Event {
-			now := a.standing.Load()
-			if now.recorder != recorder { // someone else has signed in meanwhile
-				return nil
-			}
-			return a.link.Gate().Admit(ctx, &now.subject, from, records)
-		},
-	})
-	if asked && !errors.Is(err, control.ErrGone) {
-		a.toSend.raise()
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.troubles.transcript = health.Text(err)
-	}
-	return recorder
+func (a *Account) setTrouble(which *trouble, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	*which = trouble{health.Text(err), time.Now()}
 }
 
 // Sync reads transcripts and empties the queue.

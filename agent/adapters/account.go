@@ -39,7 +39,25 @@ func OpenAccount(place ipc.Place) *Account {
 		name, value, _ := strings.Cut(pair, "=")
 		env.Vars[name] = value
 	}
+	for _, host := range all.Hosts() {
+		if name := host.Spec().ProfileVar; env.Vars[name] != "" {
+			env.Vars[name], _ = filepath.Abs(env.Vars[name])
+		}
+	}
 	return &Account{place: place, env: env, ledger: edit.NewLedger(filepath.Join(place.Own(), "ledger"))}
+}
+
+// Env is the account's environment.
+func (a *Account) Env() hosts.Env { return a.env }
+
+// Profiles returns the settings folders of each host that this account has.
+func (a *Account) Profiles() map[string][]string {
+	profiles := map[string][]string{}
+	for _, host := range all.Hosts() {
+		installed, _ := a.installed(host) // the current one is still worth having
+		profiles[host.Spec().Name] = a.withCurrent(host, installed)
+	}
+	return profiles
 }
 
 // Install connects a host's current profile, and keeps it connected.

@@ -63,6 +63,11 @@ func (m *Machine) Uninstall(host hosts.Host) error {
 	})
 }
 
+// Remove takes a host's hooks out until the service next runs.
+func (m *Machine) Remove(host hosts.Host) error {
+	return locked(m.dir.Private(), func() error { return hosts.Remove(m.ledger, host, machineTarget(host)) })
+}
+
 func (m *Machine) off() ([]string, error) {
 	off, err := state.Read[[]string](m.dir.Private("uninstalled.json"))
 	if errors.Is(err, fs.ErrNotExist) {

@@ -22,12 +22,11 @@ type heard struct {
 
 // Repeats reports whether c is the second arrival of its event.
 func (e *Echoes) Repeats(c *gate.Capture) bool {
-	const window = 15 * time.Second // one of the two may have waited for the service, and then fallen back
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for i := range e.recent {
 		first := &e.recent[i]
-		if first.Sum == c.Echo.Sum && first.Entry != c.Echo.Entry && c.Time.Sub(first.time).Abs() < window {
+		if first.Echoes(c.Echo) && c.Time.Sub(first.time).Abs() < gate.EchoWindow {
 			*first = heard{}
 			return true
 		}

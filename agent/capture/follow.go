@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -38,7 +39,12 @@ type Reading struct {
 type Source struct {
 	Read  func(context.Context, Reading) (transcript.Batch, error)
 	Admit func(context.Context, gate.Origin, []hosts.Record) []event.Event
+	// Off says that a host's transcripts are to be left for later.
+	Off func(host string) bool
 }
+
+// ErrUnreadable means that the companion could not read a transcript.
+var ErrUnreadable = errors.New("reading a transcript")
 
 // Due returns when Follow next has something to do, or false if never.
 func (r *Recorder) Due() (time.Time, bool) {
@@ -58,45 +64,53 @@ func (r *Recorder) Due() (time.Time, bool) {
 
 // Follow reads the transcripts that are due.
 func (r *Recorder) Follow(ctx context.Context, from Source) error {
-	_, err := r.follow(ctx, from, time.Now())
+	now := time.Now()
+	_, err := r.follow(ctx, from, func(s *session) bool { return !s.due.After(now) })
+	return err
+}
+
+// Refresh reads one session's transcript now, or with "" those of the last quarter of an hour.
+func (r *Recorder) Refresh(ctx context.Context, from Source, id string) error {
+	_, err := r.follow(ctx, from, func(s *session) bool {
+		return s.Session == id || id == "" && time.Since(s.Seen) < 15*time.Minute
+	})
 	return err
 }
 
 // CatchUp reads every transcript, and returns when nothing is held back.
 func (r *Recorder) CatchUp(ctx context.Context, from Source) error {
-	wait, err := r.follow(ctx, from, time.Now().Add(latest))
+	every := func(*session) bool { return true }
+	wait, err := r.follow(ctx, from, every)
 	if wait > 0 {
 		time.Sleep(wait)
-		_, err = r.follow(ctx, from, time.Now().Add(latest))
+		_, err = r.follow(ctx, from, every)
 	}
 	return err
 }
 
-func (r *Recorder) follow(ctx context.Context, from Source, horizon time.Time) (wait time.Duration, err error) {
+func (r *Recorder) follow(ctx context.Context, from Source, wanted func(*session) bool) (wait time.Duration, err error) {
 	r.following.Lock()
 	defer r.following.Unlock()
-	for _, s := range r.takeDue(horizon) {
+	for _, s := range r.take(wanted) {
 		unsettled, failure := r.read(ctx, from, s)
-		if wait = max(wait, unsettled); failure != nil && err == nil {
-			err = fmt.Errorf("reading a %s transcript: %w", s.key().host, failure)
-		}
+		wait, err = max(wait, unsettled), cmp.Or(err, failure)
 	}
 	return wait, err
 }
 
-// takeDue returns the sessions due by a time, and sets their next turn.
-func (r *Recorder) takeDue(horizon time.Time) []*session {
+// take returns the sessions that are wanted, and sets their next turn.
+func (r *Recorder) take(wanted func(*session) bool) []*session {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var due []*session
+	var taken []*session
 	for _, s := range r.sessions {
-		if !s.due.After(horizon) {
+		if wanted(s) {
 			s.due = time.Now().Add(min(max(time.Since(s.Seen)/2, soonest), latest))
-			due = append(due, s)
+			taken = append(taken, s)
 		}
 	}
-	slices.SortFunc(due, func(a, b *session) int { return a.Seen.Compare(b.Seen) })
-	return due
+	slices.SortFunc(taken, func(a, b *session) int { return a.Seen.Compare(b.Seen) })
+	return taken
 }
 
 // read takes one session up to the end of its transcript.
@@ -109,17 +123,20 @@ func (r *Recorder) read(ctx context.Context, from Source, s *session) (wait time
 		if !consented { // the transcript is not even opened
 			return 0, r.drop(s)
 		}
+		if from.Off(origin.Host) {
+			return 0, nil
+		}
 
 		batch, err := from.Read(ctx, Reading{
 			Host:    origin.Host,
 			Session: transcript.Session{ID: origin.Session, Profile: origin.Profile, Agents: agents},
 			Cursor:  r.queue.Mark(sessionKey{origin.Host, origin.Session}.mark("cursor")),
 		})
-		if err != nil {
-			return 0, err
-		}
 		if len(batch.Cursor) > maxCursor {
-			return 0, errors.New("its cursor is over 1 MiB")
+			err = errors.New("its cursor is over 1 MiB")
+		}
+		if err != nil {
+			return 0, fmt.Errorf("%w of %s: %w", ErrUnreadable, origin.Host, err)
 		}
 		var events []event.Event
 		if len(batch.Records) > 0 {
@@ -153,10 +170,7 @@ func (r *Recorder) commit(s *session, batch transcript.Batch, events []event.Eve
 	if !batch.More && time.Since(s.Seen) > maxAge {
 		r.forget(s, marks)
 	}
-	if len(events) == 0 && len(marks) == 0 {
-		return wait, nil
-	}
-	return wait, r.queue.Append(events, marks)
+	return wait, r.append(events, marks)
 }
 
 func (r *Recorder) drop(s *session) error {

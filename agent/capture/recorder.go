@@ -21,26 +21,32 @@ import (
 
 // Recorder is the only writer of one queue.
 type Recorder struct {
-	queue  *queue.Queue
-	sooner func()
+	queue    *queue.Queue
+	listener Listener
 
 	// mu makes the last check of consent and the append one step, so that
 	// nothing that was on its way can slip in behind a withdrawal.
 	mu       sync.Mutex
 	consent  consent.History
+	narrowed bool // since the last Withdraw
 	sessions map[sessionKey]*session
 
-	following sync.Mutex
+	following, withdrawing sync.Mutex
 }
 
-// New returns a Recorder that carries on from what is in the queue. It calls
-// sooner when Due may have become earlier.
-func New(q *queue.Queue, history consent.History, sooner func()) *Recorder {
-	r := &Recorder{queue: q, sooner: sooner, consent: history, sessions: loadSessions(q)}
-	if slices.ContainsFunc(history, func(p consent.Period) bool { return narrower(history.Now().Consent, p.Consent) }) {
-		_ = r.withdraw() // in case it failed at the time; if it fails again, the queue sends nothing
-	}
-	return r
+// Listener hears from a Recorder, which holds its lock meanwhile.
+type Listener struct {
+	// Sooner is called when Due may have become earlier.
+	Sooner func()
+	// Queued is called with events that have been queued.
+	Queued func([]event.Event)
+}
+
+// New returns a Recorder that carries on from what is in the queue.
+func New(q *queue.Queue, history consent.History, listener Listener) *Recorder {
+	// A withdrawal may not have been finished.
+	narrowed := slices.ContainsFunc(history, func(p consent.Period) bool { return narrower(history.Now().Consent, p.Consent) })
+	return &Recorder{queue: q, listener: listener, consent: history, narrowed: narrowed, sessions: loadSessions(q)}
 }
 
 // Record stores what a hook has just captured.
@@ -86,28 +92,53 @@ func (r *Recorder) record(c *gate.Capture, allowed func(*event.Event) bool) erro
 	default:
 		r.track(c, marks).hold(standby, marks)
 	}
+	return r.append(events, marks)
+}
+
+func (r *Recorder) append(events []event.Event, marks queue.Marks) error {
 	if len(events) == 0 && len(marks) == 0 {
 		return nil
 	}
-	return r.queue.Append(events, marks)
+	err := r.queue.Append(events, marks)
+	r.listener.Queued(events) // tokens were spent even if the disk is full
+	return err
 }
 
-// SetConsent changes what may be recorded. What is no longer consented to
-// leaves the queue, if it has not been sent. A pause takes nothing back.
-func (r *Recorder) SetConsent(history consent.History) error {
+// SetConsent changes what may be recorded from now on. Withdraw must follow.
+func (r *Recorder) SetConsent(history consent.History) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	before := r.consent.Now().Consent
+	r.narrowed = r.narrowed || narrower(history.Now().Consent, r.consent.Now().Consent)
 	r.consent = history
-	if !narrower(history.Now().Consent, before) {
-		return nil
-	}
-	return r.withdraw()
 }
 
-func (r *Recorder) withdraw() error {
-	now := r.consent.Now().Consent
+// Withdraw takes out of the queue what is no longer consented to, and must come
+// before any upload. It may rewrite the whole queue, so hooks do not wait for it.
+// A pause takes nothing back.
+func (r *Recorder) Withdraw() error {
+	r.withdrawing.Lock()
+	defer r.withdrawing.Unlock()
+	r.mu.Lock()
+	now, narrowed := r.consent.Now().Consent, r.narrowed
+	r.narrowed = false // if it fails, the queue tries again before it hands anything out
+	r.mu.Unlock()
+	if !narrowed {
+		return nil
+	}
 	return r.queue.Withdraw(func(e *event.Event) bool { return e.Type == event.Gap || consent.Filter(now, e) })
+}
+
+// Recount tells the listener again of the usage that is waiting in the queue.
+func (r *Recorder) Recount() error {
+	if r.queue.Stats().Events == 0 {
+		return nil
+	}
+	return r.queue.Withdraw(func(e *event.Event) bool {
+		if e.Tokens != nil {
+			r.listener.Queued([]event.Event{*e})
+		}
+		return true
+	})
 }
 
 // Began returns when a session started, or the zero time if that was not seen.

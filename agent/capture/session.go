@@ -78,6 +78,9 @@ func (r *Recorder) track(c *gate.Capture, marks queue.Marks) *session {
 	}
 	origin := c.Origin
 	origin.Model, origin.Permission = cmp.Or(c.Model, s.Model), cmp.Or(c.Permission, s.Permission)
+	if c.Moment != hosts.Starting { // a relative profile is relative to where the host started
+		origin.Profile = s.Profile
+	}
 	changed := origin != s.Origin || c.Time.Sub(s.stored).Abs() > time.Hour
 	s.Origin, s.Seen, s.ended = origin, c.Time, c.Moment == hosts.Ending
 	if c.Fresh && s.Began.IsZero() {
@@ -96,7 +99,7 @@ func (r *Recorder) track(c *gate.Capture, marks queue.Marks) *session {
 	}
 	if s.due.IsZero() || due.Before(s.due) {
 		s.due = due
-		r.sooner()
+		r.listener.Sooner()
 	}
 	return s
 }

@@ -34,7 +34,7 @@ func (a *app) hook() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return fallback.Decide(ctx, a.place, frame.Frame()).Message().Write(a.cmd.OutOrStdout())
+			return fallback.Answer(ctx, a.place, frame.Frame(), a.cmd.OutOrStdout())
 		}),
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/ipc"
 	"halofy-agent/protocol"
-	"halofy-agent/protocol/command"
 )
 
 // app is what every command knows.
@@ -49,7 +48,8 @@ func New() *cobra.Command {
 	root.MarkFlagsMutuallyExclusive("home", "machine")
 	root.AddCommand(
 		a.login(), a.logout(), a.consent(), a.pause(), a.resume(), a.install(), a.uninstall(),
-		a.status(), a.sync(), a.doctor(), a.serviceGroup(), a.resident(), a.hook(),
+		a.status(), a.usage(), a.explain(), a.grant(), a.sync(), a.doctor(), a.diagnostics(),
+		a.serviceGroup(), a.invite(), a.resident(), a.hook(),
 	)
 	return root
 }
@@ -83,16 +83,6 @@ func (a *app) do(run func(ctx context.Context, args []string) error) func(*cobra
 		}
 		return fmt.Errorf("%w\nStart it with `halofy-agent service start`", err)
 	}
-}
-
-// say prints a line. Its arguments may come from a server or a file, and stay text.
-func (a *app) say(format string, args ...any) {
-	for i, arg := range args {
-		if text, ok := arg.(string); ok {
-			args[i] = command.Plain(text)
-		}
-	}
-	_, _ = fmt.Fprintf(a.cmd.OutOrStdout(), format+"\n", args...)
 }
 
 // asCompanion does something for which the service needs to read this account's

@@ -30,7 +30,7 @@ func (a *app) consent() *cobra.Command {
 					return command.Usage("%w", err)
 				}
 				if _, err := control.Choose.Call(ctx, a.service, control.Change{Categories: &categories}); err != nil {
-					return err
+					return a.holdIfDown(err)
 				}
 			}
 			account := a.gather(ctx, false).Accounts[0]
@@ -76,35 +76,4 @@ func (a *app) showChoice(c consent.Choice) {
 	if len(c.Off) > 0 {
 		a.say("\nUninstalled, and so not shared: %s.", titles(c.Off))
 	}
-}
-
-func (a *app) pause() *cobra.Command {
-	return &cobra.Command{
-		Use:     "pause",
-		Short:   "Stop sharing until you resume",
-		Long:    "Nothing from a pause is sent, then or later. Your organization's rules still apply.",
-		Example: "  halofy-agent pause",
-		Args:    cobra.NoArgs,
-		RunE:    a.setPaused(true, "Paused. Nothing is shared until `halofy-agent resume`; your organization's rules still apply."),
-	}
-}
-
-func (a *app) resume() *cobra.Command {
-	return &cobra.Command{
-		Use:     "resume",
-		Short:   "Share again after a pause",
-		Example: "  halofy-agent resume",
-		Args:    cobra.NoArgs,
-		RunE:    a.setPaused(false, "Resumed. Nothing from the pause will be sent."),
-	}
-}
-
-func (a *app) setPaused(paused bool, done string) func(*cobra.Command, []string) error {
-	return a.do(func(ctx context.Context, _ []string) error {
-		_, err := control.Choose.Call(ctx, a.service, control.Change{Paused: &paused})
-		if err == nil {
-			a.say("%s", done)
-		}
-		return err
-	})
 }

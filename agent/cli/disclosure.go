@@ -10,7 +10,6 @@ import (
 
 	"halofy-agent/agent/consent"
 	"halofy-agent/agent/control"
-	"halofy-agent/hosts/all"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
@@ -27,20 +26,6 @@ func (a *app) showDisclosure(d control.Disclosure, asked protocol.Consent) {
 		a.sayBeside(term.Question, term.Answer)
 	}
 	a.say("")
-}
-
-// sayBeside prints a label with a paragraph beside it, within 80 columns.
-func (a *app) sayBeside(label, paragraph string) {
-	const width = 63
-	line := ""
-	for word := range strings.FieldsSeq(paragraph) {
-		if line != "" && len(line)+len(word) >= width {
-			a.say("  %-13s%s", label, line)
-			label, line = "", ""
-		}
-		line += " " + word
-	}
-	a.say("  %-13s%s", label, line)
 }
 
 // askConsent has no default: only an answer is consent.
@@ -70,26 +55,4 @@ func (a *app) askConsent(ctx context.Context) ([]event.Category, error) {
 			a.say("%s.", err.Error())
 		}
 	}
-}
-
-func title(name string) string {
-	if host, known := all.Named(name); known {
-		return host.Spec().Title
-	}
-	return name
-}
-
-func titles(names []string) string {
-	list := ""
-	for i, name := range names {
-		switch i {
-		case 0:
-		case len(names) - 1:
-			list += " and "
-		default:
-			list += ", "
-		}
-		list += title(name)
-	}
-	return list
 }

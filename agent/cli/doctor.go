@@ -2,45 +2,77 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
+	"halofy-agent/agent/service"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
 )
 
 func (a *app) doctor() *cobra.Command {
-	var asJSON, fix bool
+	var asJSON, fix, bundle bool
 	cmd := &cobra.Command{
-		Use:   "doctor",
+		Use:   "doctor [--bundle [FILE]]",
 		Short: "Explain this device, and what to do about anything wrong",
 		Long: "Check the service, the server, policy, consent, the queue and each coding agent. It works with the\n" +
 			"service or the server down, prints no secret or content, and exits with 1 if a check fails.\n" +
 			"An administrator sees every account.",
-		Example: "  halofy-agent doctor\n  halofy-agent doctor --fix\n  sudo halofy-agent doctor --json",
-		Args:    cobra.NoArgs,
-		RunE: a.do(func(ctx context.Context, _ []string) error {
-			if fix && a.ensureService(ctx) == nil {
-				_ = a.runSync(ctx) // what it could not put right is among the findings
+		Example: "  halofy-agent doctor\n  halofy-agent doctor --fix\n  sudo halofy-agent doctor --bundle support.zip",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if bundle {
+				return cobra.MaximumNArgs(1)(cmd, args)
 			}
-			findings := health.Examine(a.gather(ctx, true))
-			healthy := !slices.ContainsFunc(findings, func(f protocol.Finding) bool { return f.Status == protocol.Failed })
+			return cobra.NoArgs(cmd, args)
+		},
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			if fix {
+				a.repair(ctx)
+			}
+			facts := a.gather(ctx, true)
+			report := doctorReport{Findings: health.Examine(facts)}
+			report.OK = !slices.ContainsFunc(report.Findings, func(f protocol.Finding) bool { return f.Status == protocol.Failed })
 			if !asJSON {
-				a.showFindings(findings)
-			} else if err := command.JSON(a.cmd.OutOrStdout(), doctorReport{healthy, findings}); err != nil {
+				a.showFindings(report.Findings)
+			} else if err := command.JSON(a.cmd.OutOrStdout(), report); err != nil {
 				return err
 			}
-			if !healthy {
+			if bundle {
+				path := append(args, "halofy-support-"+time.Now().Format("20060102-150405")+".zip")[0]
+				if err := a.writeBundle(ctx, path, facts, report); err != nil {
+					return fmt.Errorf("writing the support archive: %w", err)
+				}
+				a.cmd.PrintErrf("Wrote %s. It names accounts and paths, and holds no secret or conversation.\n", path)
+			}
+			if !report.OK {
 				return command.ErrReported
 			}
 			return nil
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&fix, "fix", false, "first repair hooks, fetch policy and send what is waiting")
+	cmd.Flags().BoolVar(&fix, "fix", false, "first start the service, repair hooks, fetch policy and send what is waiting")
+	cmd.Flags().BoolVar(&bundle, "bundle", false, "also write a support archive")
 	return cmd
+}
+
+// repair does what is safe to. Whatever it cannot put right is among the findings.
+func (a *app) repair(ctx context.Context) {
+	if !a.place.Managed() || a.administers() {
+		manager := service.Manager{Place: a.place}
+		if facts, err := control.Report.Call(ctx, a.service, false); err == nil && facts.Agent != protocol.Version {
+			_ = manager.Restart(ctx)
+		}
+		_ = manager.Start(ctx)
+	}
+	if a.runSync(ctx) == nil && a.administers() {
+		a.asEachAccount(ctx, "sync")
+	}
 }
 
 type doctorReport struct {

@@ -4,17 +4,15 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"halofy-agent/agent/consent"
 	"halofy-agent/agent/control"
-	"halofy-agent/agent/health"
+	"halofy-agent/agent/desktop"
 	"halofy-agent/hosts/all"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
@@ -26,6 +24,8 @@ type loginOptions struct {
 	categories string
 	hosts      []string
 	noBrowser  bool
+	later      bool
+	onDesktop  bool // there is no terminal
 }
 
 func (a *app) login() *cobra.Command {
@@ -47,11 +47,19 @@ func (a *app) login() *cobra.Command {
 	flags.StringVar(&o.categories, "consent", "", "what to share: all, none, or some of "+consent.Format(event.Categories()))
 	flags.StringSliceVar(&o.hosts, "hosts", nil, "the coding agents to share from (default: all that are found)")
 	flags.BoolVar(&o.noBrowser, "no-browser", false, "print the address without opening it")
+	flags.BoolVar(&o.later, "later", false, "do not sign in now, and do not ask again for a week")
 	cmd.MarkFlagsMutuallyExclusive("team", "claim")
 	return cmd
 }
 
 func (a *app) runLogin(ctx context.Context, o loginOptions) error {
+	if o.later {
+		_, err := control.Invited.Call(ctx, a.service, true)
+		if err == nil {
+			a.say("You will not be asked again for a week.")
+		}
+		return err
+	}
 	named, err := hostsNamed(o.hosts)
 	if err != nil {
 		return err
@@ -92,7 +100,7 @@ func (a *app) runLogin(ctx context.Context, o loginOptions) error {
 	a.say("Signed in as %s (%s). You share: %s.",
 		binding.Person.Email, binding.Person.Team, consent.Format(binding.Consent.Categories))
 	// Policy comes first, so that the first hook meets the organization's rules.
-	if _, err := control.Sync.Call(ctx, a.service, control.None{}); err != nil {
+	if err := a.runSync(ctx); err != nil {
 		a.say("The service will keep trying to sync: %s", err.Error())
 	}
 	return a.connect(ctx, slices.Compact(slices.Sorted(slices.Values(slices.Concat(found, named)))))
@@ -116,15 +124,17 @@ func (a *app) signInByBrowser(ctx context.Context, o loginOptions, d control.Dis
 	}
 	a.say("To sign in to %s and choose what to share, open\n\n    %s\n\nand check that it shows the code %s. Waiting...",
 		d.Organization, authorization.CompleteURI, authorization.UserCode)
-	if !o.noBrowser && hasDesktop() && strings.HasPrefix(authorization.CompleteURI, d.Server+"/") {
-		go browser.OpenURL(authorization.CompleteURI) //nolint:errcheck // the address is on the screen
+	switch {
+	case o.onDesktop:
+		if err := desktop.Open(authorization.CompleteURI); err != nil {
+			return protocol.Binding{}, fmt.Errorf("opening the browser: %w; run `halofy-agent login` in a terminal", err)
+		}
+		hint := "The page in your browser should show the code " + authorization.UserCode + "."
+		go desktop.Notify(ctx, "Halofy", hint) //nolint:errcheck // the page names the device and account too
+	case !o.noBrowser && desktop.Available() && term.IsTerminal(int(os.Stdout.Fd())):
+		go desktop.Open(authorization.CompleteURI) //nolint:errcheck // the address is on the screen
 	}
 	return control.Await.Call(ctx, a.service, control.None{})
-}
-
-func hasDesktop() bool {
-	display := runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
-	return display && os.Getenv("SSH_CONNECTION") == "" && term.IsTerminal(int(os.Stdout.Fd()))
 }
 
 // hostsFound returns the hosts that are installed in this account, or whose hooks have fired.
@@ -140,27 +150,4 @@ func (a *app) hostsFound(ctx context.Context) ([]string, error) {
 		_, found := facts.Accounts[0].Hosts[name]
 		return !found
 	}), nil
-}
-
-func (a *app) logout() *cobra.Command {
-	return &cobra.Command{
-		Use:     "logout",
-		Short:   "Sign out, and stop sharing",
-		Long:    "Send what is waiting, and give up this account's key. Your organization's rules still apply.",
-		Example: "  halofy-agent logout",
-		Args:    cobra.NoArgs,
-		RunE: a.do(func(ctx context.Context, _ []string) error {
-			return a.asCompanion(ctx, func() error {
-				left, err := control.Logout.Call(ctx, a.service, control.None{})
-				if err != nil {
-					return fmt.Errorf("signing out: %w", err)
-				}
-				a.say("Signed out. Nothing more is shared; your organization's rules still apply.")
-				if left > 0 {
-					a.say("%s from before now will be sent when the server accepts them.", health.Count(left, "event"))
-				}
-				return nil
-			})
-		}),
-	}
 }

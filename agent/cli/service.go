@@ -39,7 +39,7 @@ func (a *app) serviceGroup() *cobra.Command {
 		}
 	}
 	group.AddCommand(
-		a.serviceRun(),
+		a.serviceRun(), a.serviceUnhook(), a.serviceRetire(),
 		action("install", "Have the OS start the service by itself", "Installed.", service.Manager.Install),
 		action("uninstall", "Stop the service, and undo install", "Uninstalled.", service.Manager.Uninstall),
 		action("start", "Start the service in the background", "Running.", service.Manager.Start),

@@ -121,7 +121,8 @@ func (a *app) runSync(ctx context.Context) error {
 	return a.asCompanion(ctx, func() error {
 		_, repair := a.companion.Adapters.Tend(ctx)
 		_, survey := a.companion.Survey(ctx)
+		probe := a.companion.Probe(ctx)
 		_, sync := control.Sync.Call(ctx, a.service, control.None{})
-		return errors.Join(repair, survey, sync)
+		return errors.Join(repair, survey, probe, sync)
 	})
 }

@@ -8,9 +8,9 @@ package companion
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,13 +18,12 @@ import (
 	"halofy-agent/agent/capture"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/ipc"
-	"halofy-agent/agent/snapshot"
-	"halofy-agent/agent/spool"
-	"halofy-agent/agent/state"
 	"halofy-agent/collectors/programs"
+	"halofy-agent/collectors/subscription"
 	"halofy-agent/collectors/transcript"
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
+	"halofy-agent/protocol"
 )
 
 // Companion is this account's side of one service.
@@ -33,6 +32,7 @@ type Companion struct {
 
 	service  control.Service
 	lastCall atomic.Int64 // in Unix seconds
+	tended   map[string]hosts.Setup
 }
 
 // New returns the companion for the service at place.
@@ -43,6 +43,9 @@ func New(place ipc.Place) *Companion {
 // Attach answers the service's calls until ctx ends or the service leaves, and
 // then closes the channel.
 func (c *Companion) Attach(ctx context.Context) (<-chan struct{}, error) {
+	if err := c.ReportHold(ctx); err != nil { // before the service asks for any transcript
+		return nil, err
+	}
 	conn, err := c.service.Attach(ctx)
 	if err != nil {
 		return nil, err
@@ -73,13 +76,14 @@ func (c *Companion) answer(ctx context.Context, conn net.Conn) {
 	}
 }
 
-func read(_ context.Context, _ control.None, r capture.Reading) (transcript.Batch, error) {
+func read(_ context.Context, _ control.None, r capture.Reading) (control.Batch, error) {
 	host, _ := all.Named(r.Host)
 	transcriber, ok := host.(hosts.Transcriber)
 	if !ok {
-		return transcript.Batch{}, fmt.Errorf("%s keeps no transcript", r.Host)
+		return control.Batch{}, fmt.Errorf("%s keeps no transcript", r.Host)
 	}
-	return transcript.Read(transcriber, r.Session, r.Cursor)
+	batch, err := transcript.Read(transcriber, r.Session, r.Cursor)
+	return control.Batch(batch), err
 }
 
 func identify(ctx context.Context, _ control.None, p control.Process) (string, error) {
@@ -106,17 +110,19 @@ func (c *Companion) Survey(ctx context.Context) ([]adapters.Installation, error)
 	return found, err
 }
 
-// Spool returns what hooks left while the service was down.
-func (c *Companion) Spool() (spool.Spool, error) {
-	device, err := snapshot.ReadDevice(state.Dir(c.service.Place.State()))
-	return spool.Open(c.service.Place.Own(), device.SpoolKey), err
-}
-
-// HandOver gives the spool to the service.
-func (c *Companion) HandOver(ctx context.Context) error {
-	waiting, err := c.Spool()
-	return errors.Join(err, waiting.Drain(func(sealed []byte) error {
-		_, err := control.HandOver.Call(ctx, c.service, sealed)
+// Probe finds out how the hosts are paid for, where consent allows and it is due.
+func (c *Companion) Probe(ctx context.Context) error {
+	due, err := control.Unprobed.Call(ctx, c.service, control.None{})
+	if len(due) == 0 {
 		return err
-	}))
+	}
+	found := make([]protocol.Subscription, len(due))
+	var probes sync.WaitGroup
+	for i, in := range due {
+		host, _ := all.Named(in.Host)
+		probes.Go(func() { found[i], _ = subscription.Probe(ctx, host, in.Program, in.Profile, c.Adapters.Env()) })
+	}
+	probes.Wait()
+	_, err = control.Probed.Call(ctx, c.service, found)
+	return err
 }

@@ -2,16 +2,19 @@ package companion
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime/debug"
+	"runtime"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"halofy-agent/agent/ipc"
-	"halofy-agent/hosts"
+	"halofy-agent/agent/rest"
+	"halofy-agent/agent/uplink"
 )
 
 const (
@@ -32,26 +35,24 @@ func (c *Companion) Reside(ctx context.Context) error {
 		return err
 	}
 	defer lock.Close()
-	program, _ := os.Stat(ipc.Sibling("halofy-agent"))
+	path := ipc.Sibling("halofy-agent")
+	program, _ := os.Stat(path)
 
 	c.lastCall.Store(time.Now().Unix())
 	for ctx.Err() == nil && !c.idle() {
-		if detached, err := c.Attach(ctx); err == nil && c.work(ctx, detached) {
-			return nil
+		if detached, err := c.Attach(ctx); err == nil {
+			c.work(ctx, detached)
 		}
-		// The service has gone. One that runs as the account starts its own companion again.
-		now, err := os.Stat(ipc.Sibling("halofy-agent"))
-		switch {
-		case !place.Managed() || err != nil:
-			return nil
-		case !os.SameFile(program, now): // it went for an upgrade
-			_ = lock.Close()
-			return place.Launch("companion")
+		// One that runs as the account starts its own companion again. On Windows,
+		// waiting would keep an upgrade from replacing the program.
+		now, err := os.Stat(path)
+		if !place.Managed() || err != nil || runtime.GOOS == "windows" {
+			break
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
+		if !os.SameFile(program, now) { // the service went for an upgrade
+			return syscall.Exec(path, os.Args, os.Environ())
 		}
+		uplink.Sleep(ctx, time.Second)
 	}
 	return nil
 }
@@ -69,30 +70,33 @@ func Lock(place ipc.Place) (*flock.Flock, error) {
 	return lock, nil
 }
 
-// work looks after the account until the service leaves, or it is time to leave.
+// work looks after the account until the service leaves, or there is nothing to do.
 // Whatever fails here shows in doctor, and is tried again at the next glance.
-func (c *Companion) work(ctx context.Context, detached <-chan struct{}) (finished bool) {
+func (c *Companion) work(ctx context.Context, detached <-chan struct{}) {
 	ticker := time.NewTicker(glance)
 	defer ticker.Stop()
 	var surveyed time.Time
-	var before map[string]hosts.Setup
+	var sleeper rest.Sleeper
 	for {
-		_ = c.HandOver(ctx)
+		_ = errors.Join(c.ReportHold(ctx), c.HandOver(ctx))
 		tended, _ := c.Adapters.Tend(ctx)
-		if !maps.Equal(tended, before) || time.Since(surveyed) >= resurvey {
+		if !maps.Equal(tended, c.tended) || time.Since(surveyed) >= resurvey {
 			_, _ = c.Survey(ctx)
-			surveyed, before = time.Now(), tended
-			debug.FreeOSMemory()
-		}
-		if len(tended) == 0 && c.idle() {
-			return true
+			_ = c.Probe(ctx)
+			surveyed, c.tended = time.Now(), tended
 		}
 		select {
 		case <-detached:
-			return false
+			return
 		case <-ticker.C:
 		}
+		if c.idle() {
+			return
+		}
+		sleeper.Glance(c.lastCall.Load() + surveyed.Unix())
 	}
 }
 
-func (c *Companion) idle() bool { return time.Since(time.Unix(c.lastCall.Load(), 0)) > idle }
+func (c *Companion) idle() bool {
+	return len(c.tended) == 0 && time.Since(time.Unix(c.lastCall.Load(), 0)) > idle
+}

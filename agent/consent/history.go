@@ -23,6 +23,8 @@ type Choice struct {
 	Paused bool `json:"paused,omitempty"`
 	// Off lists the hosts that the person has uninstalled: a pause for those alone.
 	Off []string `json:"off,omitempty"`
+	// Metered means that a budget applies, so that token counts go on through a pause.
+	Metered bool `json:"metered,omitempty"`
 }
 
 // Period is a Choice that held from a time until the next Period.
@@ -64,18 +66,29 @@ func (h History) With(c Choice, now time.Time) History {
 	return append(slices.Clone(kept), Period{Choice: c, From: from})
 }
 
-// Unbroken reports whether the whole of e, content included, was allowed at
-// every moment since a time. The zero time stands for an unknown beginning.
+// Unbroken reports whether the whole of e, content included, was allowed at every
+// moment from since until its own time. The zero time stands for an unknown beginning.
 func (h History) Unbroken(e *event.Event, since time.Time) bool {
 	for _, p := range slices.Backward(h) {
-		if p.Suspended(e.Host) || !Shares(p.Consent, e) {
+		switch {
+		case p.From.After(e.Time):
+		case p.excludes(e) || !p.Permits(e) || (e.Content != nil && !p.Shares(e)):
 			return false
-		}
-		if !p.From.After(since) {
+		case !p.From.After(since):
 			return true
 		}
 	}
 	return false
+}
+
+// Paused returns h with a pause from a time on.
+func (h History) Paused(since time.Time) History {
+	choice := h.Now().Choice
+	if len(h) == 0 || choice.Paused {
+		return h
+	}
+	choice.Paused = true
+	return h.With(choice, since)
 }
 
 // Suspended reports whether c sets its consent aside for the host.
@@ -83,10 +96,19 @@ func (c Choice) Suspended(host string) bool {
 	return c.Paused || slices.Contains(c.Off, host)
 }
 
+func (c Choice) excludes(e *event.Event) bool {
+	counts := e.Type == event.Usage || (e.Missing != nil && e.Missing.Of == event.Usage)
+	return c.Suspended(e.Host) && !(c.Metered && counts)
+}
+
 // Names reports whether c's consent names the host.
 func (c Choice) Names(host string) bool { return slices.Contains(c.Hosts, host) }
 
-// Captures reports whether anything of the host's conversations is recorded under c.
+// Captures reports whether anything of the host's conversations is recorded under
+// c, if only token counts.
 func (c Choice) Captures(host string) bool {
-	return !c.Suspended(host) && Permits(c.Consent, &event.Event{Host: host, Type: event.SessionStart})
+	if c.Metered && c.Covers(host, event.TokenUsage) {
+		return true
+	}
+	return !c.Suspended(host) && c.Permits(&event.Event{Host: host, Type: event.SessionStart})
 }

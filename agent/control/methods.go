@@ -8,11 +8,10 @@ package control
 import (
 	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/capture"
+	"halofy-agent/agent/config"
 	"halofy-agent/agent/consent"
 	"halofy-agent/agent/health"
-	"halofy-agent/collectors/transcript"
 	"halofy-agent/protocol"
-	"halofy-agent/protocol/event"
 )
 
 // Calls to the service.
@@ -37,6 +36,25 @@ const (
 	Surveyed Method[[]adapters.Installation, None] = "surveyed"
 	// HandOver delivers one file of the spool.
 	HandOver Method[[]byte, None] = "hand-over"
+	// Settings returns the service's settings, without their secrets.
+	Settings Method[None, config.Settings] = "settings"
+	// Explain returns a decision by the start of its id, or with "" the latest objection.
+	Explain Method[string, Explanation] = "explain"
+	// RequestGrant asks the server for an exception to each rule behind a decision.
+	RequestGrant Method[Plea, []Ticket] = "request-grant"
+	// Usage returns the person's usage and limits from the server.
+	Usage Method[protocol.UsageQuery, protocol.UsageReport] = "usage"
+	// Unprobed returns the installations whose subscription is due to be probed, and
+	// Probed tells what was found.
+	Unprobed Method[None, []adapters.Installation] = "unprobed"
+	Probed   Method[[]protocol.Subscription, None] = "probed"
+	// Invitation says whether to invite the person to sign in now, and Invited
+	// that it was done; with true, that they answered "later".
+	Invitation Method[None, Invite] = "invitation"
+	Invited    Method[bool, None]   = "invited"
+	// Retire signs every account out, and then revokes the device. It takes an
+	// administrator. With true it goes on even if events could not be sent.
+	Retire Method[bool, None] = "retire"
 	// Stop ends the service. The machine-wide one takes it only from an administrator.
 	Stop Method[None, None] = "stop"
 )
@@ -44,38 +62,7 @@ const (
 // Calls to a companion.
 const (
 	// Read returns what is new in a transcript.
-	Read Method[capture.Reading, transcript.Batch] = "read"
+	Read Method[capture.Reading, Batch] = "read"
 	// Identify returns the version of the host that a process belongs to, or "".
 	Identify Method[Process, string] = "identify"
 )
-
-// None is the argument or result of a call that has none.
-type None struct{}
-
-// SignIn is a request to sign in.
-type SignIn struct {
-	Server  string           `json:"server,omitempty"`
-	Claim   string           `json:"claim,omitempty"`
-	Team    string           `json:"team,omitempty"`
-	Consent protocol.Consent `json:"consent"`
-}
-
-// Disclosure is a consent screen, and the server that it is from.
-type Disclosure struct {
-	protocol.Disclosure
-	Server string `json:"server"`
-}
-
-// Change is a change to an account's consent. What is nil or empty stays as it is.
-type Change struct {
-	Categories *[]event.Category `json:"categories,omitempty"`
-	Paused     *bool             `json:"paused,omitempty"`
-	On         []string          `json:"on,omitempty"` // hosts that were installed again
-	Off        []string          `json:"off,omitempty"`
-}
-
-// Process is a process that ran a host's hook.
-type Process struct {
-	Host string `json:"host"`
-	PID  int    `json:"pid"`
-}

@@ -7,11 +7,14 @@ package fallback
 
 import (
 	"context"
+	"errors"
+	"io"
 
 	"halofy-agent/agent/companion"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/service"
 	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/spool"
 	"halofy-agent/agent/state"
@@ -20,44 +23,49 @@ import (
 	"halofy-agent/policy/detect"
 )
 
-// Decide answers a frame. With no snapshot it is silent: no service has run here,
-// or it has been removed.
-func Decide(ctx context.Context, place ipc.Place, frame *ipc.Frame) ipc.Reply {
-	dir := state.Dir(place.State())
-	device, err := snapshot.ReadDevice(dir)
+// Answer writes the reply to a frame, and only then turns to the home folder,
+// which may be slow or full. With no snapshot it is silent: no service has run
+// here, or it has been removed.
+func Answer(ctx context.Context, place ipc.Place, frame *ipc.Frame, out io.Writer) error {
+	device, err := snapshot.ReadDevice(state.Dir(place.State()))
 	if err != nil {
-		return ipc.Reply{}
+		return ipc.Reply{}.Message().Write(out)
 	}
+	reply, captured := decide(ctx, place, device, frame)
+	err = reply.Message().Write(out)
+	if captured != nil && (captured.Person != "" || captured.Receipt != nil) {
+		err = errors.Join(err, spool.Open(place.Own(), device.SpoolKey).Add(captured), callForHelp(place))
+	}
+	return err
+}
+
+func decide(ctx context.Context, place ipc.Place, device snapshot.Device, frame *ipc.Frame) (ipc.Reply, *gate.Capture) {
+	dir := state.Dir(place.State())
 	subject := snapshot.ReadSubject(ctx, dir, identity.Self().ID)
 	hook := gate.Decode(frame, subject.Home)
-	if hook == nil {
-		return ipc.Reply{}
+	engine, _ := snapshot.ReadPolicy(ctx, dir, device.Enrollment.PolicyKey, device.FormerPolicyKey)
+	if hook == nil || engine == nil {
+		return ipc.Reply{}, nil
 	}
 	if host, _ := all.Named(hook.Host()); hook.Version == "" && hook.Gated() {
 		program, _ := programs.Identify(ctx, host.Spec(), frame.Parent)
 		hook.Version = program.Version
 	}
-	engine, _ := snapshot.ReadPolicy(ctx, dir, device.Enrollment.PolicyKey)
-	if engine == nil {
-		return ipc.Reply{}
-	}
-
-	g := gate.New(engine, detect.New(), device.Facts)
+	hook.Budget = subject.Budget.Offline()
+	g := gate.New(engine, detect.New(), device.Policy(dir))
 	g.Offline = true
-	reply, captured := g.Pass(ctx, &subject, hook)
-	if captured.Person != "" || captured.Receipt != nil {
-		// A full disk never changes a decision.
-		reply.Summon = spool.Open(place.Own(), device.SpoolKey).Add(captured) == nil && needsCompanion(place)
-	}
-	return reply
+	return g.Pass(ctx, &subject, hook)
 }
 
-// needsCompanion reports whether one should be started, to hand over the spool
-// when the service is back. A service that runs as the account sees to that itself.
-func needsCompanion(place ipc.Place) bool {
+// callForHelp starts what will get the spool delivered: a companion that waits for
+// the machine-wide service, or the account's own service if a restart has ended it.
+func callForHelp(place ipc.Place) error {
 	if !place.Managed() {
-		return false
+		return service.Manager{Place: place}.Revive()
 	}
-	lock, _ := companion.Lock(place)
-	return lock != nil && lock.Close() == nil
+	lock, err := companion.Lock(place)
+	if lock == nil {
+		return err
+	}
+	return errors.Join(lock.Close(), place.Launch("companion"))
 }

@@ -8,14 +8,13 @@ package gate
 
 import (
 	"context"
-	"time"
+	"slices"
 
 	"halofy-agent/agent/consent"
 	"halofy-agent/agent/ipc"
 	"halofy-agent/hosts"
 	"halofy-agent/policy"
 	"halofy-agent/policy/detect"
-	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
 
@@ -30,81 +29,55 @@ type Gate struct {
 }
 
 // New returns the gate of a device.
-func New(engine *policy.Engine, detector *detect.Detector, device protocol.Device) *Gate {
-	return &Gate{
-		Policy: engine, detector: detector,
-		device: policy.Device{Hostname: device.Hostname, OS: device.OS, Managed: device.Managed},
-	}
-}
-
-// Subject is the account that a hook runs in.
-type Subject struct {
-	Account   string          `json:"account"`
-	Home      string          `json:"home"`
-	FirstSeen time.Time       `json:"first_seen"`
-	Person    protocol.Person `json:"person,omitzero"`
-	Consent   consent.History `json:"consent,omitempty"`
-	// Versions has each host's installed version, for hooks that do not tell theirs.
-	Versions map[string]string `json:"versions,omitempty"`
-}
-
-// Origin is the session that events come from.
-type Origin struct {
-	Host       string `json:"host"`
-	Session    string `json:"session"`
-	Profile    string `json:"profile"`
-	Project    string `json:"project,omitempty"`
-	Version    string `json:"version,omitempty"`
-	Mode       string `json:"mode,omitempty"`
-	Model      string `json:"model,omitempty"`
-	Permission string `json:"permission,omitempty"`
-}
-
-// Capture is what one hook leaves behind.
-type Capture struct {
-	Origin
-	Time   time.Time    `json:"time"`
-	Moment hosts.Moment `json:"moment"`
-	// Person is whose events these are. It is empty if nothing may be captured,
-	// and then nothing tells of the session but Receipt.
-	Person    string        `json:"person,omitempty"`
-	Agent     string        `json:"agent,omitempty"`
-	Fresh     bool          `json:"fresh,omitempty"`
-	Ephemeral bool          `json:"ephemeral,omitempty"`
-	Events    []event.Event `json:"events,omitempty"`
-	Standby   []event.Event `json:"standby,omitempty"`
-	// Receipt is a decision that Events do not record. It stays on the device.
-	Receipt *event.Event `json:"receipt,omitempty"`
-	Echo    Echo         `json:"echo"`
+func New(engine *policy.Engine, detector *detect.Detector, device policy.Device) *Gate {
+	return &Gate{Policy: engine, detector: detector, device: device}
 }
 
 // Pass decides a hook, and returns the answer for its host and what to keep.
 func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Capture) {
+	c := &Capture{Origin: Origin{Host: h.Host()}, Time: h.time, Moment: h.Moment, Echo: h.echo}
+	if g.Off(s, "adapter:"+h.Host()) {
+		return ipc.Reply{}, c
+	}
+	if h.held {
+		paused := *s
+		paused.Consent = s.Consent.Paused(h.time)
+		s = &paused
+	}
 	if h.Version == "" {
-		h.Version = s.Versions[h.spec.Name]
+		h.Version = s.Versions[h.Host()]
 	}
-	origin := h.origin()
-	question := policy.Question{Standing: g.standing(s, origin), Call: h.Call}
-	if h.Gated() {
-		question.Moment = string(h.Moment)
-	}
-	decision := g.Policy.Decide(ctx, question)
-	records, receipt := g.receipts(h, decision)
+	decision := g.Policy.Decide(ctx, g.question(ctx, s, h))
+	records := g.receipts(s, h, decision, c)
 
-	c := &Capture{Origin: Origin{Host: origin.Host}, Time: h.time, Moment: h.Moment, Echo: h.echo}
 	if s.Consent.Now().Captures(c.Host) {
-		c.Origin = origin
+		c.Origin = h.Origin()
 		c.Person, c.Agent, c.Fresh, c.Ephemeral = s.Person.ID, h.Agent, h.Fresh, h.Ephemeral
-		in := intake{gate: g, subject: s, origin: c.Origin, withheld: decision.Withhold, began: h.Began}
+		in := intake{gate: g, subject: s, origin: c.Origin, withheld: decision.Withhold}
 		c.Events, c.Standby = in.live(ctx, h, records)
 	}
-	if receipt != nil && !hasReceipt(c.Events) {
-		c.Receipt = receipt
+	if c.Receipt != nil && !c.Objected && hasReceipt(c.Events) {
+		c.Receipt = nil
 	}
-
-	// The message goes to the host unredacted: it can only quote what the host just sent.
-	out := h.host.Answer(h.Hook, hosts.Verdict{Outcome: decision.Outcome, Message: decision.Message()})
+	out := h.host.Answer(h.Hook, g.verdict(h, decision, c.Receipt))
 	return ipc.Reply{Stdout: out.Stdout, Stderr: out.Stderr, Exit: out.Exit}, c
+}
+
+// Off reports whether an administrator has switched a part of the agent off for s.
+func (g *Gate) Off(s *Subject, part string) bool { return g.Policy.Off(s.Person.Team, part) }
+
+func (g *Gate) question(ctx context.Context, s *Subject, h *Hook) policy.Question {
+	q := policy.Question{Standing: g.standing(s, h.Origin()), Call: h.Call, Grants: h.Grants}
+	if facts := h.Budget.Facts(h.time); facts != nil && h.Spends() {
+		facts.Billing = s.Billing(h.Origin(), "")
+		facts.Metered = s.Consent.Now().Covers(h.Host(), event.TokenUsage) &&
+			!slices.Contains(g.Policy.Decide(ctx, q).Withhold, event.TokenUsage)
+		q.Budget, q.Moment = facts, "result"
+	}
+	if h.Gated() {
+		q.Moment = string(h.Moment)
+	}
+	return q
 }
 
 // Admit turns records read from a transcript into the events that may be kept.
@@ -126,6 +99,7 @@ func (g *Gate) standing(s *Subject, from Origin) policy.Standing {
 		},
 		Host: policy.Host{
 			Name: from.Host, Version: from.Version, Mode: from.Mode, Permission: from.Permission, Model: from.Model,
+			Profile: from.Profile,
 		},
 		Project: from.Project,
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"hash/crc64"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"halofy-agent/agent/budget"
 	"halofy-agent/agent/ipc"
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
@@ -15,8 +17,12 @@ import (
 // Hook is a frame that a host's adapter has decoded.
 type Hook struct {
 	hosts.Hook
-	// Began is when the session started, if the caller saw it start.
-	Began time.Time
+	// Budget is how the person's limits stand, and Grants the id of each grant that
+	// may be spent, by rule. The caller fills them in.
+	Budget budget.Position
+	Grants map[string]string
+	// Reminder is shown to the person if no rule has anything to say.
+	Reminder string
 	// Drift is why some of the payload could not be read, or nil.
 	Drift error
 
@@ -24,6 +30,7 @@ type Hook struct {
 	spec    hosts.Spec
 	profile string
 	id      string
+	held    bool
 	time    time.Time
 	echo    Echo
 }
@@ -34,6 +41,12 @@ type Echo struct {
 	Entry ipc.Entry `json:"entry"`
 	Sum   uint64    `json:"sum"` // of the payload
 }
+
+// EchoWindow is how far apart the two runs can be: one may wait for the service, and then fall back.
+const EchoWindow = 15 * time.Second
+
+// Echoes reports whether other is the same payload by the other entry.
+func (e Echo) Echoes(other Echo) bool { return e.Sum == other.Sum && e.Entry != other.Entry }
 
 // Decode reads a frame. It returns nil if the frame is none of our business: its
 // host is unknown, or it is a hook that another host borrowed.
@@ -58,9 +71,13 @@ func Decode(frame *ipc.Frame, home string) *Hook {
 	}
 	decoded.Project = cmp.Or(decoded.Project, frame.Dir)
 	spec := host.Spec()
+	profile := spec.Profile(env)
+	if !filepath.IsAbs(profile) {
+		profile = filepath.Join(frame.Dir, profile)
+	}
 	return &Hook{
 		Hook: decoded, Drift: err,
-		host: host, spec: spec, profile: spec.Profile(env), id: frame.ID, time: time.Now(),
+		host: host, spec: spec, profile: profile, id: frame.ID, held: frame.Held, time: time.Now(),
 		echo: Echo{Entry: frame.Entry, Sum: crc64.Checksum(frame.Payload, crc64.MakeTable(crc64.ECMA))},
 	}
 }
@@ -73,9 +90,18 @@ func (h *Hook) Gated() bool {
 	return h.Moment == hosts.Starting || h.Moment == hosts.BeforePrompt || h.Moment == hosts.BeforeTool
 }
 
-func (h *Hook) origin() Origin {
+// Spends reports whether the hook is at a point where a budget can stop the work.
+func (h *Hook) Spends() bool {
+	return h.Moment == hosts.BeforePrompt || h.Moment == hosts.BeforeTool || h.Result
+}
+
+// Echo identifies the hook's payload and entry.
+func (h *Hook) Echo() Echo { return h.echo }
+
+// Origin is the hook's session.
+func (h *Hook) Origin() Origin {
 	return Origin{
-		Host: h.spec.Name, Session: h.Session, Profile: h.profile,
-		Project: h.Project, Version: h.Version, Mode: h.Mode, Model: h.Model, Permission: h.Permission,
+		Host: h.spec.Name, Session: h.Session, Profile: h.profile, Project: h.Project,
+		Version: h.Version, Mode: h.Mode, Model: h.Model, Permission: h.Permission, OwnKey: h.OwnKey,
 	}
 }

@@ -19,7 +19,6 @@ type intake struct {
 	subject  *Subject
 	origin   Origin
 	withheld []event.Category
-	began    time.Time
 }
 
 func (in intake) live(ctx context.Context, h *Hook, records []hosts.Record) (events, standby []event.Event) {
@@ -29,9 +28,9 @@ func (in intake) live(ctx context.Context, h *Hook, records []hosts.Record) (eve
 		switch {
 		case !in.subject.Consent.Live(&e):
 		case r.Standby:
-			standby = in.keep(ctx, standby, e, r.Call)
+			standby = in.keep(ctx, standby, e, r)
 		default:
-			events = in.keep(ctx, events, e, r.Call)
+			events = in.keep(ctx, events, e, r)
 		}
 	}
 	return events, standby
@@ -44,7 +43,7 @@ func (in intake) past(ctx context.Context, records []hosts.Record) []event.Event
 	for _, r := range records {
 		e := in.identify(r.Event, r.Native)
 		if history.Past(&e) {
-			events = in.keep(ctx, events, e, r.Call)
+			events = in.keep(ctx, events, e, r)
 			continue
 		}
 		// A pause leaves one gap in the session, and nothing that tells what happened in it.
@@ -67,8 +66,8 @@ func (in intake) identify(e event.Event, native string) event.Event {
 }
 
 // keep appends a consented event as it may be stored, and a gap for each thing it lost.
-func (in intake) keep(ctx context.Context, events []event.Event, e event.Event, call *event.Call) []event.Event {
-	withheld := in.withheld
+func (in intake) keep(ctx context.Context, events []event.Event, e event.Event, r hosts.Record) []event.Event {
+	withheld, call := in.withheld, r.Call
 	if e.Type == event.ToolResult && call != nil { // a rule that withholds a call must withhold its result too
 		question := policy.Question{Standing: in.gate.standing(in.subject, in.origin), Call: call}
 		withheld = in.gate.Policy.Decide(ctx, question).Withhold
@@ -77,9 +76,15 @@ func (in intake) keep(ctx context.Context, events []event.Event, e event.Event, 
 		return events
 	}
 	var gaps []event.Event
+	// A summary, a total and a tool's result each tell of a stretch of time.
+	broken := (e.Type == event.Compaction || !r.Since.IsZero()) && !in.subject.Consent.Unbroken(&e, r.Since)
 	switch {
+	case e.Tokens != nil && broken:
+		return append(events, e.Gap(event.Excluded))
+	case e.Tokens != nil:
+		e.Tokens.Billing = in.subject.Billing(in.origin, e.Tokens.Provider)
 	case e.Content == nil:
-	case e.Type == event.Compaction && !in.subject.Consent.Unbroken(&e, in.began):
+	case broken:
 		e.Content, gaps = nil, []event.Event{e.Gap(event.Excluded)}
 	default:
 		gaps = in.scrub(&e, call)

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,42 +10,52 @@ import (
 	"halofy-agent/protocol/event"
 )
 
+// ShortID is how much of a decision's id people are shown.
+const ShortID = 10
+
 // receipts returns the hook's records with the decision written into them, and
-// the decision alone, without content, for when those are not kept.
+// gives c the decision alone.
 //
 // Every judged prompt and tool call carries its receipt. A decision in which a
 // rule objected is an event of its own as well, so that it is archived under any
 // consent, and can be found without reading conversations.
-func (g *Gate) receipts(h *Hook, d policy.Decision) ([]hosts.Record, *event.Event) {
+func (g *Gate) receipts(s *Subject, h *Hook, d policy.Decision, c *Capture) []hosts.Record {
 	records := h.Records
 	if h.Drift != nil {
 		records = append(records, hosts.Record{Event: h.event(event.Gap)})
 		records[len(records)-1].Event.Missing = &event.Missing{Reason: event.Unreadable}
 	}
-	if !h.Gated() {
-		return records, nil
+	if !h.Gated() && len(d.Findings) == 0 {
+		return records
 	}
 
-	receipt := &event.Receipt{Outcome: d.Outcome, Revision: g.Policy.Revision(), Offline: g.Offline}
-	var messages []string
+	receipt := &event.Receipt{Outcome: d.Outcome, Revision: g.Policy.Revision(), Staged: d.Staged, Offline: g.Offline}
 	for _, finding := range d.Findings {
-		receipt.Rules = append(receipt.Rules, finding.Rule)
-		messages = append(messages, finding.Message)
+		receipt.Rules, c.Messages = append(receipt.Rules, finding.Rule), append(c.Messages, finding.Message)
 	}
-	decision := hosts.Record{Event: h.event(event.Decision), Call: h.Call}
+	decision := hosts.Record{Event: h.event(event.Decision), Call: h.Call, Native: h.id}
 	decision.Event.Receipt = receipt
-	if h.Moment != hosts.Starting && len(h.Records) > 0 {
-		records[0].Event.Receipt = receipt
-		decision.Native, decision.Event.Tool = records[0].Native, records[0].Event.Tool
+	if len(h.Records) > 0 {
+		decision.Event.Tool = records[0].Event.Tool
+	}
+	if h.Gated() && h.Moment != hosts.Starting && len(h.Records) > 0 {
+		judged := &records[0].Event
+		judged.Receipt, judged.Mode, judged.Permission = receipt, h.Mode, h.Permission
+		if judged.Content != nil { // a draft policy can then be run over it again
+			judged.Content.Project, judged.Content.Home = h.Project, s.Home
+		}
+		decision.Native = cmp.Or(records[0].Native, h.id)
 	}
 	bare := decision.Event
-	bare.ID, bare.Host, bare.HostVersion, bare.Time = h.id, h.spec.Name, h.Version, h.time
+	bare.ID = event.ID(s.Person.ID, h.Host(), event.Decision, decision.Native)
+	bare.Host, bare.HostVersion, bare.Time = h.Host(), h.Version, h.time
+	c.Receipt, c.Objected = &bare, slices.ContainsFunc(d.Findings, h.isNews)
 
-	if slices.ContainsFunc(d.Findings, h.isNews) {
-		decision.Event.Content = &event.Content{Text: strings.Join(messages, "\n")}
+	if c.Objected {
+		decision.Event.Content = &event.Content{Text: strings.Join(c.Messages, "\n")}
 		records = append(records, decision)
 	}
-	return records, &bare
+	return records
 }
 
 // isNews is false for an audit finding that would repeat at every step of a

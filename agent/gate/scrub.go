@@ -5,9 +5,7 @@ import (
 	"encoding/hex"
 	"slices"
 
-	"halofy-agent/policy"
 	"halofy-agent/policy/detect"
-	"halofy-agent/policy/shell"
 	"halofy-agent/protocol/event"
 )
 
@@ -20,7 +18,7 @@ func (in intake) scrub(e *event.Event, call *event.Call) []event.Event {
 	// An event has one body: a text, a tool's input or a tool's output.
 	body := slices.Concat([]byte(content.Text), content.Input, content.Output)
 	leaveOut := func(reason event.Reason) {
-		content = event.Content{Project: content.Project}
+		content = event.Content{Project: content.Project, Home: content.Home}
 		gap := e.Gap(reason)
 		gap.Missing.Bytes = int64(len(body))
 		if reason != event.CredentialFile { // a short secret could be guessed from its digest
@@ -32,7 +30,7 @@ func (in intake) scrub(e *event.Event, call *event.Call) []event.Event {
 
 	switch {
 	case len(body) == 0:
-	case in.holdsCredentials(e.Type, call):
+	case in.holdsCredentials(e.Type, call, body):
 		leaveOut(event.CredentialFile)
 	case content.Size() > event.MaxContent:
 		leaveOut(event.Oversized)
@@ -56,33 +54,4 @@ func (in intake) redact(c *event.Content) int {
 	c.Input, input = in.gate.detector.JSON(c.Input)
 	c.Output, output = in.gate.detector.JSON(c.Output)
 	return text + project + input + output
-}
-
-// holdsCredentials reports whether an event's body may be the content of a
-// credential file, in which no pattern can tell the secrets from the rest.
-func (in intake) holdsCredentials(t event.Type, call *event.Call) bool {
-	if call == nil {
-		return false
-	}
-	names := func() bool {
-		return slices.ContainsFunc(policy.Paths(call, in.origin.Project, in.subject.Home), detect.CredentialFile)
-	}
-	switch {
-	case t == event.ToolResult:
-		return names()
-	case t != event.ToolCall:
-		return false
-	case call.Kind == event.Shell:
-		return writesCredentials(call)
-	default:
-		return call.Kind == event.Write && names()
-	}
-}
-
-// writesCredentials reports whether a script redirects text into a credential file.
-func writesCredentials(call *event.Call) bool {
-	return slices.ContainsFunc(shell.Parse(call.Script, call.Dialect).Commands, func(c shell.Command) bool {
-		tee := len(c.Argv) > 0 && c.Argv[0] == "tee" && slices.ContainsFunc(c.Argv[1:], detect.CredentialFile)
-		return tee || slices.ContainsFunc(c.Writes, detect.CredentialFile)
-	})
 }

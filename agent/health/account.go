@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"halofy-agent/agent/adapters"
@@ -11,6 +12,7 @@ import (
 	"halofy-agent/agent/ipc"
 	"halofy-agent/hosts"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 )
 
 // stuckAfter is how long events may wait before it is worth a finding.
@@ -28,7 +30,11 @@ func (e exam) machine(f Facts) {
 
 func (e exam) examineAccount(f Facts, a Account) {
 	e.consent(a)
+	e.budget(a)
 	e.queue(a)
+	if len(a.Off) > 0 {
+		e.found("policy.switched_off", "switched off: %s", strings.Join(a.Off, ", "))
+	}
 	if a.SnapshotError != "" {
 		e.found("service.no_snapshot", "nothing would be captured during an outage: %s", a.SnapshotError)
 	}
@@ -68,6 +74,18 @@ func (e exam) consent(a Account) {
 		e.found("consent.paused", "%s has paused sharing", a.Person.Email)
 	default:
 		e.found("consent.given", "%s shares %s", a.Person.Email, consent.Format(a.Consent.Categories))
+	}
+}
+
+func (e exam) budget(a Account) {
+	switch limits := Count(len(a.Budget.Limits), "limit"); {
+	case len(a.Budget.Limits) == 0:
+	case !slices.Contains(a.Consent.Categories, event.TokenUsage):
+		e.found("budget.unmetered", "under %s, but its tokens are not counted", limits)
+	case !a.Budget.Failing.IsZero():
+		e.found("budget.failing", "under %s; checks began to fail %s", limits, Ago(a.Budget.Failing))
+	default:
+		e.found("budget.checked", "under %s; `halofy-agent usage` shows what is spent", limits)
 	}
 }
 

@@ -43,6 +43,7 @@ func deviceCodes() []Code {
 
 		{"config.loaded", ok, ""},
 		{"config.invalid", failed, "Correct the setting. The service takes it up within seconds."},
+		{"config.exposed", warning, "Make the managed configuration readable by administrators alone."},
 		{"config.no_server", failed, "Set `server` in the managed configuration, or run `halofy-agent login --server URL`."},
 
 		{"server.reachable", ok, ""},
@@ -59,10 +60,11 @@ func deviceCodes() []Code {
 		{"enrollment.done", ok, ""},
 		{"enrollment.pending", warning, "Set `enroll_token` in the managed configuration, or run `halofy-agent login`."},
 		{"enrollment.refused", failed, "Get a new token from `halofyctl devices token`, and set it as `enroll_token`."},
+		{"enrollment.retired", warning, "Remove the package. To enroll the device again, purge it and install it anew."},
 
 		{"policy.current", ok, ""},
 		{"policy.behind", warning, "Run `halofy-agent sync`."},
-		{"policy.ahead", warning, "Publish the policy again until its revision is higher; a device never goes back."},
+		{"policy.ahead", warning, "Wait a minute: the server publishes its policy again under a higher revision."},
 		{"policy.rejected", failed, "Publish a corrected policy. The last good one stays in force meanwhile."},
 	}
 }
@@ -75,6 +77,11 @@ func accountCodes() []Code {
 		{"consent.signed_out", warning, signIn},
 		{"consent.revoked", failed, signIn},
 		{"consent.new_host", warning, "Run `halofy-agent login` to include it. Rules apply to it either way."},
+
+		{"policy.switched_off", warning, "An administrator can undo it with `halofyctl switches on`."},
+		{"budget.checked", ok, ""},
+		{"budget.failing", warning, "Restore the connection to the server. Until then prompts may be refused."},
+		{"budget.unmetered", warning, "Run `halofy-agent login`, and share `usage`. Until then prompts may be refused."},
 
 		{"queue.flowing", ok, ""},
 		{"queue.stuck", warning, "Run `halofy-agent sync`. Events wait for 7 days, and then become gaps."},

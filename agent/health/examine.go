@@ -28,8 +28,9 @@ func Examine(f Facts) []protocol.Finding {
 	e.policy(f.Link)
 	e.machine(f)
 	for _, account := range f.Accounts {
-		e.account = account.Name
-		e.examineAccount(f, account)
+		if e.account = account.Name; !account.Bystander() {
+			e.examineAccount(f, account)
+		}
 	}
 	return findings
 }
@@ -74,6 +75,9 @@ func (e exam) config(f Facts) (hasServer bool) {
 	default:
 		e.found("config.loaded", "the server is %s", l.Server)
 	}
+	if f.Link.Exposed != "" {
+		e.found("config.exposed", "accounts may be able to read its secrets: %s", f.Link.Exposed)
+	}
 	return f.Link.Server != ""
 }
 
@@ -115,6 +119,8 @@ func (e exam) server(l Link) {
 
 func (e exam) enrollment(l Link) {
 	switch {
+	case l.Retired:
+		e.found("enrollment.retired", "this device was retired")
 	case l.EnrollError != "":
 		e.found("enrollment.refused", "%s", l.EnrollError)
 	case l.Device != "":

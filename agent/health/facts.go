@@ -7,12 +7,15 @@ package health
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"halofy-agent/agent/adapters"
+	"halofy-agent/agent/budget"
 	"halofy-agent/agent/consent"
 	"halofy-agent/agent/uplink"
 	"halofy-agent/hosts"
+	"halofy-agent/hosts/all"
 	"halofy-agent/protocol"
 )
 
@@ -34,17 +37,20 @@ type Facts struct {
 
 // Link is the device's standing with its server.
 type Link struct {
-	Server        string         `json:"server,omitempty"`
-	ConfigError   string         `json:"config_error,omitempty"`
-	SnapshotError string         `json:"snapshot_error,omitempty"`
-	Contact       Contact        `json:"contact,omitzero"`
-	Skew          *time.Duration `json:"skew,omitempty"` // the server's clock less ours
-	Device        string         `json:"device,omitempty"`
-	HasToken      bool           `json:"has_token,omitempty"`
-	EnrollError   string         `json:"enroll_error,omitempty"`
-	Revision      int64          `json:"policy"`
-	Wanted        int64          `json:"wanted_policy,omitempty"`
-	PolicyError   string         `json:"policy_error,omitempty"`
+	Server        string `json:"server,omitempty"`
+	ConfigError   string `json:"config_error,omitempty"`
+	SnapshotError string `json:"snapshot_error,omitempty"`
+	// Exposed is why the settings' secrets could not be kept from accounts.
+	Exposed     string         `json:"exposed,omitempty"`
+	Retired     bool           `json:"retired,omitempty"`
+	Contact     Contact        `json:"contact,omitzero"`
+	Skew        *time.Duration `json:"skew,omitempty"` // the server's clock less ours
+	Device      string         `json:"device,omitempty"`
+	HasToken    bool           `json:"has_token,omitempty"`
+	EnrollError string         `json:"enroll_error,omitempty"`
+	Revision    int64          `json:"policy"`
+	Wanted      int64          `json:"wanted_policy,omitempty"`
+	PolicyError string         `json:"policy_error,omitempty"`
 }
 
 // NoteSkew records what a client has learnt of the server's clock.
@@ -63,11 +69,17 @@ type Contact struct {
 
 // Account is one OS account.
 type Account struct {
-	Name    string          `json:"name"`
-	Key     protocol.Key    `json:"key,omitempty"`
-	Person  protocol.Person `json:"person,omitzero"`
-	Revoked bool            `json:"revoked,omitempty"` // its last sign-in was ended by the server
-	Consent consent.Period  `json:"consent,omitzero"`
+	Name      string           `json:"name"`
+	LastKey   protocol.Key     `json:"key,omitempty"` // that of its latest sign-in, which may have ended
+	Person    protocol.Person  `json:"person,omitzero"`
+	Revoked   bool             `json:"revoked,omitempty"` // its last sign-in was ended by the server
+	Consent   consent.Period   `json:"consent,omitzero"`
+	Budget    budget.Position  `json:"budget,omitzero"`
+	Grants    []protocol.Grant `json:"grants,omitempty"`
+	GrantUses map[string]int   `json:"grant_uses,omitempty"`
+	System    bool             `json:"system,omitempty"` // root or LocalSystem, under the machine-wide service
+	// Off lists the parts of the agent that an administrator has switched off for it.
+	Off []string `json:"switched_off,omitempty"`
 	// Queue is nil if it could not be looked at.
 	Queue           *Queue `json:"queue,omitempty"`
 	Spooled         int    `json:"spooled,omitempty"`
@@ -118,6 +130,26 @@ func (a *Account) Describe(heard map[string]Activity, review func(host, version,
 		host.Review = review(name, host.Version, "")
 		a.Hosts[name] = host
 	}
+}
+
+// Bystander reports whether a is the system's own account, and has only been heard
+// from because it runs Halofy's commands. It should not count as one that has not signed in.
+func (a Account) Bystander() bool {
+	for _, host := range a.Hosts {
+		if !host.LastHook.IsZero() {
+			return false
+		}
+	}
+	return a.System && a.LastKey == "" && a.Person.ID == ""
+}
+
+// NoteSwitches fills in Off.
+func (a *Account) NoteSwitches(off func(team, name string) bool) {
+	parts := []string{"gate:host", "gate:consent", "gate:budget", "gate:tool", "collector:transcripts", "collector:subscriptions"}
+	for _, host := range all.Names() {
+		parts = append(parts, "adapter:"+host)
+	}
+	a.Off = slices.DeleteFunc(parts, func(part string) bool { return !off(a.Person.Team, part) })
 }
 
 // Text returns an error as Facts keep it.

@@ -21,8 +21,11 @@ func Heartbeat(f Facts) protocol.Heartbeat {
 			beat.Findings = append(beat.Findings, finding)
 		}
 	}
-	for _, a := range f.Accounts {
-		account := protocol.Account{Name: a.Name, Key: a.Key, Consent: a.Consent.Consent, Paused: a.Consent.Paused}
+	for _, a := range slices.DeleteFunc(slices.Clone(f.Accounts), Account.Bystander) {
+		account := protocol.Account{
+			Name: a.Name, Key: a.LastKey, SignedOut: a.LastKey != "" && a.Person.ID == "",
+			Consent: a.Consent.Consent, Paused: a.Consent.Paused, GrantUses: a.GrantUses,
+		}
 		if a.Queue != nil {
 			account.Queued = a.Queue.Events
 		}

@@ -3,6 +3,7 @@
 package identity
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"crypto/rand"
 	"errors"
@@ -43,6 +44,10 @@ type Device struct {
 	// Server is the one that enrolled the device.
 	Server     string              `json:"server,omitempty"`
 	Enrollment protocol.Enrollment `json:"enrollment,omitzero"`
+	// FormerPolicyKey may have signed the stored bundle, until a newer one is stored.
+	FormerPolicyKey protocol.Key `json:"former_policy_key,omitempty"`
+	// Retired means that the device has given up its key, and must not enroll again.
+	Retired bool `json:"retired,omitempty"`
 }
 
 // OpenDevice loads the device's identity, or makes one. If the state came from
@@ -89,6 +94,14 @@ func disinherit(dir state.Dir, keys string) error {
 		return err
 	}
 	return dir.SetAside(keys)
+}
+
+// Trust makes key the one that new policy must be signed with.
+func (d *Device) Trust(key protocol.Key) {
+	if key != d.Enrollment.PolicyKey {
+		d.FormerPolicyKey = cmp.Or(d.FormerPolicyKey, d.Enrollment.PolicyKey)
+		d.Enrollment.PolicyKey = key
+	}
 }
 
 // Save stores d.

@@ -37,16 +37,55 @@ func PeerOf(conn net.Conn) (Peer, io.Reader, error) {
 func Lookup(ctx context.Context, id string) (User, error) {
 	found, err := user.LookupId(id)
 	if err == nil {
-		return User{ID: id, Name: found.Username, Home: found.HomeDir}, nil
+		return User{ID: id, Name: found.Username, Home: found.HomeDir, Born: born(found.HomeDir)}, nil
 	}
-	// Without cgo, Go reads only /etc/passwd. LDAP and AD accounts are behind NSS.
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	line, _ := exec.CommandContext(ctx, "/usr/bin/getent", "passwd", id).Output()
-	if fields := strings.Split(string(line), ":"); len(fields) == 7 {
+	if fields := passwd(ctx, id); fields != nil {
 		return User{ID: id, Name: fields[0], Home: fields[5]}, nil
 	}
 	return User{ID: id}, err
+}
+
+// passwd asks NSS, which LDAP and AD accounts are behind. Without cgo, Go reads only /etc/passwd.
+func passwd(ctx context.Context, id string) []string {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	line, _ := exec.CommandContext(ctx, "/usr/bin/getent", "passwd", id).Output()
+	if fields := strings.Split(strings.TrimSpace(string(line)), ":"); len(fields) == 7 {
+		return fields
+	}
+	return nil
+}
+
+// Human reports whether an account is a person's, and not the system's or a service's.
+func Human(ctx context.Context, id string) bool {
+	const nobody = 65534
+	uid, err := strconv.ParseUint(id, 10, 31)
+	if err != nil || uid < firstHuman() || uid == nobody {
+		return false
+	}
+	fields := passwd(ctx, id)
+	return fields == nil || !strings.HasSuffix(fields[6], "/nologin") && !strings.HasSuffix(fields[6], "/false")
+}
+
+// Command prepares a program to run as the account, in a bare environment. It takes root.
+func (u User) Command(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
+	group := ""
+	if found, err := user.LookupId(u.ID); err == nil {
+		group = found.Gid
+	} else if fields := passwd(ctx, u.ID); fields != nil {
+		group = fields[3]
+	}
+	uid, badUser := strconv.ParseUint(u.ID, 10, 32)
+	gid, badGroup := strconv.ParseUint(group, 10, 32)
+	if badUser != nil || badGroup != nil {
+		return nil, errors.New("the account cannot be looked up")
+	}
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.Env = "/", []string{"HOME=" + u.Home, "USER=" + u.Name, "PATH=/usr/local/bin:/usr/bin:/bin"}
+	// A session of its own keeps it from the administrator's terminal.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}
+	cmd.WaitDelay = time.Second
+	return cmd, nil
 }
 
 // Edition changes whenever a local account is added or deleted.

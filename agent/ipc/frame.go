@@ -13,9 +13,10 @@ type Frame struct {
 	Args    []string // the host's name, then whatever its adapter put in the hook's command
 	Entry   Entry
 	Dir     string
-	Env     []string // NAME=value, for the names in Vars
+	Env     []string // NAME=value for the names in Vars, and NAME=set for those in KeyVars
 	Parent  int      // the process that ran the hook
 	Payload []byte   // cut off at MaxPayload
+	Held    bool     // the file at Place.Hold exists
 }
 
 // Entry says which of a host's settings ran a hook.
@@ -36,11 +37,23 @@ func Vars() []string {
 	}
 }
 
+// KeyVars lists the variables of which a frame tells only that they are set. They
+// mean that no subscription can be assumed to pay.
+func KeyVars() []string {
+	return []string{
+		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_FEDERATION_RULE_ID",
+		"ANTHROPIC_PROFILE", "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR", "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+		"CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY",
+		"CLAUDE_CODE_USE_GATEWAY", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_VERTEX", "CODEX_API_KEY",
+		"OPENAI_BASE_URL",
+	}
+}
+
 // Message encodes f.
 func (f *Frame) Message() Message {
 	return Message{KindFrame, [][]byte{
 		[]byte(f.ID), joinList(f.Args), []byte(f.Entry), []byte(f.Dir), joinList(f.Env),
-		[]byte(strconv.Itoa(f.Parent)), f.Payload,
+		[]byte(strconv.Itoa(f.Parent)), f.Payload, []byte(strconv.FormatBool(f.Held)),
 	}}
 }
 
@@ -50,6 +63,7 @@ func (m Message) Frame() *Frame {
 	return &Frame{
 		ID: string(m.Field(0)), Args: splitList(m.Field(1)), Entry: Entry(m.Field(2)),
 		Dir: string(m.Field(3)), Env: splitList(m.Field(4)), Parent: parent, Payload: m.Field(6),
+		Held: string(m.Field(7)) == "true",
 	}
 }
 

@@ -31,7 +31,7 @@ var _ = Describe("A message", func() {
 		func(size int) {
 			frame := &ipc.Frame{
 				ID: "id", Args: []string{"codex", "Stop"}, Entry: ipc.MachineEntry, Dir: "/work dir",
-				Env: []string{"HOME=/home/a"}, Parent: 42, Payload: bytes.Repeat([]byte{0, 'x'}, size),
+				Env: []string{"HOME=/home/a"}, Parent: 42, Held: true, Payload: bytes.Repeat([]byte{0, 'x'}, size),
 			}
 			m, err := ipc.Read(iotest.HalfReader(bytes.NewReader(encode(frame.Message()))))
 			Expect(err).NotTo(HaveOccurred())
@@ -67,5 +67,6 @@ var _ = Describe("A message", func() {
 var _ = It("passes on every variable that a host's adapter reads", func() {
 	for _, host := range all.Hosts() {
 		Expect(ipc.Vars()).To(ContainElements(append(host.Spec().Vars, host.Spec().ProfileVar)))
+		Expect(ipc.KeyVars()).To(ContainElements(host.Spec().KeyVars))
 	}
 })

@@ -65,6 +65,10 @@ func (p Place) Own() string {
 	return filepath.Join(p.Home, "companion")
 }
 
+// Hold is the file by which an account pauses while the service is down. It lasts
+// until the companion has told the service.
+func (p Place) Hold() string { return filepath.Join(p.Own(), "paused") }
+
 // Command returns the start of the command line that an entry in a host's
 // settings runs. It names the service outright, so that no variable in the
 // host's environment can send the hook elsewhere.

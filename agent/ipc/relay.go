@@ -33,7 +33,7 @@ func Relay(args []string) (exit int) {
 		return 0
 	}
 	conn, err := dial(place, Patience) // first, so that the service wakes up meanwhile
-	frame.fill()
+	frame.fill(place)
 
 	var reply Reply
 	if err == nil {
@@ -72,13 +72,20 @@ func parse(args []string) (Place, *Frame) {
 	return place, frame
 }
 
-func (f *Frame) fill() {
+func (f *Frame) fill(place Place) {
 	f.ID = strconv.FormatUint(rand.Uint64(), 36) + "-" + strconv.FormatUint(rand.Uint64(), 36)
 	f.Dir, _ = os.Getwd()
 	f.Parent = os.Getppid()
+	_, err := os.Stat(place.Hold())
+	f.Held = err == nil
 	for _, name := range Vars() {
 		if value := os.Getenv(name); value != "" {
 			f.Env = append(f.Env, name+"="+value)
+		}
+	}
+	for _, name := range KeyVars() {
+		if os.Getenv(name) != "" {
+			f.Env = append(f.Env, name+"=set")
 		}
 	}
 	f.Payload, _ = io.ReadAll(io.LimitReader(os.Stdin, MaxPayload))
@@ -114,5 +121,6 @@ func fallBack(place Place, frame *Frame) Reply {
 	defer time.AfterFunc(Patience, func() { _ = agent.Kill() }).Stop()
 	_ = frame.Message().Write(toAgent)
 	reply, _ := ReadReply(fromAgent)
+	_, _ = io.Copy(io.Discard, fromAgent) // it answers first and spools after, so a hung home cannot swallow a denial
 	return reply
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"halofy-agent/agent/config"
+	"halofy-agent/agent/identity"
 	"halofy-agent/agent/uplink"
 	"halofy-agent/protocol"
 )
@@ -65,22 +66,64 @@ func (l *Link) Adopt(ctx context.Context, server string, enrollment protocol.Enr
 	if before.Server == server && before.Enrollment == enrollment {
 		return nil
 	}
+	// Another server's policy no longer applies, and its revisions mean nothing here.
+	fresh := before.Enrollment.Device != enrollment.Device && before.Enrollment.PolicyKey != enrollment.PolicyKey
+	if !fresh {
+		next.Trust(enrollment.PolicyKey)
+	}
 	next.Server, next.Enrollment = server, enrollment
-	if err := next.Save(l.dir); err != nil {
+	if err := l.become(next); err != nil {
 		return err
 	}
 	slog.Info("enrolled", "server", server, "device", enrollment.Device)
-
 	l.mu.Lock()
-	l.device, l.health.EnrollError = next, ""
+	l.health.EnrollError = ""
 	err := l.connect()
 	l.mu.Unlock()
-	if err != nil || before.Enrollment.PolicyKey == enrollment.PolicyKey {
+	if err != nil || !fresh {
 		return err
 	}
-	// Another server's policy no longer applies, and its revisions mean nothing here.
 	_ = os.Remove(l.dir.Public("policy.tar.gz"))
 	return l.loadPolicy(ctx)
+}
+
+// become stores a changed identity, and takes it on. The caller holds updating.
+func (l *Link) become(next identity.Device) error {
+	if err := next.Save(l.dir); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.device = next
+	l.publish()
+	return nil
+}
+
+// confirm notes that the server behind a client knows the device. If its address
+// is new, it is thus the old server that has moved.
+func (l *Link) confirm(client *uplink.Client) error {
+	l.updating.Lock()
+	defer l.updating.Unlock()
+	l.mu.Lock()
+	next, moved := l.device, l.client == client && l.device.Server != l.server()
+	next.Server = l.server()
+	l.mu.Unlock()
+	if !moved {
+		return nil
+	}
+	return l.become(next)
+}
+
+// Enrolled returns the client that account keys may be used with, and the device's
+// id there. A newly set server gets none until it has shown that it knows the device.
+func (l *Link) Enrolled() (*uplink.Client, string, error) {
+	client, err := l.Client()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err == nil && l.device.Server != l.server() {
+		err = fmt.Errorf("%s has not shown that it is the server that you signed in to", l.server())
+	}
+	return client, l.device.Enrollment.Device, err
 }
 
 // enroll presents the enrollment token, and reports whether there is one.

@@ -34,25 +34,46 @@ func (l *Link) Nudge() {
 func (l *Link) Run(ctx context.Context, crew Crew) {
 	const breather = 250 * time.Millisecond // bounds the rate, whatever accounts and server do
 	var backoff uplink.Backoff
-	for wait := time.Duration(0); ctx.Err() == nil; {
-		poll, interrupt := context.WithCancel(ctx)
-		go func() {
-			select {
-			case <-l.nudge:
-				interrupt()
-			case <-poll.Done():
-			}
-		}()
-		if err := l.beat(poll, crew, wait); err == nil {
-			backoff.Reset()
-			wait = protocol.MaxWait
-		} else if poll.Err() == nil {
-			uplink.Sleep(poll, backoff.Next(err))
-			wait = 0 // so that a recovery shows at once
+	// An urgent heartbeat is answered at once, and nothing cuts it short. So a
+	// recovery shows quickly, and no stream of news can keep orders from arriving.
+	for urgent, interrupted := true, false; ctx.Err() == nil; uplink.Sleep(ctx, breather) {
+		poll, cancel := l.untilNudged(ctx)
+		var err error
+		if urgent {
+			err = l.beat(ctx, crew, 0)
+		} else {
+			err = l.beat(poll, crew, protocol.MaxWait)
 		}
-		interrupt()
-		uplink.Sleep(ctx, breather)
+		switch {
+		case err == nil:
+			backoff.Reset()
+			urgent, interrupted = false, false
+		case errors.Is(err, context.Canceled):
+			urgent, interrupted = interrupted, true
+		default:
+			uplink.Sleep(poll, backoff.Next(err))
+			urgent = true
+		}
+		cancel()
 	}
+}
+
+// untilNudged returns a context that the next news ends; what came before is about
+// to be reported.
+func (l *Link) untilNudged(ctx context.Context) (context.Context, context.CancelFunc) {
+	select {
+	case <-l.nudge:
+	default:
+	}
+	ctx, end := context.WithCancel(ctx)
+	go func() {
+		select {
+		case <-l.nudge:
+			end()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, end
 }
 
 // Beat sends one heartbeat now, and carries out its orders.
@@ -69,9 +90,9 @@ func (l *Link) beat(ctx context.Context, crew Crew, wait time.Duration) error {
 		// News of our own must not interrupt a download.
 		download, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		err = l.updatePolicy(download, client, orders.Policy)
+		err = errors.Join(l.confirm(client), l.updatePolicy(download, client, orders))
 	}
-	if !errors.Is(err, context.Canceled) && !errors.Is(err, ErrNotEnrolled) {
+	if !errors.Is(err, context.Canceled) && !errors.Is(err, ErrNotEnrolled) && !errors.Is(err, ErrRetired) {
 		l.noteContact(orders.Tag, err)
 	}
 	return err
@@ -90,6 +111,9 @@ func (l *Link) exchange(
 		return client.Heartbeat(ctx, device.Seed.Signer(), beat)
 	}
 
+	if device.Retired {
+		return protocol.Orders{}, ErrRetired
+	}
 	err := ErrNotEnrolled
 	if device.Enrollment.Device != "" {
 		var orders protocol.Orders

@@ -70,6 +70,9 @@ func Open(ctx context.Context, place ipc.Place, serverFlag string) (*Link, error
 	return l, nil
 }
 
+// Managed reports whether the service is machine-wide.
+func (l *Link) Managed() bool { return l.place.Managed() }
+
 // Gate returns the gate with the policy in force.
 func (l *Link) Gate() *gate.Gate { return l.gate.Load() }
 
@@ -87,18 +90,31 @@ func (l *Link) Health() health.Link {
 	defer l.mu.Unlock()
 	h := l.health
 	h.Server, h.Device, h.Revision = l.server(), l.device.Enrollment.Device, l.Gate().Policy.Revision()
-	h.HasToken = l.settings[config.EnrollToken].Value != ""
+	h.Retired, h.HasToken = l.device.Retired, l.settings[config.EnrollToken].Value != ""
 	if l.client != nil {
 		h.NoteSkew(l.client)
 	}
 	return h
 }
 
+// Settings returns the settings in force, without their secrets.
+func (l *Link) Settings() config.Settings {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	shown := config.Settings(l.settings.Shown())
+	if shown[config.Server].Value == "" && l.device.Server != "" {
+		shown[config.Server] = config.Setting{Value: l.device.Server, Source: "halofy-agent login"}
+	}
+	return shown
+}
+
 // Reload takes up changed settings. If they do not load, the old ones stay.
 func (l *Link) Reload() {
+	exposed := config.Protect(l.place)
 	settings, err := config.Load(l.place, l.serverFlag)
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.health.Exposed = health.Text(exposed)
 	if err == nil && l.settings != nil && l.health.ConfigError == "" && maps.Equal(settings, l.settings) {
 		return
 	}
@@ -121,7 +137,7 @@ func (l *Link) server() string { return cmp.Or(l.settings[config.Server].Value, 
 func (l *Link) connect() error {
 	options := l.settings.Uplink()
 	options.Server = l.server()
-	l.publish(options)
+	l.publish()
 	if options.Server == "" {
 		return nil
 	}
@@ -134,12 +150,16 @@ func (l *Link) connect() error {
 	return nil
 }
 
-func (l *Link) publish(options uplink.Options) {
-	next := snapshot.Device{
-		Facts: l.facts, Enrollment: l.device.Enrollment, SpoolKey: spool.PublicKey(l.device.Spool),
-		Server: options.Server, CAFile: options.CAFile, Proxied: options.Proxy != "",
+func (l *Link) publish() {
+	l.health.SnapshotError = health.Text(snapshot.WriteDevice(l.dir, l.snapshot()))
+}
+
+func (l *Link) snapshot() snapshot.Device {
+	return snapshot.Device{
+		Facts: l.facts, Enrollment: l.device.Enrollment, FormerPolicyKey: l.device.FormerPolicyKey,
+		SpoolKey: spool.PublicKey(l.device.Spool),
+		Server:   l.server(), CAFile: l.settings[config.CAFile].Value, Proxied: l.settings[config.Proxy].Value != "",
 	}
-	l.health.SnapshotError = health.Text(snapshot.WriteDevice(l.dir, next))
 }
 
 // Client returns the client for the device's server.

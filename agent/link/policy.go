@@ -11,14 +11,15 @@ import (
 	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/uplink"
 	"halofy-agent/policy"
+	"halofy-agent/protocol"
 )
 
 // loadPolicy puts the stored policy in force.
 func (l *Link) loadPolicy(ctx context.Context) error {
 	l.mu.Lock()
-	key := l.device.Enrollment.PolicyKey
+	device := l.device
 	l.mu.Unlock()
-	engine, err := snapshot.ReadPolicy(ctx, l.dir, key)
+	engine, err := snapshot.ReadPolicy(ctx, l.dir, device.Enrollment.PolicyKey, device.FormerPolicyKey)
 	if engine == nil {
 		return fmt.Errorf("preparing the default policy: %w", err)
 	}
@@ -28,10 +29,10 @@ func (l *Link) loadPolicy(ctx context.Context) error {
 
 // updatePolicy fetches the revision that the server wants. It fails only if the
 // download does: a bundle that is unusable is a finding, and the last good one stays.
-func (l *Link) updatePolicy(ctx context.Context, client *uplink.Client, wanted int64) error {
+func (l *Link) updatePolicy(ctx context.Context, client *uplink.Client, orders protocol.Orders) error {
 	l.updating.Lock()
 	defer l.updating.Unlock()
-	current := l.Gate().Policy
+	current, wanted := l.Gate().Policy, orders.Policy
 	l.mu.Lock()
 	l.health.Wanted = wanted
 	device := l.device
@@ -40,6 +41,12 @@ func (l *Link) updatePolicy(ctx context.Context, client *uplink.Client, wanted i
 		return nil
 	}
 
+	// The new key is stored before the bundle that it signed, and the former one
+	// is dropped after, so that whichever bundle a crash leaves can be verified.
+	if key := protocol.Follow(device.Enrollment.PolicyKey, orders.PolicyKeys); key != device.Enrollment.PolicyKey {
+		device.Trust(key)
+		_ = l.become(device) // if the disk is full, so it is for the bundle
+	}
 	signed, err := client.Policy(ctx, device.Seed.Signer())
 	if err != nil {
 		return fmt.Errorf("fetching policy: %w", err)
@@ -55,15 +62,18 @@ func (l *Link) updatePolicy(ctx context.Context, client *uplink.Client, wanted i
 	// A full disk never changes a decision: the new policy applies even if it cannot be stored.
 	if err = snapshot.WritePolicy(l.dir, signed); err != nil {
 		err = fmt.Errorf("revision %d could not be stored: %w", engine.Revision(), err)
+	} else if device.FormerPolicyKey != "" {
+		device.FormerPolicyKey = ""
+		err = l.become(device)
 	}
 	l.enforce(engine, err)
 	return nil
 }
 
 func (l *Link) enforce(engine *policy.Engine, trouble error) {
-	previous := l.gate.Swap(gate.New(engine, l.detector, l.facts))
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	previous := l.gate.Swap(gate.New(engine, l.detector, l.snapshot().Policy(l.dir)))
 	if text := health.Text(trouble); previous == nil || previous.Policy != engine || text != l.health.PolicyError {
 		l.health.PolicyError = text
 		slog.Info("policy", "revision", engine.Revision(), "error", text)

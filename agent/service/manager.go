@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -21,6 +22,20 @@ import (
 // manager once it is installed there, and as a plain background process otherwise.
 type Manager struct{ Place ipc.Place }
 
+// systemdUnit ends in the target that wants it. The library's own unit waits two
+// minutes before a restart, and names a target that an account's systemd lacks.
+const systemdUnit = `[Unit]
+Description={{Description}}
+StartLimitIntervalSec=0
+
+[Service]
+ExecStart={{Path | cmdEscape}}{{range Arguments}} {{. | cmd}}{{end}}
+Restart=on-failure
+RestartSec=2
+
+[Install]
+WantedBy=`
+
 func (m Manager) native(program native.Interface, wait func()) (native.Service, error) {
 	return native.New(program, &native.Config{
 		Name:        "halofy-agent",
@@ -29,6 +44,7 @@ func (m Manager) native(program native.Interface, wait func()) (native.Service, 
 		Arguments:   append([]string{"service", "run", "--log"}, m.Place.Args()...),
 		Option: native.KeyValue{
 			"UserService": !m.Place.Managed(), "RunWait": wait, "RunAtLoad": true, "OnFailure": "restart",
+			"SystemdScript": systemdUnit + map[bool]string{true: "multi-user.target\n", false: "default.target\n"}[m.Place.Managed()],
 		},
 	})
 }
@@ -43,7 +59,7 @@ func (m Manager) installed() native.Service {
 	if err == nil {
 		_, err = s.Status()
 	}
-	if err != nil && !m.Place.Managed() || errors.Is(err, native.ErrNotInstalled) {
+	if err != nil && !strings.Contains(err.Error(), "failed state") { // systemd's word for one that has crashed
 		return nil
 	}
 	return s
@@ -89,12 +105,12 @@ func (m Manager) Start(ctx context.Context) error {
 	if err := m.dir().Prepare(m.Place.Managed()); err != nil {
 		return fmt.Errorf("preparing the state folder: %w", err)
 	}
-	start := func() error { return m.Place.Launch("service", "run", "--log") }
+	start := func() error { return errors.Join(os.WriteFile(m.wantedPath(), nil, 0o600), m.launch()) }
 	if s := m.installed(); s != nil {
 		start = s.Start
 	}
 	if err := start(); err != nil {
-		return err
+		return fmt.Errorf("starting the service: %w", err)
 	}
 	if m.await(ctx, 10*time.Second, m.answers) {
 		return nil
@@ -104,8 +120,22 @@ func (m Manager) Start(ctx context.Context) error {
 	return fmt.Errorf("the service did not start; %s ends:\n%s", m.logPath(), log[bytes.LastIndexByte(log, '\n')+1:])
 }
 
+// Revive starts a service again that Start put in the background, unless it was
+// stopped on purpose. No service manager would do that after a restart.
+func (m Manager) Revive() error {
+	if _, err := os.Stat(m.wantedPath()); err == nil && m.ended(context.Background()) {
+		return m.launch()
+	}
+	return nil
+}
+
+func (m Manager) launch() error { return m.Place.Launch("service", "run", "--log") }
+
+func (m Manager) wantedPath() string { return m.dir().Private("wanted") }
+
 // Stop returns once the service has ended.
 func (m Manager) Stop(ctx context.Context) error {
+	_ = os.Remove(m.wantedPath())
 	if m.ended(ctx) {
 		return nil
 	}

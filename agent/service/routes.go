@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"halofy-agent/agent/account"
+	"halofy-agent/agent/config"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/link"
@@ -16,6 +17,11 @@ func (s *Service) routes() control.Handlers[caller] {
 	control.Handle(h, control.Report, s.report)
 	control.Handle(h, control.Sync, s.sync)
 	control.Handle(h, control.Stop, s.stopOnRequest)
+	control.Handle(h, control.Retire, s.retire)
+	control.Handle(h, control.Settings, func(context.Context, caller, control.None) (config.Settings, error) {
+		s.link.Reload()
+		return s.link.Settings(), nil
+	})
 	route(h, control.Disclose, (*account.Account).Disclose)
 	route(h, control.Redeem, (*account.Account).Redeem)
 	route(h, control.Authorize, (*account.Account).Authorize)
@@ -24,6 +30,13 @@ func (s *Service) routes() control.Handlers[caller] {
 	route(h, control.Logout, (*account.Account).Logout)
 	route(h, control.Surveyed, (*account.Account).Surveyed)
 	route(h, control.HandOver, (*account.Account).HandOver)
+	route(h, control.Explain, (*account.Account).Explain)
+	route(h, control.RequestGrant, (*account.Account).RequestGrant)
+	route(h, control.Usage, (*account.Account).Usage)
+	route(h, control.Unprobed, (*account.Account).Unprobed)
+	route(h, control.Probed, (*account.Account).Probed)
+	route(h, control.Invitation, (*account.Account).Invitation)
+	route(h, control.Invited, (*account.Account).Invited)
 	return h
 }
 
@@ -90,7 +103,7 @@ func (s *Service) sync(ctx context.Context, from caller, _ control.None) (contro
 }
 
 func (s *Service) stopOnRequest(_ context.Context, from caller, _ control.None) (control.None, error) {
-	if s.place.Managed() && !from.admin {
+	if !from.admin {
 		return control.None{}, errors.New("only an administrator can stop the machine-wide service")
 	}
 	s.stop()

@@ -39,6 +39,7 @@ type Service struct {
 
 	machine atomic.Pointer[map[string]hosts.Setup]
 	load    load
+	served  atomic.Int64
 	hooks   sync.RWMutex // held for reading by each hook, so that Close can wait for them
 
 	stop   context.CancelFunc // closes done

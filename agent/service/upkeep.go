@@ -9,6 +9,7 @@ import (
 
 	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/rest"
 )
 
 const (
@@ -21,6 +22,7 @@ const (
 func (s *Service) keepUp(ctx context.Context) {
 	ticker := time.NewTicker(glance)
 	defer ticker.Stop()
+	var sleeper rest.Sleeper
 	for tick := time.Duration(0); ; tick += glance {
 		s.keepCompanion()
 		select {
@@ -35,6 +37,7 @@ func (s *Service) keepUp(ctx context.Context) {
 				a.Upkeep()
 			}
 		}
+		sleeper.Glance(s.served.Load())
 	}
 }
 

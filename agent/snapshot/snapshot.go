@@ -9,6 +9,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"halofy-agent/agent/gate"
@@ -22,13 +24,21 @@ import (
 
 // Device is the part that is the same for every account.
 type Device struct {
-	Facts      protocol.Device     `json:"facts"`
-	Enrollment protocol.Enrollment `json:"enrollment,omitzero"`
-	SpoolKey   []byte              `json:"spool_key"`
-	Server     string              `json:"server,omitempty"`
-	CAFile     string              `json:"ca_file,omitempty"`
+	Facts           protocol.Device     `json:"facts"`
+	Enrollment      protocol.Enrollment `json:"enrollment,omitzero"`
+	FormerPolicyKey protocol.Key        `json:"former_policy_key,omitempty"`
+	SpoolKey        []byte              `json:"spool_key"`
+	Server          string              `json:"server,omitempty"`
+	CAFile          string              `json:"ca_file,omitempty"`
 	// Proxied means that the server is behind a proxy, whose address may hold a password.
 	Proxied bool `json:"proxied,omitempty"`
+}
+
+// Policy returns what policy is told of the device.
+func (d Device) Policy(dir state.Dir) policy.Device {
+	return policy.Device{
+		ID: d.Enrollment.Device, Hostname: d.Facts.Hostname, OS: d.Facts.OS, Managed: d.Facts.Managed, State: string(dir),
+	}
 }
 
 // WriteDevice stores the device's part.
@@ -51,12 +61,21 @@ func WriteSubject(dir state.Dir, user identity.User, s *gate.Subject) error {
 	return err
 }
 
+// Accounts lists the ids of the accounts that have a part.
+func Accounts(dir state.Dir) []string {
+	files, _ := filepath.Glob(subjectPath(dir, "*"))
+	for i, file := range files {
+		files[i] = strings.TrimSuffix(filepath.Base(file), ".json")
+	}
+	return files
+}
+
 // ReadSubject loads an account's part. An account that has none, or only that of
 // an earlier account with its id, is not signed in.
 func ReadSubject(ctx context.Context, dir state.Dir, id string) gate.Subject {
 	user, _ := identity.Lookup(ctx, id)
 	subject, err := state.Read[gate.Subject](subjectPath(dir, id))
-	if err == nil && (user.Name == "" || user.Name == subject.Account) {
+	if err == nil && !user.Replaces(subject.Account, subject.FirstSeen) {
 		return subject
 	}
 	return gate.Subject{Account: cmp.Or(user.Name, id), Home: user.Home, FirstSeen: time.Now()}
@@ -71,16 +90,17 @@ func WritePolicy(dir state.Dir, signed []byte) error {
 
 // ReadPolicy prepares the stored bundle. Without one, that is the default policy.
 // If the bundle is damaged it is the default policy too, beside the error.
-func ReadPolicy(ctx context.Context, dir state.Dir, key protocol.Key) (*policy.Engine, error) {
+func ReadPolicy(ctx context.Context, dir state.Dir, keys ...protocol.Key) (*policy.Engine, error) {
 	signed, err := os.ReadFile(dir.Public("policy.tar.gz"))
 	if os.IsNotExist(err) {
 		return prepare(ctx, bundle.Release{}, 0)
 	}
-	if err == nil {
-		var engine *policy.Engine
-		if engine, err = Compile(ctx, signed, key); err == nil {
+	for _, key := range keys {
+		engine, failure := Compile(ctx, signed, key)
+		if failure == nil {
 			return engine, nil
 		}
+		err = cmp.Or(err, failure)
 	}
 	engine, _ := prepare(ctx, bundle.Release{}, 0)
 	return engine, fmt.Errorf("the stored policy is unusable: %w", err)

@@ -43,3 +43,9 @@ func (c *Client) Policy(ctx context.Context, key ed25519.PrivateKey) ([]byte, er
 	}
 	return bundle, err
 }
+
+// Retire has the server revoke a device key, and every sign-in on its device.
+func (c *Client) Retire(ctx context.Context, key ed25519.PrivateKey) error {
+	_, err := c.send(ctx, request{path: protocol.RetirePath, key: key})
+	return err
+}

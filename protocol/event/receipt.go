@@ -33,3 +33,8 @@ type Rule struct {
 	// Grant is the id of the grant that lifted the rule for this call, if one did.
 	Grant string `json:"grant,omitempty"`
 }
+
+// Stops reports whether the rule kept the work from going on unasked.
+func (r Rule) Stops() bool {
+	return !r.Audit && r.Grant == "" && (r.Outcome == Deny || r.Outcome == Ask)
+}

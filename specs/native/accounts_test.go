@@ -61,6 +61,49 @@ var _ = Describe("The accounts of a managed device", func() {
 		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
 	})
 
+	It("inherit nothing from a deleted account of the same name and uid, whose events still arrive", func() {
+		f.Stop()
+		session := playTurn(alice, f.model, "claude-code", review.Turn{Text: "From the first alice."}).Session
+		Expect(alice.Remove()).To(Succeed())
+		Expect(sandbox.AddAccount("alice")).To(HaveField("Name", "alice"))
+		mustRun(sandbox.Root(), fmt.Sprint("usermod --uid ", alice.UID, " alice; groupmod --gid ", alice.GID, " alice; true"))
+		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
+
+		Expect(f.Start()).To(Succeed())
+		Expect(f.archive(alice, session, event.Prompt)).To(ConsistOf(HaveField("Person", "alice@example.com")))
+		Expect(f.Ctl("keys", "list")).To(ContainSubstring("revoked"))
+	})
+
+	It("are invited to sign in once, at a terminal, and reminded in the host unless they say later", func() {
+		invite := func(account sandbox.Account) string { return mustRun(account, "script -qec 'halofy-agent invite' /dev/null") }
+		start := func(account sandbox.Account) string {
+			return mustRun(account, `echo '{"session_id":"s","hook_event_name":"SessionStart","source":"startup"}' | halofy-hook claude-code`)
+		}
+		Expect(mustRun(bob, "halofy-agent invite")).To(BeEmpty())
+		Expect(invite(bob)).To(ContainSubstring("halofy-agent login"))
+		Expect(start(bob)).To(ContainSubstring("halofy-agent login"))
+		carol := addAccount("carol")
+		mustRun(carol, "halofy-agent login --later")
+		for _, account := range []sandbox.Account{bob, carol, alice, sandbox.Root()} {
+			Expect(invite(account) + start(account)).To(BeEmpty(), account.Name)
+		}
+	})
+
+	It("are all signed out when the device is retired, with their events sent and every hook gone", func() {
+		Expect(alice.WriteFile(".claude/remote-settings.json", `{"permissions": {"deny": ["WebFetch"]}}`)).To(Succeed())
+		mustRun(alice, "halofy-agent sync")
+		playTurn(alice, f.model, "claude-code", chores())
+		Expect(runShell(alice, "halofy-agent service retire --apply").Stderr).To(ContainSubstring("administrator"))
+		Expect(mustRun(sandbox.Root(), "halofy-agent service retire --apply")).To(HavePrefix("Retired, and verified"))
+
+		events, err := f.Events()
+		Expect(err).NotTo(HaveOccurred())
+		expectChores(events)
+		for _, path := range []string{"/etc/claude-code", "/etc/codex", alice.Path(".claude/settings.json"), alice.Path(".local/state/halofy")} {
+			Expect(path).NotTo(BeAnExistingFile())
+		}
+	})
+
 	It("are set aside on a cloned disk, which enrolls as a new device", func() {
 		f.killService()
 		mustRun(sandbox.Root(), `sed -i -E 's/"fingerprint":"[^"]*"|"server":/"fingerprint":"another machine",&/;`+

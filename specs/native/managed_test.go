@@ -3,11 +3,13 @@
 package native_test
 
 import (
+	"fmt"
 	"os"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/tidwall/gjson"
 
 	"halofy-agent/hosts/review"
 	"halofy-agent/protocol/event"
@@ -102,6 +104,42 @@ var _ = DescribeTableSubtree("A managed device with two accounts", func(host str
 		}
 		Expect(f.model.Exchanges().Containing("Anyone there?")).To(BeEmpty())
 		Expect(mustRun(sandbox.Root(), "cat /var/lib/halofy/private/accounts/*/receipts.jsonl")).To(ContainSubstring("rejected"))
+	})
+
+	It("lets a denied command through once with a grant, and again after a rollback", func() {
+		f.expectDenial(alice, host, review.Turn{})
+		id := gjson.Get(mustRun(alice, "halofy-agent grant request --json"), "0.id").Str
+		Expect(f.Ctl("grants", "approve", id)).Error().NotTo(HaveOccurred())
+		twice := func() string {
+			mustRun(alice, "halofy-agent sync; rm -f ran-* passed")
+			destroy := review.Step{Run: "~/bin/terraform destroy && echo passed >>~/passed"}
+			playTurn(alice, f.model, host, review.Turn{Script: review.Script{destroy, destroy}})
+			return runShell(alice, "cat passed").Stdout
+		}
+		Expect(twice()).To(Equal("passed\n"))
+
+		Expect(f.Publish(map[string]string{"none.rego": "package halofy.tool\n"})).To(Succeed())
+		Expect(twice()).To(Equal("passed\npassed\n"))
+		Expect(f.Ctl("policy", "rollback")).Error().NotTo(HaveOccurred())
+		Expect(twice()).To(BeEmpty())
+	})
+
+	It("sends the model no further request once a limit is reached", func() {
+		Expect(f.Ctl("budget", "set", "acme", "0.50", "--per", "day")).Error().NotTo(HaveOccurred())
+		mustRun(alice, "halofy-agent sync")
+		playTurn(alice, f.model, host, review.Turn{Text: "Cheap."})
+		_, _ = alice.Turn(f.model, host, review.Turn{Script: review.Script{
+			{Bill: 150_000}, {Run: "true"}, {Run: "touch ~/too-late"}, {Say: "Done."},
+		}})
+		Expect(alice.Path("too-late")).NotTo(BeAnExistingFile())
+
+		requests := len(f.model.Exchanges())
+		_, _ = alice.Turn(f.model, host, review.Turn{Text: "One more."})
+		Expect(f.model.Exchanges()).To(HaveLen(requests))
+		mustRun(alice, "halofy-agent sync")
+		total, billed := gjson.Get(mustRun(alice, "halofy-agent usage --json"), "total"), f.model.Exchanges().Billed()
+		Expect(total.Get("[input,cache_read,cache_write,output]").Raw).
+			To(Equal(fmt.Sprintf("[%d,%d,%d,%d]", billed.Input, billed.CacheRead, billed.CacheWrite, billed.Output)))
 	})
 
 	It("repairs its hooks", func() {

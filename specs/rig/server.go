@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -78,8 +79,8 @@ func (s *Server) Data() string { return filepath.Join(s.Dir, "data") }
 func (s *Server) Ctl(args ...string) (string, error) {
 	token, err := os.ReadFile(filepath.Join(s.Data(), "admin.token"))
 	env := []string{"HALOFY_SERVER=" + s.URL, "HALOFY_TOKEN=" + strings.TrimSpace(string(token))}
-	if i := strings.Index(strings.Join(s.Args, " "), "--tls-cert "); i >= 0 {
-		args = append(args, "--ca-file", strings.Fields(strings.Join(s.Args, " ")[i:])[1])
+	if i := slices.Index(s.Args, "--tls-cert"); i >= 0 {
+		args = append(args, "--ca-file", s.Args[i+1])
 	}
 	result := run(env, "", append([]string{s.Programs.Path("halofyctl")}, args...)...)
 	return strings.TrimSpace(result.Stdout), errors.Join(err, result.Err())
@@ -92,14 +93,14 @@ func (s *Server) Claim(email, team string) (string, error) {
 }
 
 // Publish makes these files, by name, the organization's policy.
-func (s *Server) Publish(files map[string]string) error {
+func (s *Server) Publish(files map[string]string, flags ...string) error {
 	dir := filepath.Join(s.Dir, "policy")
 	err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700))
 	for name, text := range files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	if err == nil {
-		_, err = s.Ctl("policy", "publish", dir)
+		_, err = s.Ctl(append([]string{"policy", "publish", dir}, flags...)...)
 	}
 	return err
 }

@@ -74,7 +74,7 @@ func (t trial) start() error {
 	}
 
 	fmt.Printf(`
-Start a new conversation, and ask for "terraform destroy" to see a denial. Then look around:
+Start a new conversation, and ask it to run "terraform destroy -help" to see a denial. Then look around:
 
   export PATH=%s:"$PATH" %s=%s
   export HALOFY_SERVER=%s HALOFY_TOKEN=$(cat %s)

@@ -1,0 +1,49 @@
+package companion
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/shirou/gopsutil/v3/process"
+
+	"halofy-agent/agent/ipc"
+	"halofy-agent/hosts/all"
+)
+
+// EndAll ends the companions and invitations of a service, as far as this account may.
+func EndAll(ctx context.Context, place ipc.Place) {
+	processes, _ := process.ProcessesWithContext(ctx)
+	for _, p := range processes {
+		if name, _ := p.NameWithContext(ctx); name != filepath.Base(ipc.Sibling("halofy-agent")) {
+			continue
+		}
+		args, _ := p.CmdlineSliceWithContext(ctx)
+		ours := slices.Contains(args, place.Home) || place.Managed() && !slices.Contains(args, "--home")
+		if ours && (slices.Contains(args, "companion") || slices.Contains(args, "invite")) {
+			_ = p.KillWithContext(ctx) // all that one writes is atomic
+		}
+	}
+}
+
+// Leave takes the account's own hooks out, and deletes its folder unless events
+// are still waiting there.
+func (c *Companion) Leave() error {
+	own := c.service.Place.Own()
+	if _, err := os.Stat(own); errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	for _, host := range all.Hosts() {
+		if err := c.Adapters.Uninstall(host); err != nil {
+			return err
+		}
+	}
+	if waiting, _ := filepath.Glob(filepath.Join(own, "spool", "*", "*")); len(waiting) > 0 || c.Held() {
+		return nil
+	}
+	err := os.RemoveAll(own)
+	_ = os.Remove(filepath.Dir(own)) // only if that is empty now
+	return err
+}

@@ -1,0 +1,48 @@
+package gate
+
+import (
+	"time"
+
+	"halofy-agent/agent/budget"
+	"halofy-agent/agent/consent"
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
+)
+
+// Subject is the account that a hook runs in.
+type Subject struct {
+	Account   string          `json:"account"`
+	Home      string          `json:"home"`
+	FirstSeen time.Time       `json:"first_seen"`
+	Person    protocol.Person `json:"person,omitzero"`
+	Consent   consent.History `json:"consent,omitempty"`
+	// Budget outlasts a sign-in, so that signing out is no way around it.
+	Budget budget.Position `json:"budget,omitzero"`
+	// Versions has each host's installed version, for hooks that do not tell theirs.
+	Versions map[string]string `json:"versions,omitempty"`
+	// Plans has how each host's enrolled profile is paid for, where that is known.
+	Plans map[string]Plan `json:"plans,omitempty"`
+}
+
+// Plan is what is known of one host's enrolled profile.
+type Plan struct {
+	Profile string `json:"profile"`
+	protocol.Subscription
+}
+
+// Billing says how a session's work is paid for, or "" if that is not known or not
+// shared. provider is that of one response, if the host tells it.
+func (s *Subject) Billing(from Origin, provider string) string {
+	plan := s.Plans[from.Host]
+	switch {
+	case !s.Consent.Now().Covers(from.Host, event.Subscription):
+		return ""
+	case from.OwnKey:
+		return event.ByAPIKey
+	case plan.Profile != from.Profile || plan.Kind == protocol.Unavailable:
+		return ""
+	case plan.Kind == event.BySubscription && provider != "" && provider != plan.Provider:
+		return event.ByAPIKey
+	}
+	return plan.Kind
+}

@@ -1,0 +1,24 @@
+// Package rest lets a resident process give memory back when it has nothing to do.
+package rest
+
+import "runtime/debug"
+
+// Sleeper watches a process for a lull.
+type Sleeper struct {
+	work    int64
+	glances int
+}
+
+// Glance is called every few seconds, with any number that changes when the
+// process works. Once that has stood still, memory goes back to the OS; and again
+// now and then, for what the process's own timers have touched.
+func (s *Sleeper) Glance(work int64) {
+	const lull, again = 2, 60
+	if work != s.work {
+		s.work, s.glances = work, 0
+	}
+	if s.glances++; s.glances%again == lull {
+		debug.FreeOSMemory()
+		unmapProgram()
+	}
+}
