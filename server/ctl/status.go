@@ -63,7 +63,7 @@ func (o output) showStatus(status admin.Status) error {
 
 func layerRows(layers []admin.Layer) [][]string {
 	rest := "everyone"
-	if len(layers) > 1 && layers[1].Kind == "stage" {
+	if len(layers) > 1 && layers[1].Kind == "stage" && !layers[1].Audit { // one in audit mode runs beside the base
 		rest = "everyone outside the stage"
 	}
 	rows := [][]string{{"LAYER", "FOR", "FILES", "MODE"}}

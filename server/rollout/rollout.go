@@ -8,7 +8,6 @@ package rollout
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"halofy-agent/policy/bundle"
@@ -83,15 +82,15 @@ func Keep(format string, args ...any) Change {
 }
 
 // Layers describes the layers of a release.
-func Layers(r bundle.Release) []admin.Layer {
-	layers := []admin.Layer{{Kind: "base", Files: len(r.Base.Source), Audit: r.Base.Audit}}
-	if s := r.Stage; s != nil {
-		layers = append(layers,
-			admin.Layer{Kind: "stage", Teams: s.Teams, Percent: s.Percent, Files: len(s.Source), Audit: s.Audit})
-	}
-	for _, team := range slices.Sorted(maps.Keys(r.Teams)) {
-		own := r.Teams[team]
-		layers = append(layers, admin.Layer{Kind: "team", Teams: []string{team}, Files: len(own.Source), Audit: own.Audit})
+func Layers(r bundle.Release) (layers []admin.Layer) {
+	for part := range r.Parts() {
+		layer := admin.Layer{Kind: "base", Files: len(part.Source), Audit: part.Audit}
+		if part.Staged {
+			layer.Kind, layer.Teams, layer.Percent = "stage", r.Stage.Teams, r.Stage.Percent
+		} else if part.Team != "" {
+			layer.Kind, layer.Teams = "team", []string{part.Team}
+		}
+		layers = append(layers, layer)
 	}
 	return layers
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"halofy-agent/policy/bundle"
-	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 )
 
@@ -14,13 +13,13 @@ import (
 func Stage(layer bundle.Layer, to admin.Audience) Change {
 	return func(r *bundle.Release) (admin.Policy, error) {
 		stage := &bundle.Stage{Layer: layer}
-		err := aim(stage, to)
+		aim(stage, to)
 		done := outcome("staged %s for %s", describe(layer), audience(stage))
 		if r.Stage != nil {
 			done.Summary += ", and ended the stage for " + audience(r.Stage)
 		}
 		r.Stage = stage
-		return done, err
+		return done, nil
 	}
 }
 
@@ -28,10 +27,10 @@ func Stage(layer bundle.Layer, to admin.Audience) Change {
 func Restage(to admin.Audience) Change {
 	return staged(func(r *bundle.Release) (admin.Policy, error) {
 		before := audience(r.Stage)
-		err := aim(r.Stage, to)
+		aim(r.Stage, to)
 		done := outcome("the stage is for %s", audience(r.Stage))
 		done.Unchanged = audience(r.Stage) == before
-		return done, err
+		return done, nil
 	})
 }
 
@@ -63,21 +62,13 @@ func staged(change Change) Change {
 	}
 }
 
-func aim(stage *bundle.Stage, to admin.Audience) error {
+func aim(stage *bundle.Stage, to admin.Audience) {
 	if to.Teams != nil {
 		stage.Teams = slices.Compact(slices.Sorted(slices.Values(to.Teams)))
 	}
 	if to.Percent != nil {
 		stage.Percent = *to.Percent
 	}
-	switch {
-	case stage.Percent < 0 || stage.Percent > 100:
-		return admin.Refuse(protocol.InvalidRequest, "%d is not a percentage; choose from 0 to 100", stage.Percent)
-	case stage.Percent == 0 && len(stage.Teams) == 0:
-		return admin.Refuse(protocol.InvalidRequest,
-			"the stage would cover nobody; name a team or a percentage, or end a stage with `halofyctl policy abort`")
-	}
-	return nil
 }
 
 func audience(stage *bundle.Stage) string { return Whom(stage.Teams, stage.Percent) }
