@@ -1,0 +1,76 @@
+package authoring
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"halofy-agent/policy"
+	"halofy-agent/policy/bundle"
+	"halofy-agent/policy/shell"
+	"halofy-agent/protocol/event"
+)
+
+// Evaluation is a decision, and what led to it.
+type Evaluation struct {
+	Outcome  event.Outcome    `json:"outcome"`
+	Findings []Finding        `json:"findings"`
+	Withhold []event.Category `json:"withhold,omitempty"`
+	Commands []Command        `json:"commands,omitempty"`
+	// Unparsed means that some of the script did not parse, so Commands may be incomplete.
+	Unparsed bool            `json:"unparsed,omitempty"`
+	Paths    []string        `json:"paths,omitempty"`
+	Input    json.RawMessage `json:"input,omitempty"`
+}
+
+// Finding is one rule's objection, and where the rule is.
+type Finding struct {
+	event.Rule
+	Place
+	Message   string `json:"message"`
+	Grantable string `json:"grantable,omitempty"` // who may approve an exception
+}
+
+// Effect words what the finding does, such as "deny (audit)".
+func (f Finding) Effect() string { return effectOf(policy.Finding{Rule: f.Rule}) }
+
+// Command is the gist of one of input.tool.commands.
+type Command struct {
+	Argv       []string `json:"argv"`
+	Via        []string `json:"via,omitempty"`
+	Unresolved bool     `json:"unresolved,omitempty"`
+	Dynamic    bool     `json:"dynamic,omitempty"`
+}
+
+// Eval decides a question as a device would if src were all that is published.
+func Eval(ctx context.Context, src bundle.Source, q policy.Question) (Evaluation, error) {
+	engine, err := engineOf(ctx, bundle.Release{Base: bundle.Layer{Source: src}})
+	if err != nil {
+		return Evaluation{}, err
+	}
+	d := engine.Decide(ctx, q)
+	e := Evaluation{
+		Outcome: d.Outcome, Findings: []Finding{}, Withhold: d.Withhold,
+		Paths: policy.Paths(q.Call, q.Project, q.Account.Home),
+	}
+	for _, f := range d.Findings {
+		e.Findings = append(e.Findings, Finding{f.Rule, placeIn(engine, q.Person.Team, f.ID), f.Message, f.Grantable})
+	}
+	if q.Call != nil && q.Call.Script != "" {
+		script := shell.Parse(q.Call.Script, q.Call.Dialect)
+		e.Unparsed = script.Unparsed
+		for _, c := range script.Commands {
+			e.Commands = append(e.Commands, Command{c.Argv, c.Via, c.Unresolved, c.Dynamic})
+		}
+	}
+	return e, ctx.Err()
+}
+
+// failedPrefix starts the id of a finding that stands for a rule's failure.
+const failedPrefix = "error:"
+
+// placeIn finds the rule that gave a finding its id.
+func placeIn(engine *policy.Engine, team, id string) Place {
+	info, _ := engine.Rule(team, strings.TrimPrefix(id, failedPrefix))
+	return Place{info.File, info.Line}
+}
