@@ -143,7 +143,9 @@ var _ = onEachDatabase("Policy", func(w *world) {
 	It("keeps a team's own layer through other changes, until it is withdrawn", func() {
 		w.roll("own", "--team", "ACME/eng")
 		w.roll("a")
-		Expect(release()).To(Equal(bundle.Release{Base: layer("a"), Teams: map[string]bundle.Layer{"acme/eng": layer("own")}}))
+		Expect(release()).To(Equal(bundle.Release{
+			Base: layer("a"), Teams: map[string]bundle.Layer{"acme/eng": layer("own")},
+		}))
 		w.ctl("policy", "withdraw", "--team", "acme/eng")
 		Expect(release().Teams).To(BeEmpty())
 	})
