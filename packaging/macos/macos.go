@@ -62,7 +62,7 @@ func Build(ctx context.Context, o Options) (file string, err error) {
 	if err := cmp.Or(ctx.Err(), writeComponent(component, work, o), os.MkdirAll(o.Out, 0o755)); err != nil {
 		return "", err
 	}
-	file = filepath.Join(o.Out, "halofy-agent-"+o.Version+".pkg")
+	file = filepath.Join(o.Out, "halofy-agent_"+o.Version+"_universal.pkg")
 	return file, durable.Replace(file, func(f *os.File) error {
 		_, err := flatpkg.BuildProduct(flatpkg.ProductOptions{
 			Packages: []string{component}, Title: "Halofy agent", ProductID: identifier, ProductVersion: o.Version,

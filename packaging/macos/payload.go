@@ -24,8 +24,8 @@ func stage(ctx context.Context, work string, o Options, material pki.SigningMate
 	if err := os.CopyFS(work, files); err != nil {
 		return err
 	}
-	if err := copyShare(filepath.Join(home, "share"), o.Share); err != nil {
-		return err
+	if err := os.CopyFS(filepath.Join(home, "share"), os.DirFS(o.Share)); err != nil {
+		return fmt.Errorf("copy the manual from %q: %w", o.Share, err)
 	}
 	if err := os.Mkdir(filepath.Join(home, "bin"), 0o755); err != nil {
 		return err
@@ -49,19 +49,6 @@ func stage(ctx context.Context, work string, o Options, material pki.SigningMate
 			return os.Chmod(path, 0o755)
 		}
 		return os.Chmod(path, 0o644)
-	})
-}
-
-// copyShare leaves out the pages and completions of the server's programs.
-func copyShare(to, from string) error {
-	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
-		return fmt.Errorf("copy the manual from %q: %w", from, err)
-	}
-	return filepath.WalkDir(to, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !strings.Contains(entry.Name(), "halofy-server") && !strings.Contains(entry.Name(), "halofyctl") {
-			return err
-		}
-		return os.Remove(path)
 	})
 }
 

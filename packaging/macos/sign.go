@@ -100,6 +100,9 @@ func signProgram(path, arch, id string, material pki.SigningMaterial) error {
 	if err := program.RemoveSigningContent(); err != nil {
 		return err
 	}
+	if err := alignEnd(program); err != nil {
+		return err
+	}
 	if err := program.AddEmptyCodeSigningCmd(); err != nil {
 		return err
 	}
@@ -120,4 +123,17 @@ func signProgram(path, arch, id string, material pki.SigningMaterial) error {
 		return err
 	}
 	return program.Patch(signature, len(signature), uint64(place.DataOffset))
+}
+
+// alignEnd pads the last segment, so that the signature starts where Apple's tools expect one to.
+func alignEnd(program *macho.File) error {
+	const alignment = 16
+	segment := program.Segment("__LINKEDIT").SegmentHeader
+	end := segment.Offset + segment.Filesz
+	padding := make([]byte, -end%alignment)
+	if err := program.Patch(padding, len(padding), end); err != nil {
+		return err
+	}
+	segment.Filesz += uint64(len(padding))
+	return program.UpdateSegmentHeader(segment)
 }
