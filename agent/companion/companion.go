@@ -32,6 +32,7 @@ type Companion struct {
 
 	service  control.Service
 	lastCall atomic.Int64 // in Unix seconds
+	records  atomic.Int64 // read so far
 	tended   map[string]hosts.Setup
 }
 
@@ -61,7 +62,7 @@ func (c *Companion) Attach(ctx context.Context) (<-chan struct{}, error) {
 }
 
 func (c *Companion) answer(ctx context.Context, conn net.Conn) {
-	handlers := control.Handlers[control.None]{}
+	handlers := control.Handlers[*Companion]{}
 	control.Handle(handlers, control.Read, read)
 	control.Handle(handlers, control.Identify, identify)
 	for {
@@ -70,23 +71,24 @@ func (c *Companion) answer(ctx context.Context, conn net.Conn) {
 			return
 		}
 		c.lastCall.Store(time.Now().Unix())
-		if handlers.Answer(ctx, control.None{}, call).Write(conn) != nil {
+		if handlers.Answer(ctx, c, call).Write(conn) != nil {
 			return
 		}
 	}
 }
 
-func read(_ context.Context, _ control.None, r capture.Reading) (control.Batch, error) {
+func read(_ context.Context, c *Companion, r capture.Reading) (control.Batch, error) {
 	host, _ := all.Named(r.Host)
 	transcriber, ok := host.(hosts.Transcriber)
 	if !ok {
 		return control.Batch{}, fmt.Errorf("%s keeps no transcript", r.Host)
 	}
 	batch, err := transcript.Read(transcriber, r.Session, r.Cursor)
+	c.records.Add(int64(len(batch.Records)))
 	return control.Batch(batch), err
 }
 
-func identify(ctx context.Context, _ control.None, p control.Process) (string, error) {
+func identify(ctx context.Context, _ *Companion, p control.Process) (string, error) {
 	host, known := all.Named(p.Host)
 	if !known {
 		return "", nil

@@ -93,7 +93,7 @@ func (c *Companion) work(ctx context.Context, detached <-chan struct{}) {
 		if c.idle() {
 			return
 		}
-		sleeper.Glance(c.lastCall.Load() + surveyed.Unix())
+		sleeper.Glance(c.records.Load() + surveyed.Unix())
 	}
 }
 

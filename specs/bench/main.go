@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 
 	"halofy-agent/specs/rig"
 )
@@ -23,6 +25,7 @@ type bench struct {
 	floor  string // an empty Go program that reads stdin
 	peer   string
 	runs   int
+	only   string
 }
 
 func main() {
@@ -30,6 +33,7 @@ func main() {
 	bin := flag.String("bin", "bin", "the folder with the built programs")
 	flag.StringVar(&b.peer, "peer", "", "another tool's PreToolUse hook command, to time beside ours")
 	flag.IntVar(&b.runs, "runs", 2000, "how often to run a small hook")
+	flag.StringVar(&b.only, "only", "", "run only these parts, such as hooks,rest")
 	flag.Parse()
 	if err := b.run(*bin); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -67,5 +71,15 @@ func (b *bench) run(bin string) error {
 
 	fmt.Printf("%s/%s, %d cores, %s, state in %s\n\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), os.TempDir())
-	return b.hooks()
+	for _, part := range []struct {
+		name string
+		run  func() error
+	}{{"hooks", b.hooks}, {"rest", b.rest}} {
+		if b.only == "" || slices.Contains(strings.Split(b.only, ","), part.name) {
+			if err := part.run(); err != nil {
+				return fmt.Errorf("%s: %w", part.name, err)
+			}
+		}
+	}
+	return nil
 }
