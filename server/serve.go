@@ -53,6 +53,8 @@ func Command() *cobra.Command {
 	flags.StringVar(&o.URL, "url", "", "the `URL` that devices and browsers use (default: from --listen)")
 	flags.StringVar(&o.Database, "database", "", "a postgres:// `URL`, to use in place of SQLite")
 	flags.StringVar(&o.Organization, "organization", "your organization", "the `NAME` on consent screens")
+	flags.StringVar(&o.TimeZone, "time-zone", "",
+		"the `ZONE` of budgets and usage by day, such as Europe/Berlin (default: the last one given, or UTC)")
 	flags.StringVar(&o.certFile, "tls-cert", "", "serve TLS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&o.keyFile, "tls-key", "", "the PEM `FILE` with that certificate's key")
 	flags.BoolVar(&o.BehindProxy, "behind-proxy", false, "take callers' addresses from X-Forwarded-For")

@@ -31,6 +31,7 @@ type Config struct {
 	URL          string // the public address, with no path
 	Organization string
 	BehindProxy  bool
+	TimeZone     string // empty to keep the one in the database, which starts as UTC
 	Log          *slog.Logger
 }
 
@@ -49,6 +50,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := db.StartAccounting(ctx, config.TimeZone); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	ctx, stop := context.WithCancel(ctx)
 	s := &Server{mux: http.NewServeMux(), store: db, stop: stop}
 	shared := &site.Site{
@@ -59,6 +63,14 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.chores.Go(func() { repeat(ctx, config.Log.With("chore", "look for changes"), noticeEvery, db.Notice) })
+	s.chores.Go(func() { repeat(ctx, config.Log.With("chore", "end raises"), noticeEvery, db.ExpireRaises) })
+	s.chores.Go(func() {
+		// This follows a release with new prices, and finishes a change of price that was cut short.
+		repeat(ctx, config.Log.With("chore", "price earlier usage"), sweepEvery, func(ctx context.Context) error {
+			_, err := db.PriceUnpriced(ctx)
+			return err
+		})
+	})
 	s.chores.Go(func() {
 		repeat(ctx, config.Log.With("chore", "delete what has expired"), sweepEvery, func(ctx context.Context) error {
 			deleted, err := db.Sweep(ctx)

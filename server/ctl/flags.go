@@ -3,6 +3,7 @@ package ctl
 import (
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -72,4 +73,22 @@ func parseTime(text string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, errors.New("write a date (2027-01-31), a time (2027-01-31T09:00:00Z) or how long ago (12h, 7d)")
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	into  *string
+	words []string
+}
+
+func (c choice) String() string { return *c.into }
+func (c choice) Type() string   { return strings.Join(c.words, "|") }
+
+func (c choice) Set(text string) error {
+	word := strings.ToLower(strings.TrimSpace(text))
+	if !slices.Contains(c.words, word) {
+		return errors.New("use one of " + strings.Join(c.words, ", "))
+	}
+	*c.into = word
+	return nil
 }

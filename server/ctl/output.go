@@ -3,9 +3,11 @@ package ctl
 import (
 	"bytes"
 	"cmp"
+	"encoding/csv"
 	"fmt"
 	"io"
 	"net/url"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -69,6 +71,38 @@ func (o output) table(rows [][]string) error {
 		fmt.Fprintln(w, strings.Join(row, "\t"))
 	}
 	return w.Flush()
+}
+
+// alignRight pads the figures in rows, which start at a column, so that their digits line up.
+func alignRight(rows [][]string, first int) [][]string {
+	for column := first; column < len(rows[0]); column++ {
+		width := 0
+		for _, row := range rows {
+			width = max(width, len(row[column]))
+		}
+		for _, row := range rows {
+			row[column] = fmt.Sprintf("%*s", width, row[column])
+		}
+	}
+	return rows
+}
+
+// csv prints rows for a spreadsheet. Their first columns are text: a cell there
+// that would be run as a formula, or read as a number, gets an apostrophe.
+func (o output) csv(rows [][]string, texts int) error {
+	for _, row := range rows {
+		for i, cell := range row[:texts] {
+			row[i] = command.Plain(cell)
+			start, _ := utf8.DecodeRuneInString(cell)
+			_, notNumber := strconv.ParseFloat(cell, 64)
+			// Where the list separator is a semicolon, a new cell starts after one.
+			row[i] = strings.ReplaceAll(row[i], ";", ";'")
+			if !unicode.IsLetter(start) && !unicode.IsDigit(start) || notNumber == nil {
+				row[i] = "'" + row[i]
+			}
+		}
+	}
+	return csv.NewWriter(o.stdout).WriteAll(rows)
 }
 
 // listing says how to show a list.

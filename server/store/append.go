@@ -39,17 +39,10 @@ func (s *Store) Append(ctx context.Context, a Account, events []*event.Event) ([
 		return nil, err
 	}
 	if err := s.writing(ctx, func(c conn) error {
-		// Locking the person keeps two uploads with the same events from deadlocking.
-		if err := c.exec(`UPDATE people SET role = role WHERE id = $1`, a.person); err != nil {
+		if err := c.lockPerson(a.person); err != nil {
 			return err
 		}
-		if err := c.exec(`UPDATE account_keys SET used = $1 WHERE id = $2`, c.now, a.row); err != nil {
-			return err
-		}
-		if err := s.insertEvents(c, a, entries); err != nil {
-			return err
-		}
-		return s.insertParts(c, a, entries)
+		return s.archive(c, a, entries, 0)
 	}); err != nil {
 		return nil, err
 	}
@@ -60,6 +53,31 @@ func (s *Store) Append(ctx context.Context, a Account, events []*event.Event) ([
 		}
 	}
 	return fates, nil
+}
+
+// lockPerson has the steps that change one person's events and usage run one at a time.
+func (c conn) lockPerson(person int64) error {
+	return c.exec(`UPDATE people SET role = role WHERE id = $1`, person)
+}
+
+// archive stores entries for a person who is locked. For lastCheck, see meter.
+func (s *Store) archive(c conn, a Account, entries []entry, lastCheck int64) error {
+	if err := c.exec(`UPDATE account_keys SET used = $1 WHERE id = $2`, c.now, a.row); err != nil {
+		return err
+	}
+	if err := s.insertEvents(c, a, entries); err != nil {
+		return err
+	}
+	var contents [][]any
+	for _, e := range entries {
+		if e.row != 0 && e.sealed != nil {
+			contents = append(contents, []any{e.row, min(e.Time.UnixNano(), c.now), e.sealed})
+		}
+	}
+	if err := s.insert(c, `contents`, contents, "", nil); err != nil {
+		return err
+	}
+	return s.meter(c, a, entries, lastCheck)
 }
 
 func (s *Store) seal(a Account, events []*event.Event) ([]entry, error) {
@@ -123,46 +141,3 @@ func (s *Store) insertEvents(c conn, a Account, entries []entry) error {
 			return nil
 		})
 }
-
-// insertParts stores the content and usage of new events, and raises the usage
-// of repeated ones.
-func (s *Store) insertParts(c conn, a Account, entries []entry) error {
-	var contents, usage [][]any
-	for _, e := range entries {
-		if e.row != 0 && e.sealed != nil {
-			contents = append(contents, []any{e.row, min(e.Time.UnixNano(), c.now), e.sealed})
-		}
-		if e.row != 0 && e.Tokens != nil {
-			usage = append(usage, append([]any{e.row, e.Tokens.Provider, e.Model}, counts(e.Tokens)...))
-		}
-	}
-	if err := s.insert(c, `contents`, contents, "", nil); err != nil {
-		return err
-	}
-	if err := s.insert(c, `usage`, usage, "", nil); err != nil {
-		return err
-	}
-	for _, e := range entries {
-		if e.row == 0 && e.Tokens != nil {
-			if err := c.exec(raiseUsage, append([]any{a.person, e.ID}, counts(e.Tokens)...)...); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func counts(t *event.Tokens) []any {
-	return []any{t.Input, t.CacheRead, t.CacheWrite, t.CacheWrite1h, t.Output, t.Reasoning}
-}
-
-// Hosts repeat a response with partial figures, in any order, so each count is
-// the highest that was ever reported.
-const raiseUsage = `UPDATE usage SET
-	input = CASE WHEN input < $3 THEN $3 ELSE input END,
-	cache_read = CASE WHEN cache_read < $4 THEN $4 ELSE cache_read END,
-	cache_write = CASE WHEN cache_write < $5 THEN $5 ELSE cache_write END,
-	cache_write_1h = CASE WHEN cache_write_1h < $6 THEN $6 ELSE cache_write_1h END,
-	output = CASE WHEN output < $7 THEN $7 ELSE output END,
-	reasoning = CASE WHEN reasoning < $8 THEN $8 ELSE reasoning END
-	WHERE event = (SELECT id FROM events WHERE person = $1 AND uid = $2)`

@@ -35,12 +35,12 @@ func (s *Store) Export(ctx context.Context, by Actor, f admin.Filter, p Paging) 
 	// Outer joins keep the planner from starting anywhere but at events.
 	events, err := list(c, p.limit(), scanFound, `SELECT e.id, e.uid, e.seq, e.happened, e.received, e.type, e.detail,
 		s.host, s.name, p.email, t.path, d.uid, k.account, coalesce(length(c.sealed), 0), u.provider,
-		coalesce(u.input, 0), coalesce(u.cache_read, 0), coalesce(u.cache_write, 0), coalesce(u.cache_write_1h, 0),
-		coalesce(u.output, 0), coalesce(u.reasoning, 0)
+		coalesce(u.billing, ''), coalesce(u.input, 0), coalesce(u.cache_read, 0), coalesce(u.cache_write, 0),
+		coalesce(u.cache_write_1h, 0), coalesce(u.output, 0), coalesce(u.reasoning, 0)
 		FROM events e LEFT JOIN sessions s ON s.id = e.session LEFT JOIN people p ON p.id = e.person
 		LEFT JOIN teams t ON t.id = e.team LEFT JOIN account_keys k ON k.id = e.account_key
-		LEFT JOIN devices d ON d.id = k.device LEFT JOIN contents c ON c.event = e.id LEFT JOIN usage u ON u.event = e.id
-		WHERE `+strings.Join(where.terms, " AND ")+` ORDER BY e.happened, e.seq, e.id`, where.args...)
+		LEFT JOIN devices d ON d.id = k.device LEFT JOIN contents c ON c.event = e.id
+		LEFT JOIN usage u ON u.event = e.id AND NOT u.gap`+where.where()+` ORDER BY e.happened, e.seq, e.id`, where.args...)
 	if err != nil {
 		return page, err
 	}
@@ -78,7 +78,7 @@ func scanFound(row scanner, e *found) (cursor string, err error) {
 	rest := detail{Event: &e.Event}
 	err = row.Scan(&e.row, &e.ID, &e.seq, &e.happened, instant{&e.Received}, &e.Type, document{&rest},
 		&e.Host, &e.Session, &e.Person, &e.Team, &e.Device, &e.Account, &e.contentBytes, &provider,
-		&t.Input, &t.CacheRead, &t.CacheWrite, &t.CacheWrite1h, &t.Output, &t.Reasoning)
+		&t.Billing, &t.Input, &t.CacheRead, &t.CacheWrite, &t.CacheWrite1h, &t.Output, &t.Reasoning)
 	e.Seq, e.Time = uint64(e.seq), timeOf(e.happened)
 	e.ContentExpired = rest.Content // until unseal finds it
 	if provider.Valid {

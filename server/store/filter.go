@@ -3,8 +3,6 @@ package store
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"halofy-agent/protocol"
@@ -19,22 +17,7 @@ const positionFormat = "%d.%d.%d"
 
 func (p position) String() string { return fmt.Sprintf(positionFormat, p.happened, p.seq, p.row) }
 
-// conditions is a WHERE clause over "events e", with its arguments.
-type conditions struct {
-	terms []string
-	args  []any
-}
-
-// add adds a term, in which each "?" stands for the next of args.
-func (w *conditions) add(term string, args ...any) {
-	for _, arg := range args {
-		w.args = append(w.args, arg)
-		term = strings.Replace(term, "?", "$"+strconv.Itoa(len(w.args)), 1)
-	}
-	w.terms = append(w.terms, term)
-}
-
-// selecting returns the conditions for the events that pass f and follow a cursor.
+// selecting returns the conditions for the "events e" that pass f and follow a cursor.
 // A person, team or type that does not exist is refused, since an empty export
 // would pass for an answer.
 func (c conn) selecting(f admin.Filter, after string) (w conditions, err error) {
@@ -60,8 +43,7 @@ func (c conn) selecting(f admin.Filter, after string) (w conditions, err error) 
 		if err != nil {
 			return w, err
 		}
-		// "0" is the character after "/".
-		w.add(`e.team IN (SELECT id FROM teams WHERE path = ? OR path > ? AND path < ?)`, path, path+"/", path+"0")
+		w.inTeam(`e.team`, path)
 	}
 	if f.Host != "" {
 		w.add(`(SELECT host FROM sessions WHERE id = e.session) = ?`, f.Host)

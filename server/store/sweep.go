@@ -19,7 +19,7 @@ const (
 
 // Sweep deletes what has expired, and returns how many events lost their content.
 func (s *Store) Sweep(ctx context.Context) (total int64, err error) {
-	for _, table := range []string{"nonces", "attempts", "authorizations", "claims", "invitations"} {
+	for _, table := range []string{"nonces", "attempts", "authorizations", "claims", "invitations", "reservations"} {
 		if err := s.writing(ctx, func(c conn) error {
 			return c.exec(`DELETE FROM `+table+` WHERE expires < $1`, c.now-int64(clockMargin))
 		}); err != nil {

@@ -1,0 +1,73 @@
+package store
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// maxLate is the age past which a response's time is put down to a wrong clock.
+	maxLate = 366 * 24 * time.Hour
+	// checkSlack is how much older than the last check a new response may honestly be.
+	checkSlack = 15 * time.Minute
+)
+
+// meter records the usage in entries, whose events have been inserted. For a check,
+// lastCheck is when the key last sent all the usage that it had; otherwise it is 0.
+func (s *Store) meter(c conn, a Account, entries []entry, lastCheck int64) error {
+	stored, err := c.repeated(a, entries)
+	if err != nil {
+		return err
+	}
+	var updates []update
+	place := map[string]int{}
+	for _, r := range stored {
+		place[r.uid], updates = len(updates), append(updates, update{r, r})
+	}
+	for _, e := range entries {
+		if e.row != 0 && (e.Tokens != nil || losesUsage(e.Event)) {
+			r := response{
+				row: e.row, counted: e.Time.UnixNano(), gap: e.Tokens == nil,
+				team: a.Person.Team, host: e.Host, person: a.person, key: a.row, received: c.now,
+			}
+			place[e.ID], updates = len(updates), append(updates, update{now: r})
+		}
+		if i, known := place[e.ID]; known && e.Tokens != nil && !updates[i].now.gap {
+			updates[i].now.raise(e.Event)
+		}
+	}
+	for i := range updates {
+		if r := &updates[i].now; r.misdated(a, lastCheck) {
+			r.counted = r.received
+		}
+	}
+	// A mere repeat keeps the price that it had.
+	_, err = s.revise(c, slices.DeleteFunc(updates, func(r update) bool { return r.now == r.was }))
+	return err
+}
+
+// misdated reports whether r's time cannot be right. A slow clock looks like a late
+// upload, except in a check, which holds only what is new since the last one. That
+// goes too for a response that an upload by the same key has just brought.
+func (r *response) misdated(a Account, lastCheck int64) bool {
+	earliest := lastCheck - int64(checkSlack)
+	return r.counted > r.received || r.counted < r.received-int64(maxLate) ||
+		r.key == a.row && r.received >= earliest && r.counted < earliest
+}
+
+// repeated returns the stored responses that entries repeat.
+func (c conn) repeated(a Account, entries []entry) ([]response, error) {
+	var ids []string
+	for _, e := range entries {
+		if e.row == 0 && e.Tokens != nil {
+			ids = append(ids, e.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	var w conditions
+	w.add(`e.person = ?`, a.person)
+	w.among(`e.uid`, ids)
+	return c.responses(w, "")
+}
