@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"errors"
+	"time"
 
 	"halofy-agent/protocol/event"
 )
@@ -65,6 +66,9 @@ type Hook struct {
 	// OwnKey means that the host's environment gives it an API key or another
 	// provider, so that no subscription can be assumed to pay.
 	OwnKey bool
+	// Result means that a model request is next, after a tool's result or for a
+	// compaction, and that a Verdict with Stop does what the host allows about it.
+	Result bool
 
 	// Call is the tool call to judge, at BeforeTool.
 	Call *event.Call
@@ -86,6 +90,9 @@ type Record struct {
 	// Standby marks a hook's copy of something whose source is the transcript.
 	// It is used only if the session turns out to have none.
 	Standby bool `json:"standby,omitempty"`
+	// Since is set if the record adds up a stretch of time, which ends at the
+	// event's own. It may be kept only if consent held throughout.
+	Since time.Time `json:"since,omitzero"`
 }
 
 // CallID returns the Native of a tool's call or result, or "" if the host gave it

@@ -7,7 +7,9 @@
 //   - setup.go: the entries in the host's settings that make its hooks fire,
 //     which install.go puts in place;
 //   - hook.go: a hook's payload in common terms, and a verdict in the host's;
-//   - transcript.go: what only the host's transcript tells.
+//   - transcript.go and usage.go: what only the host's transcript tells.
+//
+// A host that can say how it is paid for has a fourth, in subscription.go.
 //
 // A command hook and an in-process plugin look the same from here, because a
 // plugin only relays its event as a payload.
@@ -16,6 +18,7 @@ package hosts
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"halofy-agent/protocol/event"
 )
@@ -54,6 +57,11 @@ type Spec struct {
 	Sources map[event.Type]Source
 }
 
+// OwnKey reports whether env has any of KeyVars.
+func (s Spec) OwnKey(env Env) bool {
+	return slices.ContainsFunc(s.KeyVars, func(name string) bool { return env.Vars[name] != "" })
+}
+
 // Source is where a type of event is read from.
 type Source string
 
@@ -67,6 +75,19 @@ const (
 type Env struct {
 	Home string
 	Vars map[string]string
+}
+
+// For returns the environment to run a host's program in, as NAME=VALUE.
+func (e Env) For(program string) []string {
+	// A launcher's interpreter is often beside it, and not on a bare PATH.
+	list, search := []string{}, filepath.Dir(program)
+	for name, value := range e.Vars {
+		if (name == "PATH" || name == "Path") && value != "" {
+			search = value + string(filepath.ListSeparator) + search
+		}
+		list = append(list, name+"="+value)
+	}
+	return append(list, "HOME="+e.Home, "PATH="+search)
 }
 
 // Profile returns the folder that the host uses for its settings under env.

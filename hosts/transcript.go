@@ -19,6 +19,8 @@ type Transcriber interface {
 	// and an error if it could not look everywhere. It runs at every poll, so it
 	// must be cheap once Search.Known is filled.
 	Locate(folder fs.FS, search Search) ([]Transcript, error)
+	// Owner says whose file a path in one of those folders is, if it is a transcript.
+	Owner(path string) (Owner, bool)
 	// NewParser returns a parser for the start of one file.
 	NewParser(session, agent string) Parser
 }
@@ -36,6 +38,14 @@ type Transcript struct {
 	Agent string `json:"agent,omitempty"` // the subagent whose file it is
 }
 
+// Owner is the session that a file belongs to.
+type Owner struct {
+	Group   string // shared by the files whose usage depends on each other; a folder, if several
+	Session string
+	Agent   string
+	Packed  bool // the file is compressed, and cannot be read
+}
+
 // Parser reads the lines of one file, in order. It is a pointer to a struct whose
 // JSON form is stored between reads, so that form must be small, free of content,
 // and readable by every later release.
@@ -46,6 +56,9 @@ type Parser interface {
 	// Time; the reader fills in Session and Agent. A line of an unknown type has
 	// none. If a line of a known type cannot be understood, ok is false.
 	Parse(line gjson.Result) (records []Record, ok bool)
+	// Narrow tells a new parser that only usage and its gaps are wanted, and that it
+	// will read the whole file without being stored.
+	Narrow()
 }
 
 // minResponseID is the length below which an id is taken for a counter, such as

@@ -47,6 +47,17 @@ var _ = Describe("Codex's rollout", func() {
 		Expect(results).To(BeEmpty())
 	})
 
+	It("has a gap for the terminal's title, and finds the reviewer that no hook names", func() {
+		const session, reviewer = "01a2d614-8f56-76c3-b607-2324b05cf0e1", "01a2d614-bf76-7722-91b9-75d6904b1fef"
+		p = codexProfile(p.session.Profile, session)
+		write(rollout("2020/01/03", reviewer), p.recording("0.160.1/transcript-review"))
+		write(rollout("2020/01/03", "01b0"), p.recording("0.160.1/transcript-subagent")) // another session's
+		records := p.given(p.recording("0.160.1/transcript-terminal"))
+		Expect(only(event.Gap, records)).To(ConsistOf(HaveField("Native", "usage/title/"+session)))
+		Expect(only(event.Usage, records)).To(HaveExactElements(
+			HaveField("Event.Agent", ""), HaveField("Event.Agent", ""), HaveField("Event.Agent", reviewer)))
+	})
+
 	It("has the failures that no hook reports", func() {
 		results := only(event.ToolResult, p.given(p.recording("0.160.1/transcript-tools")))
 		Expect(told(results)).To(Equal([]string{

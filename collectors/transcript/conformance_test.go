@@ -27,12 +27,27 @@ func (a archive) add(records []hosts.Record) archive {
 				e.Tokens = new(hosts.Highest(*first.Tokens, *r.Event.Tokens))
 			}
 		}
-		if e.Type == event.Gap { // that of a malformed line has the time of the file
+		if e.Type == event.Gap || !r.Since.IsZero() { // these may have the time of the file
 			e.Time = time.Time{}
 		}
 		a[id] = e
 	}
 	return a
+}
+
+// readUnreliably reads, and may then lose the records, the new cursor or every cursor.
+func (p *profile) readUnreliably(t *rapid.T) []hosts.Record {
+	stored := p.cursor
+	records := p.read()
+	switch rapid.SampledFrom([]string{"stored", "crash", "repeat", "forgotten"}).Draw(t, "outcome") {
+	case "crash":
+		records, p.cursor = nil, stored
+	case "repeat":
+		p.cursor = stored
+	case "forgotten":
+		p.cursor = nil
+	}
+	return records
 }
 
 var _ = Describe("Every recording of", func() {
@@ -105,17 +120,7 @@ func conforms(spec hosts.Spec) {
 				n := min(len(text), rapid.IntRange(200, 4000).Draw(t, "written"))
 				p.append(text[:n])
 				text = text[n:]
-				stored := p.cursor
-				records := p.read()
-				switch rapid.SampledFrom([]string{"stored", "crash", "repeat", "forgotten"}).Draw(t, "outcome") {
-				case "crash":
-					records, p.cursor = nil, stored
-				case "repeat":
-					p.cursor = stored
-				case "forgotten":
-					p.cursor = nil
-				}
-				got.add(records)
+				got.add(p.readUnreliably(t))
 			}
 			NewGomega(func(message string, _ ...int) { t.Fatal(message) }).Expect(got.add(p.read())).To(Equal(want))
 		})

@@ -18,6 +18,7 @@ type cursor struct {
 	Version int    `json:"v"`
 	Folder  string `json:"folder"`
 	Files   []mark `json:"files"`
+	Audit   audit  `json:"audit,omitzero"`
 }
 
 // mark is how far one file has been read.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"io/fs"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -32,6 +33,7 @@ type reading struct {
 	records       []hosts.Record
 	usage         map[string]*event.Tokens // of records, by Native
 	kept, scanned int64
+	modified      time.Time // of the latest file
 }
 
 func (r *reading) full() bool {
@@ -46,6 +48,9 @@ func (r *reading) file(dir folder, m *mark) error {
 		return err
 	}
 	defer file.Close()
+	if info.ModTime().After(r.modified) {
+		r.modified = info.ModTime()
+	}
 
 	next, parser := r.resume(file, *m)
 	if next.Offset < info.Size() && next.Stalled != info.Size() {
@@ -84,14 +89,14 @@ func (r *reading) scan(ls *lines, info fs.FileInfo, parser hosts.Parser, m *mark
 		if err != nil {
 			return err
 		}
-		// A last line counts without its line break only if it is a whole record.
-		if l.unfinished && (!braced(l.text) || !hosts.WellFormed(string(l.text))) {
+		if l.torn() {
 			if l.oversized {
 				m.Stalled = l.end
 			}
 			return nil
 		}
-		records, ok := parse(parser, l)
+		records, note, ok := parse(parser, l)
+		r.after.Audit.observe(note)
 		if !ok {
 			gap, err := r.gap(ls, l, m.Agent)
 			if err != nil {
@@ -108,20 +113,24 @@ func (r *reading) scan(ls *lines, info fs.FileInfo, parser hosts.Parser, m *mark
 	return nil
 }
 
-func parse(parser hosts.Parser, l line) (records []hosts.Record, ok bool) {
+func parse(parser hosts.Parser, l line) (records []hosts.Record, note hosts.Note, ok bool) {
 	switch {
 	case len(l.text) == 0:
-		return nil, !l.oversized
+		return nil, note, !l.oversized
 	case !braced(l.text):
-		return nil, false
+		return nil, note, false
 	case len(l.text) > shortLine && !parser.Wants(l.text):
-		return nil, true
+		return nil, note, true
 	}
 	text := string(l.text)
 	if !hosts.WellFormed(text) {
-		return nil, false
+		return nil, note, false
 	}
-	return parser.Parse(gjson.Parse(text))
+	records, ok = parser.Parse(gjson.Parse(text))
+	if keeper, keeps := parser.(hosts.Bookkeeper); keeps {
+		note = keeper.Note()
+	}
+	return records, note, ok
 }
 
 func braced(text []byte) bool { return len(text) > 1 && text[0] == '{' && text[len(text)-1] == '}' }

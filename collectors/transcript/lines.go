@@ -7,6 +7,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+
+	"halofy-agent/hosts"
 )
 
 // MaxLine is the longest line that is parsed, in bytes: four times what an event
@@ -32,8 +34,24 @@ type line struct {
 }
 
 func newLines(file io.ReaderAt, from, to int64) *lines {
-	stretch := io.NewSectionReader(file, from, to-from)
-	return &lines{file: file, offset: from, buffer: bufio.NewReaderSize(stretch, int(min(to-from+1, bufferSize)))}
+	ls := &lines{}
+	ls.reset(file, from, to)
+	return ls
+}
+
+// reset turns to another stretch, and keeps the buffers if they are large enough.
+func (ls *lines) reset(file io.ReaderAt, from, to int64) {
+	ls.file, ls.offset = file, from
+	if size := int(min(to-from+1, bufferSize)); ls.buffer == nil || ls.buffer.Size() < size {
+		ls.buffer = bufio.NewReaderSize(nil, size)
+	}
+	ls.buffer.Reset(io.NewSectionReader(file, from, to-from))
+}
+
+// torn reports whether l is still being written. A last line counts without its
+// line break only if it is a whole record.
+func (l line) torn() bool {
+	return l.unfinished && (!braced(l.text) || !hosts.WellFormed(string(l.text)))
 }
 
 func (ls *lines) next() (line, error) {

@@ -7,6 +7,11 @@
 // cursor together with the records (cursor.go). Reading anything twice is harmless,
 // because a record's Native does not depend on where in a file it was found; that
 // is also how a truncated or replaced file is dealt with (file.go, lines.go).
+//
+// Some requests show only in a running total that a host writes as it exits. For
+// those, a session's files are read whole into books (book.go), sorted into runs
+// (ledger.go) and subtracted from the total (remainder.go). audit.go does that for
+// a session that is being followed, and survey.go for all that a profile holds.
 package transcript
 
 import (
@@ -94,7 +99,7 @@ func (r *reading) folder(profile, name string, search hosts.Search) (found bool,
 	defer dir.root.Close()
 
 	files, failure := r.host.Locate(dir, search)
-	r.after = cursor{Version: cursorVersion, Folder: name}
+	r.after = cursor{Version: cursorVersion, Folder: name, Audit: r.before.Audit}
 	for _, file := range files {
 		mark := r.before.find(file)
 		if !r.full() {
@@ -105,6 +110,9 @@ func (r *reading) folder(profile, name string, search hosts.Search) (found bool,
 		// Knowing of a file is progress too: it spares the next search.
 		r.advanced = r.advanced || !slices.Contains(search.Known, file)
 		r.after.Files = append(r.after.Files, mark)
+	}
+	if failure == nil && !r.full() {
+		failure = r.audit(dir, files)
 	}
 	if failure != nil && len(r.records) == 0 && r.scanned == 0 {
 		r.advanced = false

@@ -37,6 +37,7 @@ func (Host) Spec() hosts.Spec {
 		ProfileDir:  ".claude",
 		ProfileVar:  "CLAUDE_CONFIG_DIR",
 		Vars:        []string{"AI_AGENT", "CLAUDE_CODE_ENTRYPOINT"},
+		KeyVars:     keyVars(),
 		MachineWide: true,
 		Asks:        true,
 		Sources: map[event.Type]hosts.Source{
@@ -49,5 +50,15 @@ func (Host) Spec() hosts.Spec {
 			event.Compaction:   hosts.FromHook,
 			event.SessionEnd:   hosts.FromHook,
 		},
+	}
+}
+
+// keyVars leaves out CLAUDE_CODE_OAUTH_TOKEN, which is a subscription's.
+func keyVars() []string {
+	return []string{
+		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_FEDERATION_RULE_ID",
+		"ANTHROPIC_PROFILE", "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR", "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+		"CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY",
+		"CLAUDE_CODE_USE_GATEWAY", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_VERTEX",
 	}
 }

@@ -17,6 +17,7 @@ type hookEvent struct {
 
 // hookEvents lists only what is needed, since each costs a process. None is async:
 // the host does not wait for such a hook, so events would lose their order.
+// PostToolBatch and PreCompact record nothing: they are the last word before a request.
 // MessageDisplay is left out because it starts a process for each line of a reply.
 func hookEvents() []hookEvent {
 	return []hookEvent{
@@ -25,6 +26,8 @@ func hookEvents() []hookEvent {
 		{Name: dialect.PreToolUse},
 		{Name: dialect.PostToolUse},
 		{Name: dialect.PostToolUseFailure},
+		{Name: dialect.PostToolBatch},
+		{Name: dialect.PreCompact},
 		{Name: dialect.PostCompact},
 		{Name: dialect.SubagentStop},
 		{Name: dialect.Stop},
@@ -42,6 +45,9 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	h, err := p.Hook(host.Describe)
 	h.Version = version(in.Env.Vars["AI_AGENT"])
 	h.Mode = mode(in.Env.Vars["CLAUDE_CODE_ENTRYPOINT"])
+	h.OwnKey = host.Spec().OwnKey(in.Env)
+	// After PostToolUseFailure the turn goes on, whatever the answer.
+	h.Result = p.Event == dialect.PostToolUse || p.Event == dialect.PostToolBatch || p.Event == dialect.PreCompact
 
 	switch p.Event {
 	case dialect.SubagentStop:
@@ -98,7 +104,14 @@ func mode(entrypoint string) string {
 // Answer words a verdict.
 func (Host) Answer(h hosts.Hook, v hosts.Verdict) hosts.Output {
 	reply := dialect.Word(h, v)
-	if dialect.Refuses(h, v) && h.Moment == hosts.BeforePrompt {
+	switch {
+	case v.Stop && h.Name == dialect.PreCompact: // told only to end the turn, the host compacts first
+		reply = dialect.Reply{Decision: "block", Reason: dialect.Reason(v)}
+	case v.Stop && h.Result:
+		reply = dialect.Reply{}.Ending(v)
+	case v.Stop && h.Moment == hosts.BeforeTool: // without the denial, the tool would still run
+		reply = reply.Ending(v)
+	case dialect.Refuses(h, v) && h.Moment == hosts.BeforePrompt:
 		// The host would print the prompt again, and a secret in it may be the very reason.
 		reply.Specific = dialect.Specific{Event: dialect.UserPromptSubmit, SuppressPrompt: true}
 	}

@@ -18,10 +18,20 @@ import (
 type parser struct {
 	Turn     string   `json:"turn,omitempty"`
 	Response response `json:"response,omitzero"`
+	// Compacted is the time of the latest compaction.
+	Compacted time.Time `json:"compacted,omitzero"`
+
+	narrow     bool
+	note       hosts.Note
+	closed     bool // no row since the latest total has had a time
+	delegating bool // the latest response started a subagent
 }
 
 // NewParser returns a parser for the start of a transcript.
 func (Host) NewParser(_, _ string) hosts.Parser { return new(parser) }
+
+// Narrow leaves out replies.
+func (p *parser) Narrow() { p.narrow = true }
 
 // headSize covers the keys that precede a row's message.
 const headSize = 256
@@ -29,17 +39,21 @@ const headSize = 256
 // Wants passes over tool results and attachments, which are most of a transcript.
 func (p *parser) Wants(line []byte) bool {
 	head := line[:min(len(line), headSize)]
-	if bytes.Contains(head, []byte(`"promptId"`)) && (p.Turn == "" || !bytes.Contains(head, []byte(p.Turn))) {
-		return true
-	}
-	return bytes.Contains(line, []byte(`assistant"`))
+	prompted := bytes.Contains(head, []byte(`"promptId"`))
+	return prompted && (p.Turn == "" || p.delegating || !bytes.Contains(head, []byte(p.Turn))) ||
+		p.narrow && p.closed ||
+		bytes.Contains(head, []byte(totalRow)) || bytes.Contains(head, []byte(compactionRow)) ||
+		bytes.Contains(line, []byte(`assistant"`))
 }
 
 // row is a line of a transcript.
 type row struct {
-	kind, uuid, time, version, turn gjson.Result
-	message                         gjson.Result
-	apiError                        bool
+	kind, subtype, uuid, request string
+	time                         time.Time
+	version, turn                gjson.Result
+	message, result              gjson.Result
+	apiError                     bool
+	branched                     bool // it says that it is a copy from another session
 }
 
 // message is the model's part of a row.
@@ -51,49 +65,57 @@ type message struct {
 // Parse returns the reply and the usage in a row.
 func (p *parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 	r := readRow(line)
-	if r.kind.Str == "user" {
+	if r.kind == "user" {
 		p.Turn = cmp.Or(hosts.Label(r.turn), p.Turn)
 	}
-	if r.kind.Str != "assistant" || r.apiError {
-		return nil, true
+	if ok := p.observe(&r, line); r.kind != "assistant" || r.apiError {
+		return nil, ok
 	}
 	m := readMessage(r.message)
 	if m.model.Str == "<synthetic>" { // the host's own words
 		return nil, true
 	}
-	uuid := hosts.Label(r.uuid)
-	when, err := time.Parse(time.RFC3339, r.time.Str)
-	if err != nil || uuid == "" || !m.content.Exists() {
+	if r.time.IsZero() || r.uuid == "" || !m.content.Exists() {
 		return nil, false
 	}
 
-	at := event.Event{Time: when, HostVersion: hosts.Label(r.version), Turn: p.Turn, Model: hosts.Label(m.model)}
+	at := event.Event{Time: r.time, HostVersion: hosts.Label(r.version), Turn: p.Turn, Model: hosts.Label(m.model)}
 	var records []hosts.Record
-	if text := prose(m.content); strings.TrimSpace(text) != "" {
+	if p.narrow {
+		p.delegating = p.delegating && m.id.Str == p.Response.ID || strings.Contains(m.content.Raw, `Agent"`)
+	} else if text := prose(m.content); strings.TrimSpace(text) != "" {
 		reply := at
 		reply.Type, reply.Content = event.Reply, &event.Content{Text: text}
-		records = append(records, hosts.Record{Event: reply, Native: uuid})
+		records = append(records, hosts.Record{Event: reply, Native: r.uuid})
 	}
-	return p.Response.meter(records, at, uuid, m), true
+	return p.meter(records, at, &r, &m), true
 }
 
 func readRow(line gjson.Result) (r row) {
 	for key, value := range line.ForEach {
 		switch key.Str {
 		case "type":
-			r.kind = value
+			r.kind = value.Str
+		case "subtype":
+			r.subtype = value.Str
 		case "uuid":
-			r.uuid = value
+			r.uuid = hosts.Label(value)
+		case "requestId":
+			r.request = value.Str
 		case "timestamp":
-			r.time = value
+			r.time, _ = time.Parse(time.RFC3339, value.Str) // or zero, as if it had none
 		case "version":
 			r.version = value
 		case "promptId":
 			r.turn = value
 		case "message":
 			r.message = value
+		case "toolUseResult":
+			r.result = value
 		case "isApiErrorMessage":
 			r.apiError = value.Bool()
+		case "forkedFrom":
+			r.branched = value.IsObject()
 		}
 	}
 	return r

@@ -42,6 +42,20 @@ func (Host) Locate(folder fs.FS, search hosts.Search) ([]hosts.Transcript, error
 	return files, failure
 }
 
+// Owner reads the path of a session's or a subagent's file.
+func (Host) Owner(name string) (hosts.Owner, bool) {
+	name, lines := strings.CutSuffix(name, ".jsonl")
+	project, rest, _ := strings.Cut(name, "/")
+	session, below, nested := strings.Cut(rest, "/")
+	owner := hosts.Owner{Group: project, Session: session}
+	if !nested {
+		return owner, lines && session != ""
+	}
+	agent, named := strings.CutPrefix(path.Base(below), "agent-")
+	owner.Agent = agent
+	return owner, lines && named && agent != "" && strings.HasPrefix(below, "subagents/")
+}
+
 // searchProjects looks in every project: the folder's name comes from where the
 // session began, which no hook tells reliably. The error is that of the first
 // project that could not be looked into.
@@ -69,9 +83,8 @@ func exists(folder fs.FS, name string) error {
 func subagents(folder fs.FS, dir string) ([]hosts.Transcript, error) {
 	var files []hosts.Transcript
 	err := fs.WalkDir(folder, dir, func(name string, _ fs.DirEntry, err error) error {
-		base, lines := strings.CutSuffix(path.Base(name), ".jsonl")
-		if agent, named := strings.CutPrefix(base, "agent-"); lines && named && agent != "" {
-			files = append(files, hosts.Transcript{Path: name, Agent: agent})
+		if owner, ok := (Host{}).Owner(name); ok {
+			files = append(files, hosts.Transcript{Path: name, Agent: owner.Agent})
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil

@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -20,19 +21,25 @@ type response struct {
 }
 
 // meter appends what a row adds to the usage known so far.
-func (r *response) meter(records []hosts.Record, at event.Event, uuid string, m message) []hosts.Record {
-	if id := cmp.Or(hosts.Label(m.id), uuid); id != r.ID {
+func (p *parser) meter(records []hosts.Record, at event.Event, row *row, m *message) []hosts.Record {
+	tokens, complete := readUsage(m.usage)
+	// The rows that a compaction keeps are copied with zeros in place of their counts.
+	if at.Time.Before(p.Compacted) && tokens.Input+tokens.Output == 0 {
+		return records
+	}
+	r := &p.Response
+	if id := cmp.Or(hosts.Label(m.id), row.uuid); id != r.ID {
 		if r.Owed {
 			records = append(records, hosts.Unreadable(at, event.Usage, r.Native))
 		}
-		*r = response{ID: id, Native: hosts.ResponseID(id, uuid), Owed: true}
+		*r = response{ID: id, Native: hosts.ResponseID(id, row.uuid), Owed: true}
 	}
 
-	tokens, complete := readUsage(m.usage)
 	highest := hosts.Highest(r.Tokens, tokens)
 	switch {
 	case complete && highest != r.Tokens:
 		r.Tokens, r.Owed = highest, false
+		highest.Provider = provider(r.ID, row.request)
 		at.Type, at.Tokens = event.Usage, &highest
 		return append(records, hosts.Record{Event: at, Native: r.Native})
 	// The host writes zeros for what it was not told, and some gateways tell only at the end.
@@ -41,6 +48,20 @@ func (r *response) meter(records []hosts.Record, at event.Event, uuid string, m 
 		return append(records, hosts.Unreadable(at, event.Usage, r.Native))
 	default:
 		return records
+	}
+}
+
+// provider tells who answered by the ids that they gave, or returns "".
+func provider(response, request string) string {
+	switch {
+	case strings.HasPrefix(response, "msg_bdrk_"):
+		return "bedrock"
+	case strings.HasPrefix(response, "msg_vrtx_"):
+		return "vertex"
+	case strings.HasPrefix(response, "msg_") && strings.HasPrefix(request, "req_"):
+		return "anthropic"
+	default:
+		return ""
 	}
 }
 

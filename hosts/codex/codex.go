@@ -35,8 +35,10 @@ func (Host) Spec() hosts.Spec {
 				{Name: "daemon", Below: hosts.InProfile, Path: "packages/app-server-daemon/releases/{version}*/bin/codex"},
 			},
 		},
-		ProfileDir:  ".codex",
-		ProfileVar:  "CODEX_HOME",
+		ProfileDir: ".codex",
+		ProfileVar: "CODEX_HOME",
+		// A saved login wins over OPENAI_API_KEY, which many people have set for other programs.
+		KeyVars:     []string{"CODEX_API_KEY", "OPENAI_BASE_URL"},
 		MachineWide: true,
 		Sources: map[event.Type]hosts.Source{
 			event.SessionStart: hosts.FromHook,

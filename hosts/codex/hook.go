@@ -17,13 +17,15 @@ type hookEvent struct {
 }
 
 // hookEvents lists only what is needed, since each costs a shell and a process.
-// SubagentStart is what names a subagent's rollout before it has done anything.
+// SubagentStart is what names a subagent's rollout before it has done anything,
+// and PreCompact is the only hook within a turn that can end it.
 func hookEvents() []hookEvent {
 	return []hookEvent{
 		{Name: dialect.SessionStart},
 		{Name: dialect.UserPromptSubmit},
 		{Name: dialect.PreToolUse},
 		{Name: dialect.PostToolUse},
+		{Name: dialect.PreCompact},
 		{Name: dialect.PostCompact},
 		{Name: "SubagentStart"},
 		{Name: dialect.SubagentStop},
@@ -38,6 +40,8 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	h, err := p.Hook(host.Describe)
 	transcript := p.Get("transcript_path")
 	h.Ephemeral = transcript.Exists() && transcript.Type == gjson.Null
+	h.OwnKey = host.Spec().OwnKey(in.Env)
+	h.Result = p.Event == dialect.PostToolUse || p.Event == dialect.PreCompact
 	if p.Event == dialect.PostToolUse {
 		result := &h.Records[0]
 		result.Standby = inRollout(result.Call.Kind)
@@ -55,7 +59,18 @@ func inRollout(kind event.Kind) bool {
 func (Host) Answer(h hosts.Hook, v hosts.Verdict) hosts.Output { return answer(runtime.GOOS, h, v) }
 
 func answer(goos string, h hosts.Hook, v hosts.Verdict) hosts.Output {
-	if v.Outcome == event.Ask && dialect.Refuses(h, v) { // told to ask, Codex runs the tool
+	// Around a tool, Codex goes on whatever a hook says, so it is the model that is asked to stop.
+	const plea = " Call no more tools: tell the user this, and end your turn."
+	switch {
+	case v.Stop && h.Name == dialect.PreCompact:
+		return dialect.Reply{}.Ending(v).Output()
+	case v.Stop && h.Result:
+		reply := dialect.Word(h, v)
+		reply.Specific = dialect.Specific{Event: dialect.PostToolUse, Context: dialect.Reason(v) + plea}
+		return reply.Output()
+	case v.Stop && h.Moment == hosts.BeforeTool:
+		v.Message = dialect.Reason(v) + plea
+	case v.Outcome == event.Ask && dialect.Refuses(h, v): // told to ask, Codex runs the tool
 		v.Outcome = event.Deny
 		v.Message = dialect.Reason(v) + " This needs a person's approval, which Codex cannot ask for."
 	}

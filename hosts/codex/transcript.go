@@ -14,6 +14,7 @@ import (
 // parser reads replies, usage and tool results from a rollout.
 type parser struct {
 	session, agent string
+	narrow         bool
 
 	Thread   string `json:"thread,omitempty"`
 	Version  string `json:"version,omitempty"`
@@ -29,12 +30,19 @@ type parser struct {
 	Model string `json:"model,omitempty"`
 	// Owed means that the model has spoken and its usage has not followed yet.
 	Owed bool `json:"owed,omitempty"`
+	// Relaying means that the next reply is a review, whose usage is in the reviewer's rollout.
+	Relaying bool `json:"relaying,omitempty"`
+	// Untitled means that the terminal interface will ask for a title at the next turn.
+	Untitled bool `json:"untitled,omitempty"`
 }
 
 // NewParser returns a parser for the start of a rollout.
 func (Host) NewParser(session, agent string) hosts.Parser {
 	return &parser{session: session, agent: agent}
 }
+
+// Narrow leaves out the results of tools.
+func (p *parser) Narrow() { p.narrow = true }
 
 // headSize covers a line's envelope and the start of a tool's output.
 const headSize = 384
@@ -44,10 +52,10 @@ func (p *parser) Wants(line []byte) bool {
 	head := gjson.ParseBytes(line[:min(len(line), headSize)])
 	switch head.Get("type").Str {
 	case "response_item":
-		return strings.HasSuffix(head.Get("payload.type").Str, "_call_output") &&
+		return !p.narrow && strings.HasSuffix(head.Get("payload.type").Str, "_call_output") &&
 			(p.Legacy || refusedTool(head.Raw) != "")
 	case "event_msg":
-		return head.Get("payload.type").Str != "token_count"
+		return head.Get("payload.type").Str != "token_count" && !(p.narrow && toolItem(head.Get("payload.item.type").Str))
 	case "compacted", "world_state":
 		return false
 	default:
@@ -84,6 +92,7 @@ func (p *parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 	case "turn_context":
 		p.Turn = cmp.Or(hosts.Label(payload.Get("turn_id")), p.Turn)
 		p.Model = hosts.Label(payload.Get("model"))
+		records = p.title(at)
 	case "token_usage_record":
 		records = append(records, p.usage(at, payload))
 	case "event_msg":
@@ -107,8 +116,18 @@ func (p *parser) begin(meta gjson.Result) {
 	p.Provider = hosts.Label(meta.Get("model_provider"))
 	p.Forked = meta.Get("forked_from_id").Str != ""
 	p.Start = meta.Get("subagent_history_start_ordinal").Int()
+	p.Untitled = meta.Get("originator").Str == "codex-tui" && meta.Get("parent_thread_id").Str == ""
 	mode := meta.Get("history_mode").Str
 	p.Legacy = mode == "" || mode == "legacy"
+}
+
+// title returns the gap for a thread's title, whose request no rollout records.
+func (p *parser) title(at event.Event) []hosts.Record {
+	if !p.Untitled || p.copied() {
+		return nil
+	}
+	p.Untitled, at.Turn, at.Model, at.Cause = false, p.Turn, "", hosts.Background
+	return []hosts.Record{hosts.Unreadable(at, event.Usage, "title/"+p.Thread)}
 }
 
 // copied reports whether a legacy fork is still replaying its parent. The copies
@@ -118,7 +137,7 @@ func (p *parser) copied() bool { return p.Legacy && p.Forked && p.Turn < p.Threa
 func (p *parser) message(at event.Event, payload gjson.Result) ([]hosts.Record, bool) {
 	switch payload.Get("type").Str {
 	case "task_started":
-		p.Turn, p.Owed = hosts.Label(payload.Get("turn_id")), false
+		p.Turn, p.Owed, p.Relaying = hosts.Label(payload.Get("turn_id")), false, false
 	case "item_completed":
 		at.Turn = cmp.Or(hosts.Label(payload.Get("turn_id")), at.Turn)
 		return p.item(at, payload.Get("item"))

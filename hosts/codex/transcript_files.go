@@ -9,8 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"halofy-agent/hosts"
 )
+
+const packedExtension = "jsonl.zst"
 
 // TranscriptFolders names the folder of the rollouts, which has one folder for
 // each day, and the one to which archiving moves them.
@@ -37,10 +41,11 @@ func (Host) Locate(folder fs.FS, search hosts.Search) ([]hosts.Transcript, error
 			file.Agent = thread
 		}
 		switch {
-		case thread == "" || file.Agent != "" && !slices.Contains(search.Agents, thread):
-		case extension == "jsonl.zst":
+		case thread == "" || slices.Contains(files, file):
+		case file.Agent != "" && !slices.Contains(search.Agents, thread) && !startedBy(folder, file, search.Session):
+		case extension == packedExtension:
 			packed = fmt.Errorf("%s is compressed; resuming the session unpacks it", name)
-		case extension == "jsonl" && !slices.Contains(files, file):
+		case extension == "jsonl":
 			files = append(files, file)
 		}
 		return nil
@@ -49,6 +54,30 @@ func (Host) Locate(folder fs.FS, search hosts.Search) ([]hosts.Transcript, error
 		return nil, cmp.Or(failure, packed)
 	}
 	return files, failure
+}
+
+// startedBy reports whether a file is that of a subagent of the session. Codex's
+// own, such as the one behind /review, fire no hook that would name them.
+func startedBy(folder fs.FS, file hosts.Transcript, session string) bool {
+	if file.Agent < session { // ids begin with the time at which they were made
+		return false
+	}
+	opened, err := folder.Open(file.Path)
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	head := make([]byte, headSize)
+	n, _ := opened.Read(head)
+	meta := gjson.GetBytes(head[:n], "payload")
+	return meta.Get("session_id").Str == session && meta.Get("parent_thread_id").Str != ""
+}
+
+// Owner takes every thread for a session: a subagent's usage does not depend on its parent's.
+func (Host) Owner(name string) (hosts.Owner, bool) {
+	thread, extension := threadOf(path.Base(name))
+	owner := hosts.Owner{Group: name, Session: thread, Packed: extension == packedExtension}
+	return owner, extension == "jsonl" || owner.Packed
 }
 
 // holds reports whether one of files is that agent's, or the session's own for "".

@@ -25,6 +25,9 @@ func (p *parser) item(at event.Event, item gjson.Result) ([]hosts.Record, bool) 
 		return p.reply(at, id, text.String()), item.Get("content").IsArray()
 	case "Plan": // in plan mode, the part of a reply that proposes the plan
 		return p.reply(at, id, item.Get("text").Str), true
+	case "ExitedReviewMode":
+		p.Relaying = true
+		return nil, true
 	case "CommandExecution":
 		if item.Get("source").Str == "user_shell" { // the person's own command, not the model's
 			return nil, true
@@ -52,6 +55,11 @@ func (p *parser) item(at event.Event, item gjson.Result) ([]hosts.Record, bool) 
 	}
 	status := item.Get("status").Str
 	return p.result(at, id, call, []byte(output), status == "failed" || status == "declined"), id != ""
+}
+
+// toolItem reports whether a type of item is the result of a tool, which may be long.
+func toolItem(kind string) bool {
+	return kind == "CommandExecution" || kind == "FileChange" || kind == "McpToolCall"
 }
 
 func changedPaths(changes gjson.Result) []string {
@@ -103,7 +111,7 @@ func refusedTool(line string) string {
 
 // reply names a message by its time too: a provider may give all the same id, or none.
 func (p *parser) reply(at event.Event, id, text string) []hosts.Record {
-	p.Owed = true
+	p.Owed = p.Owed || !p.Relaying
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}

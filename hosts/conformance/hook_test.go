@@ -174,6 +174,26 @@ func conforms(host hosts.Host) {
 		Entry("endless nesting", `{"a":`+strings.Repeat("[", 1<<20)),
 	)
 
+	It("knows of a key in the host's environment, and of no other variable", func() {
+		payload := recorded(host, "*")[0]
+		for _, name := range append(spec.KeyVars, "EDITOR") {
+			h, _ := host.Decode(hosts.Invocation{Payload: payload, Env: hosts.Env{Vars: map[string]string{name: "set"}}})
+			Expect(h.OwnKey).To(Equal(name != "EDITOR"), name)
+		}
+	})
+
+	It("gives the reason for stopping a turn wherever it offers to, and still refuses the tool", func() {
+		each(func(_ []byte, h hosts.Hook) {
+			out := host.Answer(h, hosts.Verdict{Outcome: event.Deny, Message: "Limit reached.", Stop: true})
+			if h.Result || refusable(h) {
+				Expect(said(out)).To(ContainSubstring("Limit reached."))
+			}
+			if h.Moment == hosts.BeforeTool {
+				Expect(out.Exit == 2 || strings.Contains(said(out), `"deny"`)).To(BeTrue())
+			}
+		})
+	})
+
 	It("never approves an action on the person's behalf", func() {
 		each(func(_ []byte, h hosts.Hook) {
 			Expect(host.Answer(h, hosts.Verdict{Outcome: event.Allow, Message: "fine"})).To(BeZero())

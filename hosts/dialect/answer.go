@@ -13,6 +13,8 @@ import (
 // Reply is what a hook prints. Some hosts discard a reply that has one key they do
 // not know, so only what is set gets written.
 type Reply struct {
+	Continue      *bool    `json:"continue,omitempty"`
+	StopReason    string   `json:"stopReason,omitempty"`
 	SystemMessage string   `json:"systemMessage,omitempty"`
 	Decision      string   `json:"decision,omitempty"`
 	Reason        string   `json:"reason,omitempty"`
@@ -24,6 +26,7 @@ type Specific struct {
 	Event          string        `json:"hookEventName"`
 	Permission     event.Outcome `json:"permissionDecision,omitempty"`
 	Reason         string        `json:"permissionDecisionReason,omitempty"`
+	Context        string        `json:"additionalContext,omitempty"`
 	SuppressPrompt bool          `json:"suppressOriginalPrompt,omitempty"`
 }
 
@@ -46,6 +49,12 @@ func Word(h hosts.Hook, v hosts.Verdict) Reply {
 	default:
 		return Reply{SystemMessage: printable(v.Message)}
 	}
+}
+
+// Ending returns r with the request to end the turn, and v's message as the reason.
+func (r Reply) Ending(v hosts.Verdict) Reply {
+	r.Continue, r.StopReason = new(false), Reason(v)
+	return r
 }
 
 // Output prints r. The zero Reply is silence.

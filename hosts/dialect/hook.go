@@ -19,6 +19,8 @@ const (
 	PreToolUse         = "PreToolUse"
 	PostToolUse        = "PostToolUse"
 	PostToolUseFailure = "PostToolUseFailure"
+	PostToolBatch      = "PostToolBatch"
+	PreCompact         = "PreCompact"
 	PostCompact        = "PostCompact"
 	SubagentStop       = "SubagentStop"
 	Stop               = "Stop"
