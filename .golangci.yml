@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [native]
+  build-tags: [native, wine]
 linters:
   default: standard
   enable:

@@ -13,13 +13,20 @@ export PEER
 # The spec files that have the native build tag.
 NATIVE = $(shell grep -rlE --include='*_test.go' '^//go:build.*[^!]native' .)
 
-# Vet needs every dependency compiled, and for another OS that code is never run.
-UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
+# Debian's packages that the native specs build, sign and inspect ours with.
+TEST_PACKAGES := debootstrap wixl wixl-data msitools lintian rpm libarchive-tools 7zip llvm osslsigncode \
+	gnupg debsigs debsig-verify
 
-.PHONY: build test test-native test-tools lint try untry bench clean
+.PHONY: build packages test test-native test-wine test-tools lint try untry bench clean
 
 build:
 	go build -o bin/ ./cmd/...
+
+# VERSION, FORMATS, ARCH and MAINTAINER are optional. Files are dated as the last commit is.
+packages: export SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null)
+packages:
+	go run ./packaging $${VERSION:+-version "$$VERSION"} $${FORMATS:+-formats "$$FORMATS"} \
+		$${ARCH:+-arch "$$ARCH"} $${MAINTAINER:+-maintainer "$$MAINTAINER"}
 
 test:
 	go test ./...
@@ -28,6 +35,9 @@ test-native: test-tools build
 	go test -tags native -count=1 -timeout=20m $(sort $(dir $(NATIVE))) \
 		-ginkgo.fail-on-empty $(NATIVE:.%=-ginkgo.focus-file=%)
 
+test-wine: test-tools
+	go test -tags wine -count=1 -timeout 30m ./specs/wine
+
 test-tools:
 	@test "$$(id -u)" = 0 || { echo 'Native specs make namespaces and accounts: run this as root.' >&2; exit 1; }
 	@cmp -s specs/native/package.json '$(HOSTS)/installed.json' || { set -ex; mkdir -p '$(HOSTS)'; \
@@ -35,15 +45,19 @@ test-tools:
 			$$(node -p 'Object.entries(require("./specs/native/package.json").dependencies).map(d => d.join("@")).join(" ")'); \
 		node '$(HOSTS)/node_modules/@anthropic-ai/claude-code/install.cjs'; \
 		cp specs/native/package.json '$(HOSTS)/installed.json'; }
-	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || { set -ex; apt-get update -q; \
-		DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends postgresql; }
+	@missing=$$(for p in $(TEST_PACKAGES); do dpkg-query -Wf '$${Status}' $$p 2>&1 | grep -q 'ok installed' || echo $$p; done; \
+		ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || echo postgresql); \
+		test -z "$$missing" || { set -ex; apt-get update -q; \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends $$missing; }
+	@specs/sandbox/debian-root '$(HALOFY_TEST_TOOLS)/roots/systemd' bookworm \
+		systemd,systemd-sysv,dbus,dbus-user-session,libpam-systemd,login,procps,rpm
 
 lint:
 	regal lint rego
 	GOOS=linux golangci-lint run
-	GOOS=linux go vet -tags native ./...
-	GOOS=darwin GOARCH=arm64 go vet $(UNOPTIMIZED) ./...
-	GOOS=windows GOARCH=amd64 go vet $(UNOPTIMIZED) ./...
+	GOOS=linux go vet -tags native,wine ./...
+	GOOS=darwin GOARCH=arm64 go vet ./...
+	GOOS=windows GOARCH=amd64 go vet ./...
 	go run ./specs/typecheck linux/arm64 darwin/amd64 windows/arm64
 
 try: build

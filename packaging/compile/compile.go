@@ -8,9 +8,9 @@ package compile
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
+
+	"halofy-agent/packaging/tool"
 )
 
 // Programs builds the named folders of cmd/ into dir, which is made if missing.
@@ -23,10 +23,8 @@ func Programs(ctx context.Context, goos, goarch, version, dir string, names ...s
 	for _, name := range names {
 		args = append(args, "halofy-agent/cmd/"+name)
 	}
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("compile for %s/%s: %w\n%s", goos, goarch, err, out)
+	if err := tool.Run(ctx, []string{"GOOS=" + goos, "GOARCH=" + goarch, "CGO_ENABLED=0"}, "go", args...); err != nil {
+		return fmt.Errorf("compile for %s/%s: %w", goos, goarch, err)
 	}
 	return nil
 }

@@ -17,6 +17,8 @@
 //   - The environment holds nothing of the caller's but where Go's caches and
 //     the test tools are.
 //
+// A spec that needs real systemd and real logins boots a Guest in there.
+//
 // Every function that changes the device first asks the kernel whether /etc is
 // such a layer, and refuses if not. This guards against accidents; it does not
 // confine a hostile root. It needs root and Linux 5.12.

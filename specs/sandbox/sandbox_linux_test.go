@@ -25,6 +25,10 @@ var _ = Describe("A suite that has not entered the sandbox", func() {
 		Expect(account.Path("note")).NotTo(BeAnExistingFile())
 	})
 
+	It("makes no guest", func() {
+		Expect(sandbox.NewGuest("systemd")).Error().To(MatchError(sandbox.ErrOutside))
+	})
+
 	It("installs no host", func() {
 		GinkgoT().Setenv("PATH", GinkgoT().TempDir())
 		Expect(sandbox.InstallHosts()).To(MatchError(sandbox.ErrOutside))
