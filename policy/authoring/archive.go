@@ -3,6 +3,7 @@ package authoring
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,7 +84,9 @@ func (a *Archived) redacted(placeholder *regexp.Regexp) (fields []string) {
 		return nil
 	}
 	if placeholder.Match(a.Content.Input) {
-		fields = []string{"input.tool.input", "input.tool.script", "input.tool.commands", "input.tool.paths", "input.tool.urls"}
+		fields = []string{
+			"input.tool.input", "input.tool.script", "input.tool.commands", "input.tool.paths", "input.tool.urls",
+		}
 	}
 	if placeholder.MatchString(a.Content.Project) {
 		fields = append(fields, "input.project", "input.tool.commands", "input.tool.paths")
@@ -107,7 +110,7 @@ func gist(call *event.Call, project string) string {
 	case call.Script != "":
 		return call.Script
 	case call.Kind != event.MCP && len(call.Paths)+len(call.URLs) > 0:
-		return string(call.Kind) + " " + strings.Join(append(call.URLs[:len(call.URLs):len(call.URLs)], call.Paths...), " ")
+		return string(call.Kind) + " " + strings.Join(slices.Concat(call.URLs, call.Paths), " ")
 	}
 	return call.Name + " " + string(call.Input)
 }

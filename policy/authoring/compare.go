@@ -37,13 +37,13 @@ func (r *replaying) judge(ctx context.Context, a *Archived) comparison {
 	blind := r.reading(q, missing)
 	c := r.compare(ctx, q, blind)
 	if len(blind) > 0 {
-		c.doubt = Doubt{Reason: NotArchived, Rule: cmp.Or(blind[0].id, blind[0].Where()), Field: blind[0].reading(missing...)}
+		c.doubt = Doubt{Reason: NotArchived, Rule: cmp.Or(blind[0].id, blind[0].Where()), Field: blind[0].field}
 	}
 
 	// A secret could be any text. What a rule finds both with the placeholder and with
 	// another word is owed to the rest of the call, but its silence proves nothing.
 	suspects := r.reading(q, a.redacted(r.placeholder))
-	if slices.ContainsFunc(suspects, func(r *rule) bool { return r.inspects }) {
+	if slices.ContainsFunc(suspects, func(r reader) bool { return r.inspects }) {
 		other, _ := r.question(a.refilled(r.placeholder), host)
 		if again := r.compare(ctx, other, blind); !slices.Equal(c.shifts, again.shifts) {
 			c = comparison{}
@@ -54,62 +54,77 @@ func (r *replaying) judge(ctx context.Context, a *Archived) comparison {
 	return c
 }
 
+// reader is a changed rule, and a field that it reads.
+type reader struct {
+	*rule
+	field string
+}
+
 // reading returns the changed rules that apply to a question and read one of fields.
-func (r *replaying) reading(q policy.Question, fields []string) (rules []*rule) {
-	for _, changed := range r.screen.changed {
-		if (q.Call != nil || changed.gate != "tool") && changed.reading(fields...) != "" {
-			rules = append(rules, changed)
+func (r *replaying) reading(q policy.Question, fields []string) (readers []reader) {
+	for _, field := range fields {
+		known, found := r.readers.Load(field)
+		if !found {
+			known = slices.DeleteFunc(slices.Clone(r.screen.changed), func(r *rule) bool { return !r.touches(field) })
+			r.readers.Store(field, known)
+		}
+		for _, changed := range known.([]*rule) {
+			if q.Call != nil || changed.gate != "tool" {
+				readers = append(readers, reader{changed, field})
+			}
 		}
 	}
-	return rules
+	return readers
 }
 
 // compare decides a question under both releases, as if the blind rules were in neither.
-func (r *replaying) compare(ctx context.Context, q policy.Question, blind []*rule) (c comparison) {
-	isBlind := func(f policy.Finding) bool {
-		return slices.ContainsFunc(blind, func(r *rule) bool {
-			return r.name != "withhold" && r.gate == f.Gate && (r.id == "" || r.id == f.ID || failedPrefix+r.id == f.ID)
-		})
-	}
-	decide := func(engine *policy.Engine) (outcome event.Outcome, effects map[string]string) {
-		d := engine.Decide(ctx, q)
-		effects = map[string]string{}
-		for _, f := range slices.DeleteFunc(d.Findings, isBlind) { // the most severe come first
-			if effects[f.ID] = cmp.Or(effects[f.ID], effectOf(f)); !f.Audit {
-				outcome = cmp.Or(outcome, f.Outcome)
-			}
-		}
-		if !slices.ContainsFunc(blind, func(r *rule) bool { return r.name == "withhold" }) {
-			for _, category := range d.Withhold {
-				effects["withhold:"+string(category)] = "withhold"
-			}
-		}
-		return cmp.Or(outcome, event.Allow), effects
-	}
-
+func (r *replaying) compare(ctx context.Context, q policy.Question, blind []reader) (c comparison) {
 	if findings, agree := r.screen.agree(ctx, q); agree {
 		for _, f := range findings {
 			if f.Audit {
 				c.shifts = append(c.shifts, shift{f.ID, effectOf(f), effectOf(f)})
 			}
 		}
-	} else {
-		var before, after map[string]string
-		c.before, before = decide(r.published)
-		c.after, after = decide(r.draft)
-		for id, effect := range before {
-			if after[id] == "" {
-				c.shifts = append(c.shifts, shift{id, effect, ""})
-			}
+		return c
+	}
+	var before, after map[string]string
+	c.before, before = effects(r.published.Decide(ctx, q), blind)
+	c.after, after = effects(r.draft.Decide(ctx, q), blind)
+	for id, effect := range before {
+		if after[id] == "" {
+			c.shifts = append(c.shifts, shift{id, effect, ""})
 		}
-		for id, effect := range after {
-			if effect != before[id] || strings.HasSuffix(effect, inAudit) {
-				c.shifts = append(c.shifts, shift{id, before[id], effect})
-			}
+	}
+	for id, effect := range after {
+		if effect != before[id] || strings.HasSuffix(effect, inAudit) {
+			c.shifts = append(c.shifts, shift{id, before[id], effect})
 		}
 	}
 	slices.SortFunc(c.shifts, func(a, b shift) int { return cmp.Compare(a.rule, b.rule) })
 	return c
+}
+
+// effects returns a decision's outcome and what each rule did, leaving the blind rules out.
+func effects(d policy.Decision, blind []reader) (outcome event.Outcome, byRule map[string]string) {
+	byRule = map[string]string{}
+	for _, f := range d.Findings { // the most severe come first
+		if slices.ContainsFunc(blind, func(r reader) bool { return r.mayGive(f) }) {
+			continue
+		}
+		if byRule[f.ID] = cmp.Or(byRule[f.ID], effectOf(f)); !f.Audit {
+			outcome = cmp.Or(outcome, f.Outcome)
+		}
+	}
+	if !slices.ContainsFunc(blind, func(r reader) bool { return r.name == withhold }) {
+		for _, category := range d.Withhold {
+			byRule[withhold+":"+string(category)] = withhold
+		}
+	}
+	return cmp.Or(outcome, event.Allow), byRule
+}
+
+func (r *rule) mayGive(f policy.Finding) bool {
+	return r.name != withhold && r.gate == f.Gate && (r.id == "" || r.id == strings.TrimPrefix(f.ID, failedPrefix))
 }
 
 func effectOf(f policy.Finding) string {

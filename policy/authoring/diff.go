@@ -83,7 +83,7 @@ func (r *rule) succeeds(old *rule) bool {
 // effect words what a rule does, in a layer that may be in audit mode as a whole.
 func (r *rule) effect(layerAudits bool) string {
 	switch {
-	case layerAudits && !r.builtIn && r.name != "withhold":
+	case layerAudits && !r.builtIn && r.name != withhold:
 		return r.name + inAudit
 	case r.mode == enforced:
 		return r.name

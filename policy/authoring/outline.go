@@ -23,6 +23,9 @@ const (
 	varies   = "conditional" // it depends on the input
 )
 
+// withhold is the one kind of rule that is not named after an outcome.
+const withhold = "withhold"
+
 // rule is one definition of deny, ask, warn or withhold, as far as it can be known without running it.
 type rule struct {
 	Place

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -47,6 +49,7 @@ type replaying struct {
 	hosts            map[string]hosts.Host
 	placeholder      *regexp.Regexp
 	tally            *tally
+	readers          sync.Map // the changed rules that read a field, by field
 }
 
 // Run replays the prompts and tool calls among what feed sends, on every core.
@@ -114,7 +117,8 @@ func (r *replaying) batch(ctx context.Context, batch Batch) error {
 			if batch.File != "" {
 				where = fmt.Sprintf("%s:%d", batch.File, batch.First+i)
 			}
-			return fmt.Errorf("%s is not an event, as `halofyctl events export` prints one on each line", where)
+			return fmt.Errorf("%s is not an event, as `halofyctl events export` prints one on each line: %w",
+				where, cmp.Or(err, errors.New("it has no id or type")))
 		}
 		if (a.Type == event.ToolCall || a.Type == event.Prompt) && r.has(&a) {
 			r.tally.add(&a, r.judge(ctx, &a))

@@ -72,7 +72,7 @@ func decode(host hosts.Host, in hosts.Invocation) (hosts.Hook, error) {
 	case err != nil:
 		return hook, fmt.Errorf("this is not a payload of %s: %w; check --host", host.Spec().Title, err)
 	}
-	return hook, fmt.Errorf("rules do not run at %s; give the payload of a session's start, a prompt or a tool call",
+	return hook, fmt.Errorf("rules do not run at %.80q; give the payload of a session's start, a prompt or a tool call",
 		hook.Name)
 }
 

@@ -21,16 +21,11 @@ type uses struct {
 	parts    []string // the text of each rule, and the digest of each piece of data
 }
 
-// reading returns the first of fields that may be read, in whole or in part, or "".
-func (u uses) reading(fields ...string) string {
-	for _, field := range fields {
-		if slices.ContainsFunc(u.reads, func(read string) bool {
-			return strings.HasPrefix(field+".", read+".") || strings.HasPrefix(read, field+".")
-		}) {
-			return field
-		}
-	}
-	return ""
+// touches reports whether a field may be read, in whole or in part.
+func (u uses) touches(field string) bool {
+	return slices.ContainsFunc(u.reads, func(read string) bool {
+		return strings.HasPrefix(field+".", read+".") || strings.HasPrefix(read, field+".")
+	})
 }
 
 // tracker follows references through a compiled policy.
@@ -64,7 +59,7 @@ func (t *tracker) follow(start any) uses {
 			return false
 		}).Walk(queue[i])
 	}
-	if u.reading("input.host.review", "input.host.review_note") != "" {
+	if u.touches("input.host.review") || u.touches("input.host.review_note") {
 		u.parts = append(u.parts, t.digest(ast.MustParseRef("data.reviews")))
 	}
 	return u

@@ -17,7 +17,9 @@ import (
 )
 
 func (s *settings) policyAuthoring() []*cobra.Command {
-	return []*cobra.Command{s.policyInit(), s.policyCheck(), s.policyTest(), s.policyEval(), s.policyDiff(), s.policyReplay()}
+	return []*cobra.Command{
+		s.policyInit(), s.policyCheck(), s.policyTest(), s.policyEval(), s.policyDiff(), s.policyReplay(),
+	}
 }
 
 // onFolder is leaf for a command that takes a policy folder, and needs no server or token.

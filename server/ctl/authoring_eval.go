@@ -58,7 +58,9 @@ func (s *settings) policyEval() *cobra.Command {
 }
 
 // happenings are the flags that say what is to be judged.
-func happenings() []string { return []string{"shell", "read", "write", "fetch", "mcp", "tool", "prompt", "hook"} }
+func happenings() []string {
+	return []string{"shell", "read", "write", "fetch", "mcp", "tool", "prompt", "hook"}
+}
 
 func (e *evaluation) run(cmd *cobra.Command, f *folder) error {
 	q, err := e.question(cmd)

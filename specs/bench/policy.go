@@ -77,7 +77,8 @@ func (b *bench) replay() error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\n%-46s %9s %9s %10s  %s\n", fmt.Sprint(replayedEvents, " archived events"), "time", "memory", "to export", "target")
+	fmt.Printf("\n%-46s %9s %9s %10s  %s\n",
+		fmt.Sprint(replayedEvents, " archived events"), "time", "memory", "to export", "target")
 	fmt.Printf("%-46s %7.2f s %5d MiB\n", "events export", export.seconds, export.mebibytes)
 
 	draft := variedRules(policyRules)
@@ -126,7 +127,7 @@ func timeCtl(server *rig.Server, stdout io.Writer, args ...string) (cost, error)
 		return cost{}, fmt.Errorf("halofyctl %s: %w: %s", strings.Join(args, " "), err, &stderr)
 	}
 	peak := int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) >> 10 //nolint:unconvert // 32 bits on some systems
-	if runtime.GOOS == "darwin" { // which counts bytes
+	if runtime.GOOS == "darwin" {                                             // which counts bytes
 		peak >>= 10
 	}
 	return cost{time.Since(start).Seconds(), peak}, nil

@@ -66,7 +66,8 @@ func workEvent(random *rand.Rand, i int, home string) event.Event {
 		command := strings.ReplaceAll(commands[random.IntN(len(commands))], "#", fmt.Sprint(i))
 		call("Bash", event.Shell, rig.Fields{"command": command, "description": "Check the work so far"})
 	}
-	file, text := fmt.Sprintf("%s/src/part%d/file%d.go", project, i%40, i), strings.Repeat("if err != nil {\n", random.IntN(60))
+	file := fmt.Sprintf("%s/src/part%d/file%d.go", project, i%40, i)
+	text := strings.Repeat("if err != nil {\n", random.IntN(60))
 	switch share := random.IntN(100); {
 	case share < 10:
 		e.Type, e.Content.Text = event.Prompt, "Please look at this:\n"+text
@@ -82,7 +83,7 @@ func workEvent(random *rand.Rand, i int, home string) event.Event {
 	case share < 92:
 		call("Edit", event.Write, rig.Fields{"file_path": file, "old_string": text, "new_string": text + "}"})
 	case share < 95:
-		call("WebFetch", event.Fetch, rig.Fields{"url": fmt.Sprint("https://docs.example.com/page/", i), "prompt": "Sum it up"})
+		call("WebFetch", event.Fetch, rig.Fields{"url": fmt.Sprint("https://example.com/page/", i), "prompt": "Sum it up"})
 	case share < 99:
 		call("mcp__tracker__get_issue", event.MCP, rig.Fields{"number": i})
 	default:

@@ -13,18 +13,18 @@ import (
 func variedRules(n int) map[string]string {
 	programs := strings.Fields(`kubectl git docker npm aws gcloud helm psql ssh pip go az gh cargo curl make systemctl`)
 	words := strings.Fields(`delete purge publish drain prune destroy revoke rollback uninstall drop reset terminate`)
-	command := "some command in input.tool.commands\n\t"
+	const runs = `some command in input.tool.commands; command.argv[0] `
 	shapes := []string{
-		command + `command.argv[0] == "PROGRAM"` + "\n\t" + `"WORD" in command.argv`,
-		command + `command.argv[0] == "PROGRAM"` + "\n\t" + `command.argv[1] == "WORD"` + "\n\t" + `not "acme/ops" in input.teams`,
-		command + `command.argv[0] in {"PROGRAM", "tool#"}` + "\n\tsome word in command.argv\n\t" + `startswith(word, "--WORD-#")`,
-		"some path in input.tool.paths\n\t" + `glob.match("**/vault#/**", ["/"], path)`,
-		`input.tool.kind == "mcp"` + "\n\t" + `input.tool.server == "server#"` + "\n\t" + `startswith(input.tool.target, "WORD")`,
-		command + `command.argv[0] == "PROGRAM"` + "\n\t" + `regex.match("prod-#[a-z]+", input.tool.script)`,
-		`input.tool.kind == "write"` + "\n\tsome path in input.tool.paths\n\t" + `endswith(path, "/release#.yaml")`,
-		"some url in input.tool.urls\n\t" + `endswith(url.host, ".paste#.example.net")`,
-		command + `"sudo" in command.via` + "\n\t" + `command.argv[0] == "PROGRAM"` + "\n\t" + `input.host.mode == "headless"`,
-		command + `command.argv[0] == "PROGRAM"` + "\n\t" + `"--WORD" in command.argv` + "\n\t" + `not input.person.role == "admin"`,
+		runs + `== "PROGRAM"; "WORD" in command.argv`,
+		runs + `== "PROGRAM"; command.argv[1] == "WORD"; not "acme/ops" in input.teams`,
+		runs + `in {"PROGRAM", "tool#"}; some word in command.argv; startswith(word, "--WORD-#")`,
+		`some path in input.tool.paths; glob.match("**/vault#/**", ["/"], path)`,
+		`input.tool.kind == "mcp"; input.tool.server == "server#"; startswith(input.tool.target, "WORD")`,
+		runs + `== "PROGRAM"; regex.match("prod-#[a-z]+", input.tool.script)`,
+		`input.tool.kind == "write"; some path in input.tool.paths; endswith(path, "/release#.yaml")`,
+		`some url in input.tool.urls; endswith(url.host, ".paste#.example.net")`,
+		runs + `== "PROGRAM"; "sudo" in command.via; input.host.mode == "headless"`,
+		runs + `== "PROGRAM"; "--WORD" in command.argv; not input.person.role == "admin"`,
 	}
 	files := map[string]string{}
 	for i := range n {
@@ -38,7 +38,7 @@ func variedRules(n int) map[string]string {
 		if files[name] == "" {
 			files[name] = "package halofy.tool\n"
 		}
-		files[name] += fmt.Sprintf("\n%s contains {\"id\": \"rule-%d\", \"message\": \"Ask the owners first.\"%s} if {\n\t%s\n}\n",
+		files[name] += fmt.Sprintf(`%s contains {"id": "rule-%d", "message": "Ask the owners first."%s} if { %s }`+"\n",
 			outcome, i, mode, body)
 	}
 	return files

@@ -4,16 +4,15 @@ package halofy.tool_test
 import data.halofy.tool
 
 test_destroy_is_denied if {
-	"no-terraform-destroy" in denials(["terraform", "destroy", "-auto-approve"])
+	found := tool.deny with input.tool as shell(["terraform", "destroy", "-auto-approve"])
+	"no-terraform-destroy" in ids(found)
 }
 
 test_plan_is_allowed if {
-	not "no-terraform-destroy" in denials(["terraform", "plan"])
+	found := tool.deny with input.tool as shell(["terraform", "plan"])
+	not "no-terraform-destroy" in ids(found)
 }
 
-# The ids of the rules that deny one command.
-denials(argv) := ids if {
-	call := {"kind": "shell", "commands": [{"argv": argv}]}
-	found := tool.deny with input.tool as call
-	ids := {denial.id | some denial in found}
-}
+shell(argv) := {"kind": "shell", "commands": [{"argv": argv}]}
+
+ids(findings) := {finding.id | some finding in findings}

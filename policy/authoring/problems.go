@@ -1,9 +1,12 @@
 package authoring
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Problem is one reason why a folder cannot be published.
@@ -33,5 +36,26 @@ func Problems(err error) []Problem {
 			problems = append(problems, Problem{Message: line})
 		}
 	}
+	for i, p := range problems {
+		if problems[i].Message = misspelt(p.Message); p.Message == "empty module" {
+			problems[i].Line, problems[i].Message = 1, "it holds no Rego; start it with a line such as `package halofy.tool`"
+		}
+	}
 	return problems
+}
+
+// misspelt rewords OPA's five lines about a field that the schema lacks, and leaves other messages as they are.
+func misspelt(message string) string {
+	pattern := regexp.MustCompile(`^undefined ref: (?s:.*)have: "(.*)"\s+want \(one of\): \[(.*)\]`)
+	match := pattern.FindStringSubmatch(message)
+	if match == nil {
+		return message
+	}
+	wrong, fields := match[1], strings.Fields(strings.ReplaceAll(match[2], `"`, ""))
+	for _, field := range fields {
+		if levenshtein.ComputeDistance(strings.ToLower(wrong), field) <= 1+len(field)/6 {
+			return fmt.Sprintf("there is no field %q; did you mean %q?", wrong, field)
+		}
+	}
+	return fmt.Sprintf("there is no field %q; at that place there are %s", wrong, strings.Join(fields, ", "))
 }
