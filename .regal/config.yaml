@@ -13,4 +13,4 @@ rules:
       level: error
       # Regal does not read data files.
       except-paths:
-        - data.approved_mcp_servers
+        - data.sites

@@ -36,12 +36,12 @@ func benchmarks(b *testing.B) []benchmark {
 		{"examples", examples},
 		{"5 rules", many(5, terraform)},
 		{"200 rules", many(200, terraform)},
-		{"200 rules that cannot be skipped", many(200, `startswith(command.argv[0], "tool%d")`)},
+		{"200 rules that cannot be skipped", many(200, `lower(command.argv[0]) == "tool%d"`)},
 	}
 }
 
 func mustLoad(b *testing.B, src bundle.Source) *policy.Engine {
-	e, err := policy.New(b.Context(), policy.Options{Release: bundle.Release{Base: bundle.Layer{Source: src}}, Reviews: reviewed})
+	e, err := policy.New(b.Context(), policy.Options{Release: based(src), Reviews: reviewed})
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -63,6 +63,28 @@ func BenchmarkDecide(b *testing.B) {
 	}
 }
 
+// BenchmarkDefault is what the default policy costs on everyday calls of each sort.
+func BenchmarkDefault(b *testing.B) {
+	file := func(kind event.Kind) policy.Question {
+		return calling(event.Call{Kind: kind, Paths: []string{"src/main.go"}, Input: []byte(`{"file_path":"src/main.go"}`)})
+	}
+	e := mustLoad(b, nil)
+	for name, q := range map[string]policy.Question{
+		"read": file(event.Read), "write": file(event.Write), "mcp": calling(event.Call{Kind: event.MCP, Server: "github"}),
+		"commit": running("git add -A && git commit -m 'Fix it'"), "push": running("git push origin HEAD"),
+		"remove": running("rm -rf node_modules"), "redirect": running("make > build.log 2>&1"),
+		"tool under a limit": under(limited(daily(50, 1)), "tool"), "prompt under a limit": under(limited(daily(50, 1)), "prompt"),
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				e.Decide(b.Context(), q)
+			}
+		})
+	}
+}
+
+// BenchmarkNew includes the first decision, which compiles the default rules.
 func BenchmarkNew(b *testing.B) {
 	heap := func() float64 {
 		var stats runtime.MemStats
@@ -78,6 +100,7 @@ func BenchmarkNew(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				e = mustLoad(b, bench.src)
+				e.Decide(b.Context(), running("ls"))
 			}
 			b.ReportMetric(heap()-before, "KiB-kept")
 			runtime.KeepAlive(e)

@@ -8,7 +8,7 @@ import (
 // maxCached is far more situations than one device is in at a time.
 const maxCached = 256
 
-// situation is all of the input but the tool call.
+// situation is all of the input but the tool call and the budget.
 type situation struct {
 	Standing
 	moment   string
@@ -20,23 +20,29 @@ type situation struct {
 type cache struct {
 	seed     maphash.Seed
 	mu       sync.Mutex
-	verdicts map[uint64]verdict
+	verdicts map[cacheKey]verdict
+}
+
+// cacheKey has the layer too, since the default rules run under the settings of each.
+type cacheKey struct {
+	situation uint64
+	layer     *layer
 }
 
 func newCache() *cache {
-	return &cache{seed: maphash.MakeSeed(), verdicts: map[uint64]verdict{}}
+	return &cache{seed: maphash.MakeSeed(), verdicts: map[cacheKey]verdict{}}
 }
 
 // get returns a verdict that the caller must not change.
-func (c *cache) get(s situation, evaluate func() verdict) verdict {
-	key := maphash.Comparable(c.seed, s)
+func (c *cache) get(s situation, l *layer, evaluate func() verdict) verdict {
+	key := cacheKey{maphash.Comparable(c.seed, s), l}
 	c.mu.Lock()
 	v, known := c.verdicts[key]
 	c.mu.Unlock()
 	if known {
 		return v
 	}
-	if v = evaluate(); v.shaken {
+	if v = evaluate(); v.fleeting {
 		return v
 	}
 	c.mu.Lock()

@@ -1,10 +1,10 @@
 package policy
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
+	"halofy-agent/policy/detect"
 	"halofy-agent/policy/shell"
 	"halofy-agent/protocol/event"
 )
@@ -26,9 +26,21 @@ func Paths(tool *event.Call, project, home string) []string {
 // call works out what a tool call names, once and only when asked.
 type call struct {
 	*event.Call
-	folders folders
-	parsed  *shell.Script
+	folders  folders
+	caseless bool // the OS finds a program in any case
+
+	parsed         *shell.Script
+	listed         []*command
+	named, secrets []string
+	changed        []shell.Change
+}
+
+// command is a command of the script, with its folder made absolute.
+type command struct {
+	*shell.Command
+	dir     string
 	named   []string
+	changed []shell.Change
 }
 
 func newCall(tool *event.Call, project, home string) call {
@@ -45,55 +57,92 @@ func (c *call) script() *shell.Script {
 	return c.parsed
 }
 
+func (c *call) commands() []*command {
+	if parsed := c.script().Commands; len(c.listed) < len(parsed) {
+		c.listed = make([]*command, len(parsed))
+		for i := range parsed {
+			if c.caseless {
+				parsed[i].Argv[0] = strings.ToLower(parsed[i].Argv[0])
+			}
+			c.listed[i] = &command{Command: &parsed[i], dir: c.folders.resolve(parsed[i].Dir, c.folders.project)}
+		}
+	}
+	return c.listed
+}
+
+// resolve adds the absolute form of each name to paths.
+func (c *call) resolve(paths []string, dir string, names ...string) []string {
+	for _, name := range names {
+		if name != "" && !c.folders.exhausted() {
+			paths = append(paths, c.folders.resolve(name, dir))
+		}
+	}
+	return paths
+}
+
 func (c *call) paths() []string {
 	if c.named != nil {
 		return c.named
 	}
-	var paths []string
-	add := func(dir string, names ...string) {
-		for _, name := range names {
-			if name != "" && !c.folders.exhausted() {
-				paths = append(paths, c.folders.resolve(name, dir))
-			}
-		}
-	}
-	add(c.folders.project, c.Paths...)
+	paths := c.resolve(make([]string, 0, len(c.Paths)+2*len(c.commands())), c.folders.project, c.Paths...)
 	for _, address := range c.URLs {
-		add(c.folders.project, localFile(address))
+		paths = c.resolve(paths, c.folders.project, localFile(address))
 	}
-	for _, command := range c.script().Commands {
-		dir := c.folders.resolve(command.Dir, c.folders.project)
-		if strings.ContainsAny(command.Path, `/\`) { // a bare name is looked up on PATH
-			add(dir, command.Path)
-		}
-		add(dir, command.Reads...)
-		add(dir, command.Writes...)
-		options := true
-		for _, word := range arguments(command) {
-			if options && word == "--" {
-				options = false
-				continue
-			}
-			whole, value := pathsIn(word, options)
-			add(dir, whole, value)
-		}
+	for _, command := range c.commands() {
+		paths = append(paths, c.pathsIn(command)...)
 	}
 	slices.Sort(paths)
 	c.named = slices.Compact(paths)
 	return c.named
 }
 
+func (c *call) pathsIn(command *command) []string {
+	if command.named != nil {
+		return command.named
+	}
+	paths := make([]string, 0, len(command.Argv)-1)
+	if strings.ContainsAny(command.Path, `/\`) { // a bare name is looked up on PATH
+		paths = c.resolve(paths, command.dir, command.Path)
+	}
+	paths = c.resolve(paths, command.dir, command.Reads...)
+	paths = c.resolve(paths, command.dir, command.Writes...)
+	options := true
+	for _, word := range arguments(command.Command) {
+		if options && word == "--" {
+			options = false
+			continue
+		}
+		whole, value := readings(word, options)
+		paths = c.resolve(paths, command.dir, whole, value)
+	}
+	command.named = paths
+	return paths
+}
+
+// credentials returns those of the paths that are credential files.
+func (c *call) credentials() []string {
+	if c.secrets == nil {
+		c.secrets = []string{}
+		for _, path := range c.paths() {
+			if detect.CredentialFile(path) {
+				c.secrets = append(c.secrets, path)
+			}
+		}
+	}
+	return c.secrets
+}
+
 // arguments returns a command's words, unless it only prints them.
-func arguments(command shell.Command) []string {
+func arguments(command *shell.Command) []string {
 	if len(command.Argv) == 0 || command.Argv[0] == "echo" || command.Argv[0] == "printf" {
 		return nil
 	}
 	return command.Argv[1:]
 }
 
-// pathsIn returns the readings of a word as a path: the word itself, and the
+// readings returns the ways to read a word as a path: the word itself, and the
 // value in forms such as --file=x, if=x, -o/x and @x. Either may be empty.
-func pathsIn(word string, options bool) (whole, value string) {
+func readings(word string, options bool) (whole, value string) {
 	if len(word) > maxPathWord || strings.Contains(word, "\n") {
 		return "", ""
 	}
@@ -116,52 +165,4 @@ func pathsIn(word string, options bool) (whole, value string) {
 		return "", value
 	}
 	return word, value
-}
-
-func (c *call) urls() []string {
-	urls := slices.Clone(c.URLs)
-	for _, command := range c.script().Commands {
-		for _, word := range arguments(command) {
-			if address := urlIn(word); address != "" {
-				urls = append(urls, address)
-			}
-		}
-	}
-	slices.Sort(urls)
-	return slices.Compact(urls)
-}
-
-// urlIn returns the URL that a word is, or that it gives an option, or "".
-func urlIn(word string) string {
-	before, _, found := strings.Cut(word, "://")
-	start := strings.LastIndexByte(before, '=') + 1
-	if !found || start == len(before) || strings.ContainsAny(before, " \t\n/") {
-		return ""
-	}
-	return word[start:]
-}
-
-// localFile returns the path of a file URL, or "".
-func localFile(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.Scheme == "file" {
-		return parsed.Path
-	}
-	return ""
-}
-
-// splitURL reads only up to the end of the host, so that a flaw after it cannot
-// hide the host. One that clients would read in different ways is left empty.
-func splitURL(address string) (scheme, host string) {
-	scheme, rest, found := strings.Cut(strings.TrimSpace(address), "://")
-	if !found || strings.ContainsAny(scheme, "/?#") {
-		scheme, rest = "", strings.TrimSpace(address)
-	}
-	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
-		rest = rest[:end]
-	}
-	parsed, err := url.Parse("//" + rest[strings.LastIndexByte(rest, '@')+1:])
-	if err == nil && !strings.Contains(rest, `\`) && !strings.Contains(parsed.Host, "$") {
-		host = strings.TrimSuffix(strings.ToLower(parsed.Hostname()), ".")
-	}
-	return strings.ToLower(scheme), host
 }

@@ -19,11 +19,33 @@ import (
 // Check reports why src should not be published: whatever would make a device
 // refuse it, and the slips that would make a rule silently do nothing.
 func Check(ctx context.Context, src bundle.Source) error {
-	p, err := load(ctx, src)
+	return CheckRelease(ctx, bundle.Release{Base: bundle.Layer{Source: src}})
+}
+
+// CheckRelease is Check for a whole release. A layer in audit mode is held to the
+// same standard, so that enforcing it brings no surprise.
+func CheckRelease(ctx context.Context, release bundle.Release) error {
+	if err := release.Validate(); err != nil {
+		return err
+	}
+	d, err := newDefaults()
 	if err != nil {
 		return err
 	}
-	modules, tests, err := parse(src)
+	var problems []error
+	for part := range release.Parts() {
+		part.Audit = false
+		problems = append(problems, part.Blame(newLayer(ctx, part, d).check(ctx)))
+	}
+	return errors.Join(problems...)
+}
+
+func (l *layer) check(ctx context.Context) error {
+	rules, err := l.compiled()
+	if err != nil || len(l.Source) == 0 {
+		return err
+	}
+	modules, tests, err := l.defaults.parse(l.Source)
 	if err != nil {
 		return err
 	}
@@ -33,21 +55,20 @@ func Check(ctx context.Context, src bundle.Source) error {
 	}
 	schemas := ast.NewSchemaSet()
 	schemas.Put(ast.SchemaRootRef, schema)
-	typed := newCompiler().WithSchemas(schemas)
+	typed := l.defaults.newCompiler().WithSchemas(schemas)
 	if typed.Compile(modules); typed.Failed() {
 		return typed.Errors
 	}
 	// Tests make up inputs of their own, so the schema does not bind them.
 	maps.Copy(modules, tests)
-	tested := newCompiler()
+	tested := l.defaults.newCompiler()
 	if tested.Compile(modules); tested.Failed() {
 		return tested.Errors
 	}
-	if err := checkRules(p, src, schema, settingsOf(modules)); err != nil {
+	if err := checkRules(rules.program, l.Source, schema, l.defaults.settings); err != nil {
 		return err
 	}
-	_, err = start(ctx, p, Options{})
-	return err
+	return l.smokeTest(ctx)
 }
 
 func checkRules(p *program, src bundle.Source, schema map[string]any, settings map[string]setting) error {
@@ -66,7 +87,7 @@ func checkRules(p *program, src bundle.Source, schema map[string]any, settings m
 			case len(p.compiler.Graph.Dependents(r)) == 0:
 				problems = append(problems, checkUnread(r, settings))
 			}
-			problems = append(problems, checkChoices(r, schema))
+			problems = append(problems, checkChoices(r, schema), checkReads(r))
 		}
 	}
 	return errors.Join(problems...)
@@ -86,7 +107,23 @@ func checkResult(r *ast.Rule) error {
 	if mode != nil && ast.IsConstant(mode.Value) && !is(mode, auditMode) && !is(mode, enforceMode) {
 		return problemAt(r.Location, "the mode %v is unknown; write %q or %q", mode, auditMode, enforceMode)
 	}
+	grant := known.field(r.Head.Key, "grant")
+	if grant != nil && ast.IsConstant(grant.Value) && grantableBy(grant) == "" && !is(grant, never) {
+		return problemAt(r.Location, "the grant %v is unknown; write %q, %q or %q", grant, ByAdmin, BySelf, never)
+	}
 	return nil
+}
+
+// checkReads objects to a rule that reads the default rules, which are compiled apart.
+func checkReads(r *ast.Rule) (err error) {
+	hidden := ast.MustParseRef("data." + builtInRoot)
+	ast.WalkRefs(r, func(ref ast.Ref) bool {
+		if ref.HasPrefix(hidden) {
+			err = problemAt(r.Location, "your rules cannot read %v; copy what they need from it", hidden)
+		}
+		return err != nil
+	})
+	return err
 }
 
 // checkUnread objects to a rule that nothing reads, if it was surely meant to count.
@@ -123,7 +160,11 @@ func checkChoices(r *ast.Rule, schema map[string]any) error {
 	for _, c := range conditionsOf(r.Body) {
 		field := schema
 		for _, step := range c.path {
-			name, _ := step.Value.(ast.String)
+			name, named := step.Value.(ast.String)
+			if !named {
+				field, _ = field["items"].(map[string]any)
+				continue
+			}
 			properties, _ := field["properties"].(map[string]any)
 			field, _ = properties[string(name)].(map[string]any)
 		}

@@ -38,6 +38,11 @@ var _ = Describe("Check", func() {
 		Entry("a setting in quotes", source("consent", `require_sign_in_after_days := "7"`), "2", "number"),
 		Entry("a setting made twice", source("host", "refuse_unreviewed := true\nrefuse_unreviewed := false"),
 			"", "conflict"),
+		Entry("a starter rule set to true", source("tool", `force_pushes := true`), "2", `"enforce", "audit" or "off"`),
+		Entry("a name for a list", source("tool", `approved_mcp_servers := "github"`), "2", "list of names"),
+		Entry("a misspelt grant", source("tool", `deny contains {"grant": "slef"}`), "2", `"self"`),
+		Entry("a misspelt period", source("budget", `deny contains 1 if input.budget.limits[_].per == "daily"`), "2", "week"),
+		Entry("a look at the default rules", source("tool", `deny contains data.halofy.builtin.tool.deny[_]`), "2", "copy"),
 		Entry("a broken test", source("tool_test", `test_x if nothing(1)`), "2", "nothing"),
 		Entry("http.send", source("tool", `deny contains 1 if http.send({})`), "2", "http.send"),
 		Entry("a name lookup", source("tool", `deny contains 1 if net.lookup_ip_addr("localhost")`), "2", "lookup"),
@@ -52,7 +57,7 @@ var _ = Describe("Check", func() {
 	It("is stricter than a device, whose server may be newer", func(ctx context.Context) {
 		src := source("tool", `deny contains "x" if input.tool.field_of_the_future`)
 		Expect(policy.Check(ctx, src)).NotTo(Succeed())
-		Expect(policy.New(ctx, policy.Options{Release: bundle.Release{Base: bundle.Layer{Source: src}}})).NotTo(BeNil())
+		Expect(policy.New(ctx, policy.Options{Release: based(src)})).NotTo(BeNil())
 	})
 
 	It("accepts settings of the other gates", func(ctx context.Context) {

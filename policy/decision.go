@@ -14,25 +14,32 @@ const MaxMessage = 2000
 
 // Decision is policy's answer to a Question.
 type Decision struct {
-	// Outcome is that of the most severe enforced finding.
+	// Outcome is that of the most severe enforced finding that no grant lifts.
 	Outcome event.Outcome
 	// Findings has the enforced before the audited, and then the most severe first.
 	Findings []Finding
 	// Withhold lists what must not be captured, whatever was consented to.
 	Withhold []event.Category
+	// Staged means that the release's Stage covers the person.
+	Staged bool
 }
 
 // Finding is one rule's objection. Its Rule is free of content; its Message is not.
 type Finding struct {
 	event.Rule
 	Message string
+	// Grantable is who may approve a grant for it: ByAdmin, BySelf, or empty for no one.
+	Grantable string
 }
 
-// Message returns what the enforced findings have to say to the person.
+// stands reports whether a finding has any effect.
+func (f Finding) stands() bool { return !f.Audit && f.Grant == "" }
+
+// Message returns what the enforced findings that no grant lifts have to say to the person.
 func (d Decision) Message() string {
 	var lines []string
 	for _, finding := range d.Findings {
-		if !finding.Audit {
+		if finding.stands() {
 			lines = append(lines, finding.Message)
 		}
 	}
@@ -43,8 +50,9 @@ func (d Decision) Message() string {
 type verdict struct {
 	findings []Finding
 	withhold []event.Category
-	failure  error // of the first enforced rule that failed
-	shaken   bool  // some rule failed, and might not the next time
+	settings settings // those that the rules set
+	failure  error    // of the first enforced rule that failed
+	fleeting bool     // it might be different in the same situation, as when a rule failed
 }
 
 func (v *verdict) add(other verdict) {
@@ -53,25 +61,33 @@ func (v *verdict) add(other verdict) {
 	v.failure = cmp.Or(v.failure, other.failure)
 }
 
+// decision sorts and joins the findings. Its outcome is left for grants to settle.
 func (v verdict) decision() Decision {
 	slices.Sort(v.withhold)
 	slices.SortFunc(v.findings, byWeight)
 	d := Decision{Outcome: event.Allow, Withhold: slices.Compact(v.withhold)}
 
-	// A rule that objects several times, once per path say, is one finding.
-	for _, finding := range slices.Compact(v.findings) {
+	said := map[Finding]bool{} // by more than one layer, and if enforced then first
+	for _, finding := range v.findings {
+		if finding.Audit {
+			finding.Grantable = ""
+		}
+		// A rule that objects several times, once per path say, is one finding.
 		last := len(d.Findings) - 1
+		again := last >= 0 && d.Findings[last].Rule == finding.Rule
+		if again {
+			d.Findings[last].Grantable = slices.MinFunc([]string{d.Findings[last].Grantable, finding.Grantable}, byEase)
+		}
+		words := Finding{Rule: finding.Rule, Message: finding.Message}
+		words.Audit = false
 		switch {
-		case last >= 0 && d.Findings[last].Rule == finding.Rule:
-			if said := &d.Findings[last].Message; len(*said)+len(finding.Message) < MaxMessage {
-				*said += "\n" + finding.Message
-			}
-		case len(d.Findings) < event.MaxRules:
+		case said[words]:
+		case again && len(d.Findings[last].Message)+len(finding.Message) < MaxMessage:
+			d.Findings[last].Message += "\n" + finding.Message
+		case !again && len(d.Findings) < event.MaxRules:
 			d.Findings = append(d.Findings, finding)
 		}
-	}
-	if len(d.Findings) > 0 && !d.Findings[0].Audit {
-		d.Outcome = d.Findings[0].Outcome
+		said[words] = true
 	}
 	return d
 }

@@ -1,9 +1,14 @@
 // Package policy asks Rego what may happen, and decides nothing itself.
 //
-// An Engine is the default policy (package rego) compiled together with an
-// admin's files (package bundle). Decide turns a Question into the input document
-// (input.go), runs the rules of each gate that applies (stage.go), and returns
-// what they found. Check is the stricter reading that comes before publishing.
+// An Engine is the default policy (package rego) and the layers of a release
+// (package bundle). Decide turns a Question into the input document (input.go),
+// has each layer that applies judge it (judge.go), and returns what they found,
+// less what grants lift (grant.go). Check is the stricter reading that comes
+// before publishing.
+//
+// Each layer is compiled by itself (layer.go), so that none can see or change
+// another. So is the default policy, once for them all (defaults.go): only the
+// values of a layer's settings reach it (settings.go).
 //
 // Each deny, ask, warn or withhold rule is its own OPA query (rule.go). That is
 // how an error can be laid at the door of one rule, and how a rule that cannot
@@ -14,6 +19,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,43 +35,54 @@ type Options struct {
 	Release  bundle.Release // zero for the default policy alone
 	Revision int64
 	Reviews  []protocol.Review // the agent's own rows of the review table
+	// Tried says that this device has accepted the release before. The Stage and the
+	// teams' layers are then not tried again, nor compiled until someone needs them.
+	Tried bool
 }
 
 // Engine is one revision of policy, ready to decide. It is safe for concurrent use.
 type Engine struct {
+	release  bundle.Release
 	revision int64
-	reviews  reviewTable
+	reviews  reviewTable // the agent's own rows
+	defaults *defaults
 
-	capture  *stage // the withhold rules
-	standing *stage // the host and consent gates
-	tool     *stage // the tool gate
+	base, staged *layer
+	teams        []*layer // each before those below it
 }
 
-// New compiles a policy and tries it on a few everyday questions. Unlike Check it
-// accepts input fields that it does not know, because the server that published
-// the policy may be newer than this agent.
+// New compiles a release and tries each layer on a few everyday questions. Unlike
+// Check it accepts input fields that it does not know, because the server that
+// published the release may be newer than this agent.
 func New(ctx context.Context, options Options) (*Engine, error) {
-	p, err := load(ctx, options.Release.Base.Source)
-	if err != nil {
+	if err := options.Release.Validate(); err != nil {
 		return nil, err
 	}
-	return start(ctx, p, options)
-}
-
-func start(ctx context.Context, p *program, options Options) (*Engine, error) {
-	reviews, err := newReviewTable(options.Reviews, p.reviews)
-	if err != nil {
+	e := &Engine{release: options.Release, revision: options.Revision}
+	var err error
+	if e.reviews, err = agentReviews(options.Reviews); err != nil {
 		return nil, err
 	}
-	e := &Engine{
-		revision: options.Revision,
-		reviews:  reviews,
-		capture:  newStage(p, p.rules(consentGate, withhold)),
-		standing: newStage(p, slices.Concat(p.objections(hostGate), p.objections(consentGate))),
-		tool:     newStage(p, p.objections(toolGate)),
-	}
-	if err := e.smokeTest(ctx); err != nil {
+	if e.defaults, err = newDefaults(); err != nil {
 		return nil, err
+	}
+	for part := range e.release.Parts() {
+		l := newLayer(context.WithoutCancel(ctx), part, e.defaults)
+		switch {
+		case part.Team != "":
+			e.teams = append(e.teams, l)
+			l = newLayer(ctx, part, e.defaults) // tried and dropped: few teams ever use one device
+		case part.Staged:
+			e.staged = l
+		default:
+			e.base = l
+		}
+		if options.Tried && l != e.base {
+			continue
+		}
+		if err := l.smokeTest(ctx); err != nil {
+			return nil, part.Blame(err)
+		}
 	}
 	return e, nil
 }
@@ -73,60 +90,67 @@ func start(ctx context.Context, p *program, options Options) (*Engine, error) {
 // Revision returns the revision of the policy; 0 is the default policy alone.
 func (e *Engine) Revision() int64 { return e.revision }
 
-// Review returns what the review table says of a host's version and mode.
+// Review returns what the Base's review table says of a host's version and mode.
 func (e *Engine) Review(host, version, mode string) protocol.ReviewStatus {
-	return e.reviews.find(host, version, mode).Status
+	base, _ := e.base.compiled() // New has seen it compile
+	return slices.Concat(e.reviews, base.reviews).find(host, version, mode).Status
 }
+
+// Off reports whether a switch, such as "adapter:codex", is off for a member of team.
+func (e *Engine) Off(team, name string) bool { return e.release.Off(team, name) }
 
 // Decide answers a question. It cannot fail: a rule that does is a finding.
 func (e *Engine) Decide(ctx context.Context, q Question) Decision {
-	return e.evaluate(ctx, q).decision()
-}
-
-func (e *Engine) evaluate(ctx context.Context, q Question) verdict {
-	gated := q.Moment == atStart || q.Moment == atPrompt || q.Moment == atTool
-	if !gated {
-		q.Moment = ""
-	}
-	if q.Moment == atTool && q.Call == nil {
-		q.Call = &event.Call{Kind: event.Other, Unreadable: true}
-	}
-	f := newFacts(q, e.reviews, time.Now())
-
-	var v verdict
-	v.add(e.capture.run(ctx, f))
-	if !gated {
-		return verdict{withhold: v.withhold} // there is nothing left to refuse
-	}
-	v.add(e.standing.run(ctx, f))
-	if q.Moment == atTool {
-		v.add(e.tool.run(ctx, f))
-	}
-	return v
+	f := newFacts(q, time.Now())
+	staged := e.staged != nil && e.release.Stage.Covers(q.Person.Team, q.name())
+	d := e.judge(ctx, f, staged).decision()
+	d.Staged = staged
+	e.grant(&d, q)
+	return d
 }
 
 // smokeTest keeps a rule that fails on everyday work from refusing all of it.
-func (e *Engine) smokeTest(ctx context.Context) error {
+func (l *layer) smokeTest(ctx context.Context) error {
+	rules, err := l.compiled()
+	if err != nil {
+		return err
+	}
 	anonymous := Standing{
-		Device:  Device{Hostname: "laptop", OS: "linux", Managed: true},
+		Device:  Device{Hostname: "laptop", OS: "linux", Managed: true, State: "/var/lib/halofy"},
 		Account: Account{Name: "sam", Home: "/home/sam"},
 		Host:    Host{Name: "claude-code", Version: "1.0.0", Mode: "interactive", Permission: "default"},
 		Project: "/home/sam/app",
 	}
 	known := anonymous
-	known.Person = Person{Email: "sam@example.com", Team: "example/eng", Role: "member"}
+	known.Person = Person{Email: "sam@example.com", Team: cmp.Or(l.Team, "example/eng"), Role: "member"}
 	known.Account.Consented = true
+	if l.Team != "" {
+		anonymous = known // it never sees anyone else
+	}
 	list := &event.Call{Name: "Bash", Kind: event.Shell, Script: "ls -l src", Input: []byte(`{"command":"ls -l src"}`)}
 	read := &event.Call{Name: "Read", Kind: event.Read, Paths: []string{"a.go"}, Input: []byte(`{"file_path":"a.go"}`)}
+	budget := &Budget{Known: true, Metered: true, Limits: []protocol.Balance{{
+		Limit: protocol.Limit{ID: "1", Scope: known.Person.Team, Per: "day", Micros: new(int64(50e6))},
+		Spent: protocol.Amount{Micros: 1e6, Tokens: 1e5}, Resets: time.Now().Add(time.Hour).UTC(), Zone: "UTC",
+	}}}
 
 	for _, q := range []Question{
 		{Standing: anonymous, Moment: atStart},
 		{Standing: anonymous, Moment: atTool, Call: read},
-		{Standing: known, Moment: atPrompt},
-		{Standing: known, Moment: atTool, Call: list},
+		{Standing: known, Moment: atPrompt, Budget: budget},
+		{Standing: known, Moment: atTool, Call: list, Budget: budget},
+		{Standing: known, Moment: atResult, Call: list, Budget: budget},
 	} {
-		if err := e.evaluate(ctx, q).failure; err != nil {
-			return fmt.Errorf("%w; it fails on everyday work, at the moment %q, and would refuse it", err, q.Moment)
+		f := newFacts(q, time.Now())
+		f.view = view{reviews: rules.reviews, audit: l.Audit, unsettled: true} // which keeps it out of the caches
+		var v verdict
+		v.add(rules.capture.run(ctx, f))
+		for _, gate := range f.gates() {
+			v.add(rules.gates[gate].settings.run(ctx, f))
+			v.add(rules.gates[gate].objections.run(ctx, f))
+		}
+		if v.failure != nil {
+			return fmt.Errorf("%w; it fails on everyday work, at the moment %q, and would refuse it", v.failure, q.Moment)
 		}
 	}
 	return nil

@@ -3,6 +3,8 @@ package policy_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -219,7 +221,7 @@ var _ = Describe("A rule that fails", func() {
 	})
 
 	It("is never loaded if it fails on everyday work", func(ctx context.Context) {
-		_, err := policy.New(ctx, policy.Options{Release: bundle.Release{Base: bundle.Layer{Source: source("tool", `deny contains "x" if to_number(input.tool.name)`)}}})
+		_, err := policy.New(ctx, policy.Options{Release: based(source("tool", `deny contains "x" if to_number(input.tool.name)`))})
 		Expect(err).To(MatchError(And(ContainSubstring("rules.rego:2"), ContainSubstring("everyday work"))))
 	})
 })
@@ -242,17 +244,42 @@ var _ = Describe("The examples", func() {
 		Expect(ids(d)).To(HaveExactElements(want))
 		Expect(d.Outcome).To(Equal(outcome))
 	},
-		Entry("a destroy", running("cd infra && sudo /usr/bin/terraform destroy"), event.Deny, "no-terraform-destroy"),
+		Entry("a destroy", running("cd infra && /usr/bin/terraform destroy"), event.Deny, "no-terraform-destroy"),
 		Entry("a mention of one", running(`echo "terraform destroy"; terraform plan`), event.Allow),
-		Entry("a credential file", running("cd ~/.ssh; cat id_rsa"), event.Ask, "credential-file"),
-		Entry("an unknown server", calling(event.Call{Kind: event.MCP, Server: "x"}), event.Allow, "unapproved-mcp"),
+		Entry("a force push", running("git push -f"), event.Deny, "force-push"),
+		Entry("an unknown server", calling(event.Call{Kind: event.MCP, Server: "x"}), event.Deny, "unapproved-mcp-server"),
+		Entry("an approved one", calling(event.Call{Kind: event.MCP, Server: "github"}), event.Allow),
+		Entry("sudo", running("sudo -E make install"), event.Ask, "sudo"),
+		Entry("a change to production", running("kubectl --context prod-eu delete pod a"), event.Deny, "production-cluster"),
+		Entry("a look at production", running("kubectl --context=prod-eu get pods"), event.Allow),
+		Entry("an unlisted site", running("curl -s example.org/a"), event.Allow, "unlisted-site"),
+		Entry("a listed one", running("curl -s localhost:3000 > /tmp/out"), event.Allow),
+		Entry("a large model near the limit", changed(func(q *policy.Question) {
+			q.Host.Model, q.Budget = "claude-opus-5", limited(daily(50, 46))
+		}), event.Deny, "save-the-rest", "budget-warning"),
 		Entry("a write that climbs out", calling(event.Call{Kind: event.Write, Paths: []string{"../x"}}),
 			event.Warn, "write-outside-project"),
 		Entry("a bypass", changed(func(q *policy.Question) { q.Host.Permission = "bypassPermissions" }),
-			event.Deny, "no-bypass"),
+			event.Deny, "permission-bypass"),
 		Entry("a rejected version", changed(func(q *policy.Question) { q.Host.Version = "2.1.305" }),
 			event.Deny, "host-rejected"),
 	)
+
+	It("are what the manual prints", func() {
+		manual, err := os.ReadFile("../docs/policy.md")
+		Expect(err).NotTo(HaveOccurred())
+		src, err := bundle.ReadDir("../rego/examples")
+		Expect(err).NotTo(HaveOccurred())
+		var files, printed []string
+		for _, name := range src.Modules() {
+			files = append(files, string(src[name]))
+		}
+		text := strings.ReplaceAll(string(manual), "\r", "")
+		for _, block := range regexp.MustCompile("(?s)```rego\n(.*?)```").FindAllStringSubmatch(text, -1) {
+			printed = append(printed, block[1])
+		}
+		Expect(printed).To(ConsistOf(files))
+	})
 
 	It("withhold a team's tool calls", func() {
 		q := changed(func(q *policy.Question) { q.Person.Team = "acme/legal/patents" })

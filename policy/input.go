@@ -8,8 +8,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"halofy-agent/policy/detect"
-	"halofy-agent/policy/shell"
+	"halofy-agent/policy/guard"
 	"halofy-agent/protocol/event"
 )
 
@@ -19,16 +18,26 @@ const inputVersion = 1
 // facts is what the input document is built from.
 type facts struct {
 	situation
-	reviews reviewTable
-	call    call
+	view
+	call   call
+	budget *Budget
+
+	enforcing, auditing time.Duration // how long rules have run
 }
 
-func newFacts(q Question, reviews reviewTable, now time.Time) *facts {
+func newFacts(q Question, now time.Time) *facts {
+	if !slices.Contains([]string{atStart, atPrompt, atTool, atResult}, q.Moment) {
+		q.Moment = ""
+	}
+	if q.Moment == atTool && q.Call == nil {
+		q.Call = &event.Call{Kind: event.Other, Unreadable: true}
+	}
 	f := &facts{
 		situation: situation{Standing: q.Standing, moment: q.Moment},
-		reviews:   reviews,
 		call:      newCall(q.Call, q.Project, q.Account.Home),
+		budget:    q.Budget,
 	}
+	f.call.caseless = q.Device.OS == "darwin" || q.Device.OS == "windows"
 	// Rules see whole days and no clock, so their verdicts keep until the next day.
 	if !q.Account.FirstSeen.IsZero() {
 		f.daysSeen = max(0, int(now.Sub(q.Account.FirstSeen)/(24*time.Hour)))
@@ -37,14 +46,29 @@ func newFacts(q Question, reviews reviewTable, now time.Time) *facts {
 	return f
 }
 
+// gates returns the gates that apply at this moment.
+func (f *facts) gates() []string {
+	var gates []string
+	switch f.moment {
+	case atTool:
+		gates = []string{hostGate, consentGate, toolGate}
+	case atStart, atPrompt:
+		gates = []string{hostGate, consentGate}
+	}
+	if f.budget != nil && f.moment != atStart && f.moment != "" {
+		gates = append(gates, budgetGate)
+	}
+	return gates
+}
+
 // document builds as much of the input as is wanted. With an error, some of that is missing.
 func (f *facts) document(wanted *reach) (*ast.Term, error) {
 	doc := newObject(wanted)
 	doc.number("version", inputVersion)
 	doc.text("moment", f.moment)
 	doc.text("team", f.Person.Team)
-	doc.put("teams", func() *ast.Term { return listOf(lineage(f.Person.Team), ast.StringTerm) })
-	doc.put("project", func() *ast.Term { return ast.StringTerm(f.call.folders.named(f.Project)) })
+	doc.texts("teams", func() []string { return lineage(f.Person.Team) })
+	f.folder(doc, "project", f.Project)
 	if f.Person != (Person{}) {
 		doc.nest("person", f.person)
 	}
@@ -52,12 +76,19 @@ func (f *facts) document(wanted *reach) (*ast.Term, error) {
 	doc.nest("account", f.account)
 	doc.nest("host", f.host)
 	if f.call.Call != nil {
-		doc.nest("tool", f.call.describe)
+		doc.nest("tool", f.tool)
+	}
+	if f.budget != nil {
+		doc.nest("budget", f.describeBudget)
 	}
 	if f.call.folders.exhausted() {
 		return doc.term(), errTooManyPaths
 	}
 	return doc.term(), nil
+}
+
+func (f *facts) folder(o object, name, folder string) {
+	o.put(name, func() *ast.Term { return ast.StringTerm(f.call.folders.named(folder)) })
 }
 
 func (f *facts) person(o object) {
@@ -67,15 +98,17 @@ func (f *facts) person(o object) {
 }
 
 func (f *facts) device(o object) {
+	o.text("id", f.Device.ID)
 	o.text("hostname", f.Device.Hostname)
 	o.text("os", f.Device.OS)
 	o.flag("managed", f.Device.Managed)
+	f.folder(o, "state", f.Device.State)
 }
 
 func (f *facts) account(o object) {
 	o.text("name", f.Account.Name)
-	o.put("home", func() *ast.Term { return ast.StringTerm(f.call.folders.named(f.Account.Home)) })
-	o.number("days_seen", f.daysSeen)
+	f.folder(o, "home", f.Account.Home)
+	o.number("days_seen", int64(f.daysSeen))
 	o.flag("consented", f.Account.Consented)
 	o.flag("paused", f.Account.Paused)
 }
@@ -86,6 +119,7 @@ func (f *facts) host(o object) {
 	o.text("mode", f.Host.Mode)
 	o.text("permission", f.Host.Permission)
 	o.text("model", f.Host.Model)
+	f.folder(o, "profile", f.Host.Profile)
 	if o.wants("review") || o.wants("review_note") {
 		row := f.reviews.find(f.Host.Name, f.Host.Version, f.Host.Mode)
 		o.text("review", string(row.Status))
@@ -93,7 +127,8 @@ func (f *facts) host(o object) {
 	}
 }
 
-func (c *call) describe(o object) {
+func (f *facts) tool(o object) {
+	c := &f.call
 	o.text("name", c.Name)
 	o.text("kind", string(cmp.Or(c.Kind, event.Other)))
 	o.text("script", c.Script)
@@ -106,12 +141,21 @@ func (c *call) describe(o object) {
 		o.text("dialect", "")
 	}
 	o.put("unparsed", func() *ast.Term { return ast.InternedTerm(c.script().Unparsed) })
-	o.put("commands", func() *ast.Term { return listOf(c.script().Commands, c.command) })
-	o.put("paths", func() *ast.Term { return listOf(c.paths(), ast.StringTerm) })
-	o.put("urls", func() *ast.Term { return listOf(c.urls(), urlTerm) })
-	o.put("credential_file", func() *ast.Term {
-		return ast.InternedTerm(slices.ContainsFunc(c.paths(), detect.CredentialFile))
-	})
+	o.texts("paths", c.paths)
+	o.texts("changes", func() []string { return pathsOf(c.changes()) })
+	o.put("credential_file", func() *ast.Term { return ast.InternedTerm(len(c.credentials()) > 0) })
+	if o.wants("commands") {
+		nestEach(o, "commands", c.commands(), c.describeCommand)
+	}
+	if o.wants("urls") {
+		nestEach(o, "urls", c.urls(), describeURL)
+	}
+	if o.wants("guarded") {
+		nestEach(o, "guarded", f.guarded(), func(o object, file guard.File) {
+			o.text("path", file.Path)
+			o.text("kind", string(file.Kind))
+		})
+	}
 	if o.wants("input") {
 		if raw, err := ast.ValueFromReader(bytes.NewReader(c.Input)); err == nil {
 			o.put("input", func() *ast.Term { return ast.NewTerm(raw) })
@@ -119,26 +163,36 @@ func (c *call) describe(o object) {
 	}
 }
 
-func (c *call) command(command shell.Command) *ast.Term {
-	dir := c.folders.resolve(command.Dir, c.folders.project)
-	file := func(name string) *ast.Term { return ast.StringTerm(c.folders.resolve(name, dir)) }
-	return ast.ObjectTerm(
-		item("argv", listOf(command.Argv, ast.StringTerm)),
-		item("program", ast.StringTerm(command.Path)),
-		item("via", listOf(command.Via, ast.StringTerm)),
-		item("env", listOf(command.Env, ast.StringTerm)),
-		item("dir", ast.StringTerm(dir)),
-		item("reads", listOf(command.Reads, file)),
-		item("writes", listOf(command.Writes, file)),
-		item("unresolved", ast.InternedTerm(command.Unresolved)),
-		item("dynamic", ast.InternedTerm(command.Dynamic)),
-	)
+func (c *call) describeCommand(o object, command *command) {
+	files := func(name string, names []string) {
+		o.put(name, func() *ast.Term {
+			return listOf(names, func(name string) *ast.Term { return ast.StringTerm(c.folders.resolve(name, command.dir)) })
+		})
+	}
+	o.texts("argv", func() []string { return command.Argv })
+	o.text("program", command.Path)
+	o.texts("via", func() []string { return command.Via })
+	o.texts("env", func() []string { return command.Env })
+	o.text("dir", command.dir)
+	files("reads", command.Reads)
+	files("writes", command.Writes)
+	o.texts("changes", func() []string { return pathsOf(c.changesBy(command)) })
+	o.texts("credential_files", func() []string {
+		return slices.DeleteFunc(slices.Clone(c.pathsIn(command)), func(path string) bool {
+			_, found := slices.BinarySearch(c.credentials(), path)
+			return !found
+		})
+	})
+	o.flag("contained", command.Contained())
+	o.flag("unresolved", command.Unresolved)
+	o.flag("dynamic", command.Dynamic)
 }
 
-func urlTerm(url string) *ast.Term {
+func describeURL(o object, url string) {
 	scheme, host := splitURL(url)
-	return ast.ObjectTerm(
-		item("url", ast.StringTerm(url)), item("scheme", ast.StringTerm(scheme)), item("host", ast.StringTerm(host)))
+	o.text("url", url)
+	o.text("scheme", scheme)
+	o.text("host", host)
 }
 
 // lineage returns a team and each one above it, from the top.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -20,13 +21,14 @@ import (
 // seen returns, as JSON, what a rule finds at a reference.
 func seen(ref string, q policy.Question) string {
 	GinkgoHelper()
-	return decide(engine(source("tool", "warn contains json.marshal("+ref+")")), q).Message()
+	findings := decide(engine(source("tool", `warn contains {"id": "seen", "message": json.marshal(`+ref+")}")), q).Findings
+	return findings[slices.IndexFunc(findings, func(f policy.Finding) bool { return f.ID == "seen" })].Message
 }
 
 var _ = Describe("The input", func() {
 	It("is what the schema says", func(ctx context.Context) {
-		anonymous := running("A=1 env curl https://example.com <in >out")
-		anonymous.Person = policy.Person{}
+		anonymous := running("A=1 env curl https://example.com <in >/etc/halofy/x")
+		anonymous.Person, anonymous.Budget = policy.Person{}, limited(daily(50, 10))
 		for _, q := range []policy.Question{anonymous, calling(event.Call{Kind: event.MCP, Input: []byte(`{}`)})} {
 			results, err := opa.New(opa.Query("json.match_schema(input[0], input[1])"),
 				opa.Input([]string{seen("input", q), rego.InputSchema})).Eval(ctx)
@@ -66,7 +68,8 @@ var _ = Describe("The input", func() {
 	It("describes a command where it runs", func() {
 		Expect(seen("input.tool.commands[1]", running("cd sub && A=1 sudo /bin/sort -u <in >../out"))).To(MatchJSON(`{
 			"argv": ["sort", "-u"], "program": "/bin/sort", "via": ["sudo"], "env": ["A=1"], "dir": "/home/ada/app/sub",
-			"reads": ["/home/ada/app/sub/in"], "writes": ["/home/ada/app/out"], "unresolved": false, "dynamic": false}`))
+			"reads": ["/home/ada/app/sub/in"], "writes": ["/home/ada/app/out"], "changes": ["/home/ada/app/out"],
+			"credential_files": [], "contained": false, "unresolved": false, "dynamic": false}`))
 	})
 
 	DescribeTable("names a URL's host", func(url, host string) {
@@ -84,17 +87,49 @@ var _ = Describe("The input", func() {
 		Expect(seen("[u.host | some u in input.tool.urls]", q)).To(MatchJSON(`["a.example.com"]`))
 	})
 
+	DescribeTable("finds what curl and wget fetch without a scheme", func(script, hosts string) {
+		Expect(seen("[u.host | some u in input.tool.urls]", running(script))).To(MatchJSON(hosts))
+	},
+		Entry(nil, "curl -sSLo out.txt -H 'Host: example.org' example.com/a", `["example.com"]`),
+		Entry(nil, "curl --silent --output out.txt --url Example.com:8443 localhost:3000", `["example.com", "localhost"]`),
+		Entry(nil, "curl 'example.com/?next=https://example.org'", `["example.com"]`),
+		Entry(nil, "sudo wget -qO - --tries 3 example.com", `["example.com"]`),
+		Entry(nil, `curl "$SITE/a"`, `[""]`),
+		Entry(nil, "cat example.com; curl --version", `[]`),
+	)
+
+	DescribeTable("lists what a script changes", func(script string, names ...string) {
+		q := running(script)
+		q.Project = "/"
+		Expect(seen(`concat(" ", input.tool.changes)`, q)).To(Equal(`"` + strings.Join(names, " ") + `"`))
+	},
+		Entry(nil, "cat a | sort > b 2>/dev/null", "/b"),
+		Entry(nil, "cd a && rm -rf -- b -c", "/a/-c", "/a/b"),
+		Entry(nil, "cp -r a/b c", "/c", "/c/b"),
+		Entry(nil, "mv -t c a", "/a", "/c", "/c/a"),
+		Entry(nil, "sed -i.bak s/a/b/ c; sed s/a/b/ d; perl -pi -e s/a/b/ e", "/c", "/e"),
+		Entry(nil, "chmod 600 a; chmod -x b c", "/a", "/b", "/c"),
+		Entry(nil, "find a -name '*.pyc' -delete; find b -name x", "/a/*.pyc"),
+		Entry(nil, "docker run image rm a > b", "/b"),
+	)
+
+	It("spells a program in lower case where the OS finds it in any", func() {
+		q := running("Terraform destroy")
+		q.Device.OS = "darwin"
+		Expect(seen("input.tool.commands[0].argv[0]", q)).To(Equal(`"terraform"`))
+	})
+
 	It("fails the rules on paths when there are too many to list", func() {
 		q := calling(event.Call{Kind: event.Read})
 		q.Project = strings.Repeat("/deep", 20000)
 		for i := range 1000 {
 			q.Call.Paths = append(q.Call.Paths, fmt.Sprint(i))
 		}
-		Expect(decide(engine(nil), q).Outcome).To(Equal(event.Allow))
-		d := decide(engine(source("tool", `deny contains "x" if "/etc/shadow" in input.tool.paths`)), q)
+		d := decide(engine(source("tool", `
+			deny contains {"id": "paths"} if "/etc/shadow" in input.tool.paths
+			deny contains {"id": "name"} if input.tool.name == "other"`)), q)
 		Expect(d.Message()).To(ContainSubstring("MiB of paths"))
-		d = decide(engine(source("tool", `deny contains {"mode": "audit"} if "/etc/shadow" in input.tool.paths`)), q)
-		Expect(d.Outcome).To(Equal(event.Allow))
+		Expect(ids(d)).To(And(ContainElements("error:paths", "error:floor-files"), Not(ContainElement("error:name"))))
 	})
 })
 

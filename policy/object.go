@@ -29,8 +29,12 @@ func (o object) flag(name string, value bool) {
 	o.put(name, func() *ast.Term { return ast.InternedTerm(value) })
 }
 
-func (o object) number(name string, value int) {
+func (o object) number(name string, value int64) {
 	o.put(name, func() *ast.Term { return ast.InternedTerm(value) })
+}
+
+func (o object) texts(name string, values func() []string) {
+	o.put(name, func() *ast.Term { return listOf(values(), ast.StringTerm) })
 }
 
 func (o object) nest(name string, fill func(object)) {
@@ -41,7 +45,17 @@ func (o object) nest(name string, fill func(object)) {
 	})
 }
 
-func item(name string, value *ast.Term) [2]*ast.Term { return ast.Item(ast.InternedTerm(name), value) }
+// nestEach puts a list with one object for each value.
+func nestEach[T any](o object, name string, values []T, fill func(object, T)) {
+	o.put(name, func() *ast.Term {
+		wanted := o.wanted.field(name).item()
+		return listOf(values, func(value T) *ast.Term {
+			child := newObject(wanted)
+			fill(child, value)
+			return child.term()
+		})
+	})
+}
 
 func listOf[T any](values []T, term func(T) *ast.Term) *ast.Term {
 	if len(values) == 0 {

@@ -22,21 +22,27 @@ func yielding(body ast.Body, result *ast.Term) ast.Body {
 	return query
 }
 
-// session runs queries on one input, within one deadline. It calls OPA's
-// evaluator directly: a prepared rego.Query would add a transaction, metrics and
-// a goroutine to each.
+// session runs queries on one input. It calls OPA's evaluator directly: a prepared
+// rego.Query would add a transaction, metrics and a goroutine to each.
 type session struct {
-	*program
-	ctx     context.Context
-	input   *ast.Term
+	program *program
+	database
+	ctx        context.Context
+	input      *ast.Term
+	incomplete error                // why some of the input is missing
+	broken     error                // why there is no database
+	helpers    topdown.VirtualCache // the results of the rules that the queries share
+
 	started time.Time
 	limit   time.Duration
-	helpers topdown.VirtualCache // the results of the rules that the queries share
 	expired bool
 }
 
-func (p *program) session(ctx context.Context, input *ast.Term, limit time.Duration) *session {
-	return &session{program: p, ctx: ctx, input: input, started: time.Now(), limit: limit}
+// within gives some queries one deadline, and adds the time that they take to spent.
+func (s *session) within(limit time.Duration, spent *time.Duration, queries func()) {
+	s.started, s.limit, s.expired = time.Now(), max(0, min(limit, limitsInAll*limit-*spent)), false
+	queries()
+	*spent += time.Since(s.started)
 }
 
 // Cancel and Cancelled make a session a topdown.Cancel. OPA polls it at every
@@ -51,6 +57,9 @@ func (s *session) Cancelled() bool {
 // each passes every result of a query to yield. An error in a built-in function
 // is an error here, where OPA by default lets the rule quietly not match.
 func (s *session) each(query ast.Body, yield func(*ast.Term) error) (err error) {
+	if s.broken != nil {
+		return s.broken
+	}
 	if s.helpers == nil {
 		s.helpers = topdown.NewVirtualCache()
 	}
@@ -63,11 +72,11 @@ func (s *session) each(query ast.Body, yield func(*ast.Term) error) (err error) 
 		}
 		s.helpers = nil // a helper that failed must fail the next rule too
 		if s.expired {
-			err = cmp.Or(s.ctx.Err(), fmt.Errorf("it did not finish within %v", s.limit))
+			err = cmp.Or(s.ctx.Err(), fmt.Errorf("it did not finish within %v", s.limit.Round(time.Millisecond)))
 		}
 	}()
 	return topdown.NewQuery(query).
-		WithCompiler(s.compiler).WithStore(s.store).WithTransaction(s.txn).
+		WithCompiler(s.program.compiler).WithStore(s.store).WithTransaction(s.txn).
 		WithInput(s.input).WithTime(s.started).WithCancel(s).WithVirtualCache(s.helpers).
 		WithStrictBuiltinErrors(true).WithMetrics(metrics.NoOp()).
 		Iter(s.ctx, func(bound topdown.QueryResult) error { return yield(bound[resultVar]) })

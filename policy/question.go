@@ -3,6 +3,7 @@ package policy
 import (
 	"time"
 
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
 
@@ -11,18 +12,41 @@ const (
 	atStart  = "start"
 	atPrompt = "prompt"
 	atTool   = "tool"
+	atResult = "result"
 )
 
 // Question is what Go knows when a hook fires. The Engine turns it into the
 // input document that Rego sees.
 type Question struct {
 	Standing
-	// Moment is "start", "prompt" or "tool" where gates apply, and empty where
-	// the only question is what may be captured.
+	// Moment is "start", "prompt" or "tool" where gates apply, "result" after a
+	// tool, where only the budget gate does, and empty where the only question is
+	// what may be captured.
 	Moment string
-	// Call is the tool call at the moment "tool". At the empty moment it may be
-	// the call whose record or result is about to be captured.
+	// Call is the tool call at the moment "tool". At "result" and the empty moment
+	// it may be the call whose record or result is about to be captured.
 	Call *event.Call
+	// Budget is nil when no limit applies.
+	Budget *Budget
+	// Grants has the id of each grant that may be spent, by the id of its rule.
+	Grants map[string]string
+	// CannotAsk means that the host will turn an ask into a denial, so that no
+	// grant is spent while one remains.
+	CannotAsk bool
+}
+
+// Budget is what is known of the limits that apply to the person.
+type Budget struct {
+	Limits []protocol.Balance
+	// Known means that Spent is from a check in this period, plus later usage.
+	// Otherwise only each Limit is known.
+	Known bool
+	// Failed means that the latest check failed or could not be made, and Failing
+	// is for how long that has been so.
+	Failing time.Duration
+	Failed  bool
+	Metered bool   // this work's tokens reach the server
+	Billing string // as in event.Tokens
 }
 
 // Standing is who is working, where and with what. It rarely changes within a
@@ -35,6 +59,14 @@ type Standing struct {
 	Project string // the working folder
 }
 
+// name is what a rollout knows someone by.
+func (s Standing) name() string {
+	if s.Person.Email != "" {
+		return s.Person.Email
+	}
+	return s.Device.ID + "/" + s.Account.Name
+}
+
 // Person is who signed in. It is zero before sign-in.
 type Person struct {
 	Email string
@@ -44,9 +76,12 @@ type Person struct {
 
 // Device is the computer.
 type Device struct {
+	ID       string
 	Hostname string
 	OS       string
 	Managed  bool
+	State    string // the service's folder
+	Programs string // the folder of halofy-agent and halofy-hook
 }
 
 // Account is the OS account and the state of its consent.
@@ -65,4 +100,5 @@ type Host struct {
 	Mode       string
 	Permission string
 	Model      string
+	Profile    string // the folder of its settings
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 )
@@ -10,28 +11,40 @@ import (
 type reach struct {
 	whole  bool
 	fields map[string]*reach
+	items  *reach // what is read below a key that is not written out
 }
 
 // field returns how much of a field can be read: nil for none of it.
 func (r *reach) field(name string) *reach {
-	if r.whole {
+	switch {
+	case r.whole:
 		return r
+	case r.items != nil:
+		return &reach{whole: true}
 	}
 	return r.fields[name]
+}
+
+// item returns how much of each item of a list can be read.
+func (r *reach) item() *reach {
+	if r.whole || r.items == nil {
+		return r
+	}
+	return r.items
 }
 
 func (r *reach) add(path ast.Ref) {
 	for _, step := range path {
 		name, named := step.Value.(ast.String)
 		if !named {
-			break
+			r.items = cmp.Or(r.items, &reach{})
+			r = r.items
+			continue
 		}
 		if r.fields == nil {
 			r.fields = map[string]*reach{}
 		}
-		if r.fields[string(name)] == nil {
-			r.fields[string(name)] = &reach{}
-		}
+		r.fields[string(name)] = cmp.Or(r.fields[string(name)], &reach{})
 		r = r.fields[string(name)]
 	}
 	r.whole = true
@@ -73,5 +86,6 @@ func reachOf(compiler *ast.Compiler, rules []*rule) (input *reach, volatile bool
 func readsPaths(compiler *ast.Compiler, r *rule) bool {
 	input, _ := reachOf(compiler, []*rule{r})
 	tool := input.field("tool")
-	return tool != nil && cmp.Or(tool.field("paths"), tool.field("commands"), tool.field("credential_file")) != nil
+	return tool != nil && slices.ContainsFunc([]string{"paths", "commands", "credential_file", "changes", "guarded"},
+		func(name string) bool { return tool.field(name) != nil })
 }

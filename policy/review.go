@@ -15,7 +15,7 @@ import (
 // reviewsKey is where a policy's data holds its rows of the review table.
 const reviewsKey = "reviews"
 
-// reviewTable has the agent's rows first, then the policy's.
+// reviewTable has the agent's rows first, then those of each layer.
 type reviewTable []reviewRow
 
 type reviewRow struct {
@@ -23,15 +23,20 @@ type reviewRow struct {
 	versions *semver.Constraints
 }
 
-func newReviewTable(builtIn []protocol.Review, published any) (reviewTable, error) {
+func agentReviews(reviews []protocol.Review) (reviewTable, error) {
 	var table reviewTable
-	for _, review := range builtIn {
+	for _, review := range reviews {
 		row, err := newReviewRow(review)
 		if err != nil {
 			return nil, fmt.Errorf("the built-in review of %s: %w", review.Host, err)
 		}
 		table = append(table, row)
 	}
+	return table, nil
+}
+
+func publishedReviews(published any) (reviewTable, error) {
+	var table reviewTable
 	rows, isList := published.([]any)
 	if published != nil && !isList {
 		return nil, fmt.Errorf("%s in the data file must be a list of rows, each with a host, version and status", reviewsKey)

@@ -16,13 +16,14 @@ import (
 const (
 	auditMode   = "audit"
 	enforceMode = "enforce"
+	offMode     = "off" // of a starter rule
 
 	// failedPrefix starts the id of a finding that stands for a rule's failure.
 	failedPrefix = "error:"
 	maxID        = event.MaxLabel - len(failedPrefix)
 )
 
-// rule is one definition of deny, ask, warn or withhold, as a query of its own.
+// rule is one definition of deny, ask, warn, withhold or a setting, as a query of its own.
 type rule struct {
 	source *ast.Rule
 	gate   string
@@ -35,25 +36,27 @@ type rule struct {
 	audits    bool
 	modeQuery ast.Body
 
-	conditions []int // in its stage's index
+	computed  bool   // a result may bring another id
+	message   string // if it is constant
+	grantable string // at most
+	floor     bool
+	setting   *setting
 }
 
-// objections returns the rules of a gate that have an outcome.
-func (p *program) objections(gate string) []*rule {
+// objections returns the rules of a gate, below a package, that have an outcome.
+func (p *program) objections(pkg, gate string) []*rule {
 	var rules []*rule
 	for _, outcome := range outcomes() {
-		rules = append(rules, p.rules(gate, string(outcome))...)
+		rules = append(rules, p.rules(pkg, gate, string(outcome))...)
 	}
 	return rules
 }
 
-// rules returns the default policy's and the admin's rules of one name.
-func (p *program) rules(gate, name string) []*rule {
+// rules returns the rules of one name.
+func (p *program) rules(pkg, gate, name string) []*rule {
 	var rules []*rule
-	for _, pkg := range []string{root + ".builtin", root} {
-		for _, source := range p.compiler.GetRulesExact(ast.MustParseRef("data." + pkg + "." + gate + "." + name)) {
-			rules = append(rules, newRule(source, gate))
-		}
+	for _, source := range p.compiler.GetRulesExact(refTo(pkg, gate, name)) {
+		rules = append(rules, newRule(source, gate))
 	}
 	slices.SortStableFunc(rules, func(a, b *rule) int { return a.source.Location.Compare(b.source.Location) })
 	return rules
@@ -63,7 +66,17 @@ func newRule(source *ast.Rule, gate string) *rule {
 	known := aliasesOf(source.Body)
 	r := &rule{source: source, gate: gate, name: nameOf(source), query: yielding(source.Body, source.Head.Key)}
 	if r.id = plain(textOf(known.field(source.Head.Key, "id")), maxID, ""); r.id == "" {
-		r.id = derivedID(source.Location)
+		r.id, r.computed = derivedID(source.Location), !ast.IsConstant(source.Head.Key.Value)
+	}
+	message := cmp.Or(known.field(source.Head.Key, "message"), known.expand(source.Head.Key))
+	r.message = plain(textOf(message), MaxMessage, "\n\t")
+	if gate == toolGate && (r.name == string(event.Deny) || r.name == string(event.Ask)) {
+		// The server has only the text to go by, so "self" counts only where it is written out, beside the id.
+		grant := known.field(source.Head.Key, "grant")
+		if grant != nil && !ast.IsConstant(grant.Value) || r.computed && is(grant, BySelf) {
+			grant = nil
+		}
+		r.grantable = grantableBy(grant)
 	}
 	if mode := known.field(source.Head.Key, "mode"); mode != nil && r.name != withhold {
 		r.audits = is(mode, auditMode)
@@ -116,11 +129,14 @@ func (p *program) collectLiterals(data map[string]any) error {
 
 // finding reads one result of a rule. Whatever its shape, the rule has objected.
 func (r *rule) finding(result *ast.Term, literals map[ast.String]bool) Finding {
-	f := Finding{Rule: event.Rule{Gate: r.gate, ID: r.id, Outcome: event.Outcome(r.name)}}
+	f := Finding{Rule: event.Rule{Gate: r.gate, ID: r.id, Outcome: event.Outcome(r.name)}, Grantable: r.grantable}
 	message := textOf(result)
 	if object, ok := result.Value.(ast.Object); ok {
 		message = textOf(object.Get(ast.InternedTerm("message")))
 		f.Audit = is(object.Get(ast.InternedTerm("mode")), auditMode)
+		if grantableBy(object.Get(ast.InternedTerm("grant"))) == "" {
+			f.Grantable = ""
+		}
 		// Ids are archived without consent to content, so one is taken only if
 		// the admin wrote it: it cannot be put together from the input.
 		if id := textOf(object.Get(ast.InternedTerm("id"))); literals[ast.String(id)] {

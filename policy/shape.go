@@ -42,22 +42,12 @@ func gateOf(module *ast.Module) (string, bool) {
 
 func nameOf(r *ast.Rule) string { return r.Head.Ref()[0].String() }
 
-// setting is a value that the default policy lets an admin's file replace.
-type setting struct {
-	gate     string
-	fallback *ast.Term
-}
-
-func settingsOf(modules map[string]*ast.Module) map[string]setting {
-	settings := map[string]setting{}
-	for name, module := range modules {
-		if gate, ok := gateOf(module); ok && strings.HasPrefix(name, builtIn) {
-			for _, r := range module.Rules {
-				settings[nameOf(r)] = setting{gate, r.Head.Value}
-			}
-		}
+func refTo(pkg, gate, name string) ast.Ref {
+	ref := ast.Ref{ast.DefaultRootDocument}
+	for step := range strings.SplitSeq(pkg+"."+gate+"."+name, ".") {
+		ref = append(ref, ast.StringTerm(step))
 	}
-	return settings
+	return ref
 }
 
 // checkShape refuses an admin's module that the engine could not read as meant.
@@ -73,9 +63,10 @@ func checkShape(module *ast.Module, settings map[string]setting) error {
 	var problems []error
 	for _, r := range module.Rules {
 		name := nameOf(r)
-		if s, isSetting := settings[name]; isSetting && s.gate == gate && !s.acceptedIn(r) {
-			problems = append(problems, problemAt(r.Location, "%s is a setting that takes a %s; write it like `%s := %v`",
-				name, ast.ValueName(s.fallback.Value), name, s.fallback))
+		if s, isSetting := settings[name]; isSetting && s.gate == gate {
+			if err := s.checkRule(r); err != nil {
+				problems = append(problems, problemAt(r.Location, "%w", err))
+			}
 		}
 		if isEntry(name) && (r.Head.RuleKind() != ast.MultiValue || len(r.Head.Ref()) > 1) {
 			problems = append(problems, problemAt(r.Location, "%s must be a set; write `%s contains ... if { ... }`",
@@ -83,14 +74,6 @@ func checkShape(module *ast.Module, settings map[string]setting) error {
 		}
 	}
 	return errors.Join(problems...)
-}
-
-func (s setting) acceptedIn(r *ast.Rule) bool {
-	if r.Default || r.Head.Value == nil || len(r.Head.Args) > 0 || len(r.Head.Ref()) > 1 {
-		return false
-	}
-	value := r.Head.Value.Value
-	return !ast.IsConstant(value) || ast.ValueName(value) == ast.ValueName(s.fallback.Value)
 }
 
 func problemAt(at *ast.Location, format string, args ...any) error {

@@ -24,6 +24,8 @@ var _ = Describe("The engine's shortcuts", func() {
 		`input.tool.script == W with input.tool.script as "rm"`, `runs(W)`, `not runs(W)`, `first == W`,
 		`count([1 | input.tool.commands[_].argv[0] == W]) == 0`, `every d in input.tool.commands { d.argv[0] == W }`,
 		`concat("/", [input.project, W]) in input.tool.paths`, `count(warn) > 0`,
+		`startswith(c.argv[0], W)`, `not contains(c.argv[0], W)`, `endswith(input.tool.script, W)`, `contains(W, c.argv[0])`,
+		`input.version <= 1`, `input.version <= 0`, `input.tool[_][_].argv[0] == W`, `c[_][0] == W`,
 	}
 
 	It("find what stock OPA finds, for random rules and scripts", func(ctx context.Context) {

@@ -3,6 +3,7 @@ package policy_test
 import (
 	"context"
 	"fmt"
+	"sync"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -31,13 +32,25 @@ func with(src bundle.Source, name, text string) bundle.Source {
 	return src
 }
 
-// engine publishes a policy, as far as this package goes, and loads it.
+func based(src bundle.Source) bundle.Release { return bundle.Release{Base: bundle.Layer{Source: src}} }
+
 func engine(src bundle.Source) *policy.Engine {
 	GinkgoHelper()
-	Expect(policy.Check(context.Background(), src)).To(Succeed())
-	e, err := policy.New(context.Background(), policy.Options{Release: bundle.Release{Base: bundle.Layer{Source: src}}, Revision: 7, Reviews: reviewed})
+	return released(based(src))
+}
+
+// released publishes a release, as far as this package goes, and loads it.
+func released(release bundle.Release) *policy.Engine {
+	GinkgoHelper()
+	Expect(policy.CheckRelease(context.Background(), release)).To(Succeed())
+	e, err := policy.New(context.Background(), policy.Options{Release: release, Revision: 7, Reviews: reviewed})
 	Expect(err).NotTo(HaveOccurred())
 	return e
+}
+
+// shipped returns the default policy, for a table of specs to share.
+func shipped() func() *policy.Engine {
+	return sync.OnceValue(func() *policy.Engine { return engine(nil) })
 }
 
 func decide(e *policy.Engine, q policy.Question) policy.Decision {

@@ -4,6 +4,9 @@
 // but the defaults of settings. The default rules live apart, under
 // halofy.builtin, where an admin's file is not accepted: so no name in it can
 // clash with a default rule or replace one. Package policy evaluates both.
+//
+// The floor and the starter rules run on every tool call. Each starts with a test
+// that the engine's index understands, so that everyday calls never evaluate one.
 package rego
 
 import "embed"

@@ -21,8 +21,10 @@ import (
 const (
 	manifestFile   = ".manifest"
 	signaturesFile = ".signatures.json"
-	algorithm      = "EdDSA"
-	keyID          = "halofy"
+	// releaseFile holds all but the files of Base. OPA verifies it, and reads past it.
+	releaseFile = ".release"
+	algorithm   = "EdDSA"
+	keyID       = "halofy"
 	// format rises only when an older agent would misread a bundle.
 	format = 1
 )
@@ -36,11 +38,10 @@ type manifest struct {
 	} `json:"metadata"`
 }
 
-// Build returns src as a signed OPA bundle. The signature covers every file and
-// the revision.
+// Build returns a release as a signed OPA bundle. The signature covers all of it,
+// and the revision.
 func Build(release Release, revision int64, key ed25519.PrivateKey) ([]byte, error) {
-	src := release.Base.Source
-	if err := src.Validate(); err != nil {
+	if err := release.Validate(); err != nil {
 		return nil, err
 	}
 	if revision < 0 {
@@ -53,7 +54,11 @@ func Build(release Release, revision int64, key ed25519.PrivateKey) ([]byte, err
 		return nil, err
 	}
 	files := Source{manifestFile: described}
-	maps.Copy(files, src)
+	maps.Copy(files, release.Base.Source)
+	release.Base.Source = nil
+	if files[releaseFile], err = json.Marshal(release); err != nil {
+		return nil, err
+	}
 	if files[signaturesFile], err = sign(files, key); err != nil {
 		return nil, fmt.Errorf("cannot sign the bundle: %w", err)
 	}

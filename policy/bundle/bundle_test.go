@@ -34,6 +34,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func based(src bundle.Source) bundle.Release { return bundle.Release{Base: bundle.Layer{Source: src}} }
+
 func folder(files map[string]string) string {
 	dir := GinkgoT().TempDir()
 	for name, text := range files {
@@ -118,19 +120,25 @@ var _ = Describe("A bundle", func() {
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 	public := key.Public().(ed25519.PublicKey)
 	src := bundle.Source{"équipe/a.rego": []byte(rule), "data.yaml": []byte("# kept\nservers: [a]\n")}
+	release := bundle.Release{
+		Base:     bundle.Layer{Source: src, Audit: true},
+		Stage:    &bundle.Stage{Layer: bundle.Layer{Source: src}, Teams: []string{"acme/eng"}, Percent: 5},
+		Teams:    map[string]bundle.Layer{"acme/équipe": {Source: src, Audit: true}},
+		Switches: []bundle.Switch{{Name: "adapter:codex", Team: "acme"}},
+	}
 	var archive []byte
-	BeforeEach(func() { archive = must(bundle.Build(src, 42, key)) })
+	BeforeEach(func() { archive = must(bundle.Build(release, 42, key)) })
 
-	It("gives back the same files and revision", func() {
+	It("gives back the same release and revision", func() {
 		opened, revision, err := bundle.Open(archive, public)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(opened).To(Equal(src))
+		Expect(opened).To(Equal(release))
 		Expect(revision).To(BeEquivalentTo(42))
 	})
 
 	It("may be empty, to go back to the default policy", func() {
-		opened, _, err := bundle.Open(must(bundle.Build(nil, 1, key)), public)
-		Expect(opened, err).To(BeEmpty())
+		opened, _, err := bundle.Open(must(bundle.Build(bundle.Release{}, 1, key)), public)
+		Expect(opened, err).To(BeZero())
 	})
 
 	It("opens at the limits", func() {
@@ -139,8 +147,13 @@ var _ = Describe("A bundle", func() {
 			name := strings.Repeat("<", 490) + string(rune('一'+len(full))) + ".rego"
 			full[name] = bytes.Repeat([]byte("#"), bundle.MaxBytes/bundle.MaxFiles)
 		}
-		opened, _, err := bundle.Open(must(bundle.Build(full, 1, key)), public)
-		Expect(opened, err).To(HaveLen(bundle.MaxFiles))
+		largest := based(full)
+		largest.Stage = &bundle.Stage{Layer: largest.Base, Percent: 1}
+		opened, _, err := bundle.Open(must(bundle.Build(largest, 1, key)), public)
+		Expect(opened.Stage.Source, err).To(HaveLen(bundle.MaxFiles))
+
+		largest.Teams = map[string]bundle.Layer{"acme": {Source: src}}
+		Expect(bundle.Build(largest, 1, key)).Error().To(MatchError(ContainSubstring("in all its layers")))
 	})
 
 	It("is verified and read by stock OPA", func() {
@@ -159,6 +172,8 @@ var _ = Describe("A bundle", func() {
 		Entry("with a changed rule", "équipe/a.rego", "package x", "digest mismatch"),
 		Entry("with changed data", "data.yaml", "servers: [b]", "digest mismatch"),
 		Entry("with another revision", ".manifest", `{"revision": "43"}`, "digest mismatch"),
+		Entry("with other switches", ".release", `{"switches": [{"name": "gate:tool"}]}`, "digest mismatch"),
+		Entry("without its other layers", ".release", "", "lacks"),
 		Entry("with a file added", "b.rego", rule, "not included"),
 		Entry("with a file removed", "équipe/a.rego", "", "lacks"),
 		Entry("without its signature", ".signatures.json", "", "missing"),
@@ -173,6 +188,23 @@ var _ = Describe("A bundle", func() {
 	})
 
 	DescribeTable("is not built with a file named", func(name string) {
-		Expect(bundle.Build(bundle.Source{name: []byte("{}")}, 1, key)).Error().To(MatchError(ContainSubstring(name)))
+		Expect(bundle.Build(based(bundle.Source{name: []byte("{}")}), 1, key)).
+			Error().To(MatchError(ContainSubstring(name)))
 	}, Entry(nil, "../a.rego"), Entry(nil, "/a.rego"), Entry(nil, ".manifest"), Entry(nil, "patch.json"))
 })
+
+var _ = DescribeTable("A release is refused", func(release bundle.Release, cause string) {
+	Expect(release.Validate()).To(MatchError(ContainSubstring(cause)))
+},
+	Entry("with an unknown switch", bundle.Release{Switches: []bundle.Switch{{Name: "gate:floor"}}}, "gate:tool"),
+	Entry("with a switch for no host", bundle.Release{Switches: []bundle.Switch{{Name: "adapter:"}}}, "not a switch"),
+	Entry("with a switch for no team",
+		bundle.Release{Switches: []bundle.Switch{{Name: "gate:tool", Team: "acme/"}}}, "not a team"),
+	Entry("with a team in capitals", bundle.Release{Teams: map[string]bundle.Layer{"Acme": {}}}, "lower case"),
+	Entry("with a layer for no team", bundle.Release{Teams: map[string]bundle.Layer{"": {}}}, "not a team"),
+	Entry("with a stray file in a layer",
+		bundle.Release{Teams: map[string]bundle.Layer{"acme": {Source: bundle.Source{"a.txt": nil}}}}, "of acme: a.txt"),
+	Entry("with too high a percentage", bundle.Release{Stage: &bundle.Stage{Percent: 101}}, "101 percent"),
+	Entry("with a stage for no one", bundle.Release{Stage: &bundle.Stage{}}, "no one"),
+	Entry("with too many switches", bundle.Release{Switches: make([]bundle.Switch, bundle.MaxSwitches+1)}, "limit"),
+)

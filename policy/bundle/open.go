@@ -18,10 +18,10 @@ import (
 )
 
 // MaxArchive is the largest bundle, packed or unpacked. It leaves each file room
-// for its headers and its place in the signature.
-const MaxArchive = MaxBytes + MaxFiles*(6<<10)
+// for its headers and its place in the signature, or for base64.
+const MaxArchive = MaxReleaseBytes*4/3 + MaxReleaseFiles*(6<<10)
 
-// Open verifies a bundle against the server's policy key, and returns its files
+// Open verifies a bundle against the server's policy key, and returns its release
 // and revision.
 func Open(data []byte, key ed25519.PublicKey) (Release, int64, error) {
 	files, err := unpack(data)
@@ -41,17 +41,25 @@ func Open(data []byte, key ed25519.PublicKey) (Release, int64, error) {
 		return Release{}, 0, fmt.Errorf("the policy bundle has format %d, not %d; upgrade halofy-agent",
 			m.Metadata.Format, format)
 	}
+	var release Release
+	if err := json.Unmarshal(files[releaseFile], &release); err != nil {
+		return Release{}, 0, fmt.Errorf("the policy bundle's %s cannot be read: %w", releaseFile, err)
+	}
 	delete(files, manifestFile)
-	if err := files.Validate(); err != nil {
+	delete(files, releaseFile)
+	if len(files) > 0 {
+		release.Base.Source = files
+	}
+	if err := release.Validate(); err != nil {
 		return Release{}, 0, err
 	}
-	return Release{Base: Layer{Source: files}}, m.Revision, nil
+	return release, m.Revision, nil
 }
 
 // unpack stands in for OPA's reader, which bounds each file but not their sum.
 func unpack(data []byte) (Source, error) {
 	if len(data) > MaxArchive {
-		return nil, errTooLarge
+		return nil, errReleaseTooLarge
 	}
 	zip, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
@@ -63,7 +71,7 @@ func unpack(data []byte) (Source, error) {
 	}
 	files, room := Source{}, int64(MaxArchive)
 	if int64(len(unzipped)) > room {
-		return nil, errTooLarge
+		return nil, errReleaseTooLarge
 	}
 	for archive := tar.NewReader(bytes.NewReader(unzipped)); ; {
 		header, err := archive.Next()
@@ -73,7 +81,7 @@ func unpack(data []byte) (Source, error) {
 			return nil, err
 		}
 		if room -= header.Size; room < 0 { // a sparse file is larger than it looks
-			return nil, errTooLarge
+			return nil, errReleaseTooLarge
 		}
 		name := strings.TrimPrefix(header.Name, "/")
 		if _, taken := files[name]; taken {

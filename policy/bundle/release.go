@@ -1,12 +1,22 @@
 package bundle
 
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"strings"
+)
+
+const everyone = 100 // percent
+
 // Release is all that an organization has in force at one revision. Every device
 // gets the whole of it and works out which parts apply to each account, so that a
 // rollout, a rollback and a switch are all just the next revision.
 type Release struct {
 	// Base applies to everyone whom Stage does not cover.
 	Base Layer `json:"base"`
-	// Stage takes the place of Base for some, while it is being rolled out.
+	// Stage takes the place of Base for some, while it is being rolled out. In audit
+	// mode it runs beside Base instead, which stays enforced.
 	Stage *Stage `json:"stage,omitempty"`
 	// Teams has layers, by team, that apply on top to that team and those below it.
 	// Each is judged by itself, so it can only add objections.
@@ -17,7 +27,7 @@ type Release struct {
 // Layer is one published folder.
 type Layer struct {
 	Source Source `json:"source,omitempty"`
-	// Audit records what its rules find, and enforces none of them.
+	// Audit records what its rules and settings would newly refuse, and refuses none of it.
 	Audit bool `json:"audit,omitempty"`
 }
 
@@ -34,4 +44,29 @@ type Switch struct {
 	Name string `json:"name"`
 	// Team is whom it is off for, with the teams below. Empty is everyone, signed in or not.
 	Team string `json:"team,omitempty"`
+}
+
+// Covers reports whether team is scope or a team below it.
+func Covers(scope, team string) bool {
+	rest, found := strings.CutPrefix(team, scope)
+	return found && (rest == "" || rest[0] == '/')
+}
+
+// CoversTeam reports whether every member of a team is in the stage.
+func (s *Stage) CoversTeam(team string) bool {
+	return s.Percent >= everyone || slices.ContainsFunc(s.Teams, func(scope string) bool { return Covers(scope, team) })
+}
+
+// Covers reports whether the stage applies to a member of team, who is known by
+// name. A name always falls on the same percent, so widening drops no one.
+func (s *Stage) Covers(team, name string) bool {
+	sum := sha256.Sum256([]byte(strings.ToLower(name)))
+	return s.CoversTeam(team) || int(binary.BigEndian.Uint32(sum[:])%everyone) < s.Percent
+}
+
+// Off reports whether a switch of this name is off for a member of team.
+func (r Release) Off(team, name string) bool {
+	return slices.ContainsFunc(r.Switches, func(s Switch) bool {
+		return s.Name == name && (s.Team == "" || Covers(s.Team, team))
+	})
 }

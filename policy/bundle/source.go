@@ -1,8 +1,9 @@
 // Package bundle carries an admin's policy files from a folder to a device.
 //
-// ReadDir collects them, the server signs them with Build, and a device accepts
-// them with Open. The archive is an ordinary signed OPA bundle, and holds each
-// file as it was read, so that an error on a device names the admin's own line.
+// ReadDir collects them, the server signs them as part of a Release with Build, and
+// a device accepts that with Open. The archive is an ordinary signed OPA bundle, in
+// which OPA sees the Base. It holds each file as it was read, so that an error on a
+// device names the admin's own line.
 // Whether the files make a sound policy is for package policy to say.
 package bundle
 
@@ -19,7 +20,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/util"
 )
 
-// The limits of one policy.
+// The limits of one Source.
 const (
 	MaxFiles = 1000
 	MaxBytes = 4 << 20 // of all files together

@@ -42,13 +42,27 @@ var harmlessFiles = []string{
 func CredentialFile(name string) bool {
 	const longestPath = 4096
 	name = strings.ToLower(strings.ReplaceAll(name[max(0, len(name)-longestPath):], `\`, "/"))
-	parts := strings.Split(path.Clean(name), "/")
+	name = path.Clean(name)
+	if !strings.ContainsAny(name, "*?[") && !slices.ContainsFunc(credentialFiles, func(p string) bool { return mayFit(p, name) }) {
+		return false
+	}
+	parts := strings.Split(name, "/")
 	base := parts[len(parts)-1]
 	sshConfig := base == "config" && len(parts) > 1 && parts[len(parts)-2] == ".ssh"
 	if sshConfig || slices.ContainsFunc(harmlessFiles, func(pattern string) bool { return matches(pattern, base) }) {
 		return false
 	}
 	return slices.ContainsFunc(credentialFiles, func(pattern string) bool { return endsIn(parts, pattern) })
+}
+
+// mayFit is the quick test that most paths fail: a match needs the pattern's last run of plain text.
+func mayFit(pattern, name string) bool {
+	last := pattern[len(pattern)-1]
+	if last != '*' && last != name[len(name)-1] {
+		return false
+	}
+	pattern = strings.TrimRight(pattern, "*/")
+	return strings.Contains(name, pattern[strings.LastIndexByte(pattern, '*')+1:])
 }
 
 func matches(pattern, name string) bool {

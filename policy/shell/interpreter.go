@@ -24,7 +24,8 @@ func (w *walker) interpret(name string, args []word, f frame) (printed word, han
 	case "python", "python2", "python3", "node", "perl", "ruby", "php":
 		rest := args[1:]
 		fromInput := len(rest) == 0 || rest[0].text == "-"
-		f.dynamic = f.dynamic || fromInput && f.fed && f.stdin.unknown || !fromInput && isSubstituted(rest[0])
+		typed := !f.fed && (fromInput || len(rest) == 1 && rest[0].text == "-i")
+		f.dynamic = f.dynamic || typed || fromInput && f.stdin.unknown || !fromInput && isSubstituted(rest[0])
 		w.emit(args, f)
 	default:
 		return unknown, false
@@ -33,6 +34,8 @@ func (w *walker) interpret(name string, args []word, f frame) (printed word, han
 }
 
 func isSubstituted(file word) bool { return file.unknown && strings.HasPrefix(file.text, "<(") }
+
+func onlyTells(option word) bool { return option.text == "--version" || option.text == "--help" }
 
 func isStdin(file word) bool {
 	return file.text == "/dev/stdin" || file.text == "/dev/fd/0" || file.text == "/proc/self/fd/0"
@@ -70,6 +73,9 @@ func (w *walker) shell(name string, args []word, f frame) word {
 	case !inline && (len(rest) == 0 || isStdin(rest[0]) || strings.Contains(letters, "s")) && f.fed:
 		w.fromInput(name, args, f)
 	case len(rest) == 0 && f.open, len(rest) > 0 && rest[0].unknown:
+		w.emitDynamic(args, f)
+	case !inline && (len(rest) == 0 || strings.Contains(letters, "s")) && !slices.ContainsFunc(args, onlyTells):
+		// It waits for code to be typed, which some hosts let the model do unseen.
 		w.emitDynamic(args, f)
 	default:
 		w.emit(args, f)

@@ -7,9 +7,10 @@ import (
 
 // invocation is a wrapper's command line, taken apart.
 type invocation struct {
-	options []option
-	env     []word
-	rest    []word // the command that it runs
+	options  []option
+	operands []word
+	env      []word
+	rest     []word // the command that it runs
 }
 
 type option struct {
@@ -61,6 +62,7 @@ func (p *wrapper) parse(args []word) invocation {
 			line.rest = args
 			return line
 		default:
+			line.operands = append(line.operands, arg)
 			operands--
 		}
 		args = args[1:]

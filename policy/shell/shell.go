@@ -58,7 +58,7 @@ type Command struct {
 	Dir string
 	// Unresolved means that some word, or Dir, depends on a value that cannot be known. It keeps its source text.
 	Unresolved bool
-	// Dynamic means that the program itself, or the code that it is fed, cannot be known.
+	// Dynamic means that the program itself, or the code that it is fed or waits to have typed, cannot be known.
 	Dynamic bool
 }
 

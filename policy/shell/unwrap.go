@@ -81,7 +81,8 @@ func (w *walker) unwrap(p *wrapper, name string, args []word, f frame) word {
 		w.fromInput(name, args, f)
 		return unknown
 	case idle:
-		f.dynamic = f.dynamic || f.open
+		typed := (login || p.is(opens) && name != "at") && !slices.ContainsFunc(args, onlyTells)
+		f.dynamic = f.dynamic || f.open || typed
 		w.emit(args, f)
 		return unknown
 	case p.is(stays):

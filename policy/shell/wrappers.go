@@ -90,7 +90,7 @@ var wrappers = []wrapper{
 
 	// On another machine, or in a container.
 	{
-		names: []string{"ssh"}, operands: 1, traits: stays | joins | remote | opens,
+		names: []string{"ssh"}, inert: "-N -V -G", operands: 1, traits: stays | joins | remote | opens,
 		valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w",
 	},
 	{names: []string{"wsl"}, valued: "-d --distribution -u --user", chdir: "--cd", traits: stays | remote | opens},

@@ -1,4 +1,4 @@
-approved_mcp_servers: [github, linear]
+sites: [localhost, docs.example.com]
 
 reviews:
   - host: claude-code

@@ -1,6 +1,3 @@
 package halofy.host
 
-deny contains {"id": "no-bypass", "message": "Only the platform team may skip permission prompts."} if {
-	input.host.permission == "bypassPermissions"
-	not "acme/platform" in input.teams
-}
+permission_bypass := "enforce" if not "acme/platform" in input.teams

@@ -9,7 +9,3 @@ test_destroy_is_denied if {
 test_plan_is_allowed if {
 	count(tool.deny) == 0 with input.tool.commands as [{"argv": ["terraform", "plan"]}]
 }
-
-test_an_approved_server_is_allowed if {
-	count(tool.deny) == 0 with input.tool as {"kind": "mcp", "server": "github"}
-}

@@ -21,6 +21,18 @@ deny contains {"id": "host-unreviewed", "message": message, "mode": _unreviewed_
 	)
 }
 
+deny contains {
+	"id": "permission-bypass",
+	"message": "Your organization does not allow skipping permission prompts. Start again in another permission mode.",
+	"mode": settings.permission_bypass,
+} if {
+	input.host.permission == "bypassPermissions"
+	settings.permission_bypass != "off"
+
+	# With no one to ask, `codex exec` reports this mode however tight its sandbox is.
+	[input.host.name, input.host.mode] != ["codex", "headless"]
+}
+
 default _unreviewed_mode := "audit"
 
 _unreviewed_mode := "enforce" if settings.refuse_unreviewed == true

@@ -32,3 +32,21 @@ test_an_unknown_version_is_named_in_words if {
 
 	contains(finding.message, "this version of codex")
 }
+
+_bypassing(name, mode) := {"host": {"name": name, "mode": mode, "permission": "bypassPermissions"}}
+
+test_skipping_permission_prompts_follows_its_setting[mode] if {
+	some mode in ["audit", "enforce"]
+	found := host.deny with input as _bypassing("codex", "interactive") with data.halofy.host.permission_bypass as mode
+
+	{[finding.id, finding.mode] | some finding in found} == {["permission-bypass", mode]}
+}
+
+test_that_rule_can_be_turned_off if {
+	count(host.deny) == 0 with input as _bypassing("claude-code", "headless")
+		with data.halofy.host.permission_bypass as "off"
+}
+
+test_a_mode_that_is_always_reported_is_no_bypass if {
+	count(host.deny) == 0 with input as _bypassing("codex", "headless")
+}

@@ -1,0 +1,97 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"halofy-agent/policy/guard"
+	"halofy-agent/policy/shell"
+	"halofy-agent/protocol/event"
+)
+
+// changes returns what a call would write, move or delete, as far as its text shows.
+func (c *call) changes() []shell.Change {
+	if c.changed != nil {
+		return c.changed
+	}
+	c.changed = []shell.Change{}
+	// A shell call has paths of its own only where the host applies a patch in it.
+	if writes, removes := c.effect(); writes {
+		for _, path := range c.resolve(nil, c.folders.project, c.Paths...) {
+			c.changed = append(c.changed, shell.Change{Path: path, Tree: removes})
+		}
+	}
+	for _, command := range c.commands() {
+		c.changed = append(c.changed, c.changesBy(command)...)
+	}
+	return c.changed
+}
+
+// effect says what a tool does to the paths in its arguments. Of a tool that no
+// adapter knows, only the name tells.
+func (c *call) effect() (writes, removes bool) {
+	if c.Kind != event.MCP && c.Kind != event.Other {
+		return c.Kind == event.Write || c.Kind == event.Shell, false
+	}
+	name := strings.ToLower(c.Name)
+	if c.Target != "" {
+		name = strings.ToLower(c.Target)
+	}
+	says := func(verbs ...string) bool {
+		return slices.ContainsFunc(verbs, func(verb string) bool { return strings.Contains(name, verb) })
+	}
+	removes = says("delete", "move", "rename")
+	return removes || says("write", "edit", "create", "append", "insert", "patch", "replace", "save", "update"), removes
+}
+
+func (c *call) changesBy(command *command) []shell.Change {
+	if command.changed != nil {
+		return command.changed
+	}
+	command.changed = []shell.Change{}
+	if command.Contained() {
+		return command.changed
+	}
+	for _, change := range command.Changes() {
+		if change.Path = c.folders.resolve(change.Path, command.dir); !isStream(change.Path) {
+			command.changed = append(command.changed, change)
+		}
+	}
+	return command.changed
+}
+
+// isStream reports whether writing to a path changes no file.
+func isStream(path string) bool {
+	name, isDevice := strings.CutPrefix(path, "/dev/")
+	return path == "" || isDevice && (name == "null" || name == "tty" || strings.HasPrefix(name, "std") ||
+		strings.HasPrefix(name, "fd/"))
+}
+
+func pathsOf(changes []shell.Change) []string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// guarded returns those of the call's changes that Halofy depends on.
+func (f *facts) guarded() []guard.File {
+	changes := f.call.changes()
+	if len(changes) == 0 {
+		return nil
+	}
+	named := f.call.folders.named
+	places := guard.Places{
+		Home: named(f.Account.Home), Profile: named(f.Host.Profile),
+		State: named(f.Device.State), Programs: named(f.Device.Programs),
+	}
+	var files []guard.File
+	for _, change := range changes {
+		if kind := places.Classify(change.Path, change.Tree); kind != "" {
+			files = append(files, guard.File{Path: change.Path, Kind: kind})
+		}
+	}
+	return files
+}

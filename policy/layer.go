@@ -1,0 +1,69 @@
+package policy
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"halofy-agent/policy/bundle"
+)
+
+// layer is one published folder, which is compiled when it is first needed.
+type layer struct {
+	bundle.Part
+	defaults *defaults
+	compiled func() (*ruleSet, error)
+}
+
+// ruleSet is a compiled layer. A stage that would have no rules is nil.
+type ruleSet struct {
+	program *program
+	reviews reviewTable // its own rows
+	capture *stage      // the withhold rules
+	gates   map[string]gateRules
+}
+
+type gateRules struct{ settings, objections *stage }
+
+func newLayer(ctx context.Context, part bundle.Part, d *defaults) *layer {
+	return &layer{Part: part, defaults: d, compiled: sync.OnceValues(func() (*ruleSet, error) {
+		if len(part.Source) == 0 {
+			return &ruleSet{}, nil
+		}
+		p, err := d.load(ctx, part.Source)
+		if err != nil {
+			return nil, err
+		}
+		rules := &ruleSet{program: p, gates: map[string]gateRules{}}
+		rules.capture = newStage(p, p.rules(root, consentGate, withhold))
+		for _, gate := range gates() {
+			rules.gates[gate] = gateRules{newStage(p, d.settingRules(p, gate)), newStage(p, p.objections(root, gate))}
+		}
+		rules.reviews, err = publishedReviews(p.reviews)
+		return rules, err
+	})}
+}
+
+// teamLayers returns the layers of a team and those above it, from the top.
+func (e *Engine) teamLayers(team string) []*layer {
+	var layers []*layer
+	for _, l := range e.teams {
+		if bundle.Covers(l.Team, team) {
+			layers = append(layers, l)
+		}
+	}
+	return layers
+}
+
+// candidates returns every layer that applies to some member of a team.
+func (e *Engine) candidates(team string) []*layer {
+	layers := []*layer{e.base}
+	switch stage := e.release.Stage; {
+	case stage == nil:
+	case stage.CoversTeam(team) && !stage.Audit:
+		layers[0] = e.staged
+	case stage.CoversTeam(team) || stage.Percent > 0:
+		layers = append(layers, e.staged)
+	}
+	return slices.Concat(layers, e.teamLayers(team))
+}
