@@ -52,6 +52,13 @@ var _ = onEachDatabase("A heartbeat", func(w *world) {
 		Expect(device().Accounts).To(ConsistOf(And(HaveField("Key", BeEmpty()), HaveField("Person", ""))))
 	})
 
+	It("does not show an account as signed in for the key that it had", func() {
+		h := a.heartbeat()
+		h.Accounts[0].SignedOut = true
+		Expect(beat(h).Keys).To(HaveLen(1))
+		Expect(w.ctl("devices", "show", a.Enrollment.Device)).To(MatchRegexp(`ada +not signed in`))
+	})
+
 	It("answers with the same orders when its wait is over", func() {
 		h := a.heartbeat()
 		orders := beat(h)
@@ -68,10 +75,24 @@ var _ = onEachDatabase("A heartbeat", func(w *world) {
 			Eventually(answers).Should(Receive(say(news)))
 		},
 			Entry("a publish", func() { w.publish(rule) }, `"policy":1`),
+			Entry("a switch", func() { w.ctl("switches", "off", "gate:tool") }, `"policy":1`),
+			Entry("a new signing key", func() { w.ctl("policy", "rotate-key") }, `"policy_keys"`),
 			Entry("a revoked key", func() { w.ctl("keys", "revoke", ada) }, `"revoked":true`),
 			Entry("a revoked device", func() { w.ctl("devices", "revoke", a.Enrollment.Device) }, protocol.RevokedKey),
 			Entry("a change of team", func() { w.ctl("people", "move", ada, "--team", "acme/ops") }, "acme/ops"),
 		)
+
+		It("is woken on "+name+" by a grant, and by its revocation", func() {
+			w.ctl("policy", "publish", rulesThatAllow(map[string]string{"deploy": "admin"}))
+			request := protocol.GrantRequest{Decision: "d1", Rule: "deploy", Host: "codex"}
+			id, on := as[protocol.Ticket](w.post(a.key, protocol.GrantsPath, request)).ID, server()
+			answers := hold(on)
+			w.ctl("grants", "approve", id)
+			Eventually(answers).Should(Receive(say(id)))
+			answers = hold(on)
+			w.ctl("grants", "revoke", id)
+			Eventually(answers).Should(Receive(And(beOK(), Not(say(id)))))
+		})
 	}
 
 	It("sleeps through what does not concern it, and is released by a shutdown", func() {

@@ -60,6 +60,22 @@ var _ = onEachDatabase("A server restored from a backup", func(w *world) {
 		Expect(w.ctl("policy", "rollback")).To(HaveSuffix("to the default policy."))
 	})
 
+	It("has only the old key if the backup is from before a rotation, and a new sign-in gives it", func() {
+		db, backup := w.sql(), []byte{}
+		Expect(db.QueryRow("SELECT policy_key FROM server").Scan(&backup)).To(Succeed())
+		w.ctl("policy", "rotate-key")
+		rotated := protocol.Follow(a.Enrollment.PolicyKey, w.orders(a, a.heartbeat()).PolicyKeys)
+		must(db.Exec("UPDATE server SET policy_key = $1", backup))
+		must(db.Exec("DELETE FROM successions"))
+		must(db.Exec("DELETE FROM policies WHERE revision > 1"))
+
+		Expect(claim(w.replica, a, 2)).To(Equal(claim(w.replica, a, 2)))
+		signed := []byte(w.download(a).Body)
+		Expect(bundle.Open(signed, must(rotated.Public()))).Error().To(MatchError(ContainSubstring("does not verify")))
+		again := as[protocol.Binding](w.redeem(newAccount(a.device), w.ctl("claims", "new", ada)))
+		Expect(bundle.Open(signed, must(again.Enrollment.PolicyKey.Public()))).Error().NotTo(HaveOccurred())
+	})
+
 	It("follows no device twice, and no fleet for long, until an administrator makes a change", func() {
 		revision := claim(w.replica, a, 2)
 		Expect(claim(w.replica, a, revision+1)).To(Equal(revision))
