@@ -198,7 +198,7 @@ var _ = Describe("The desktop", func() {
 				answered := asking(ctx)
 				Eventually(s.shown).Should(Receive(Equal(notification{
 					Title: "--R&D", Text: "&lt;b&gt;Sign in&lt;/b&gt;\nC:\\new\ufffd",
-					Actions: []string{"default", "Sign in", "accepted", "Sign in", "postponed", "Later"},
+					Actions: []string{"default", "", "accepted", "Sign in", "postponed", "Later"},
 				})))
 				s.emit("NotificationClosed", ourID+1, uint32(2))
 				s.emit("ActivationToken", ourID, "token")

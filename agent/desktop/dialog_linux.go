@@ -43,7 +43,7 @@ func askZenity(ctx context.Context, q Question) (Answer, error) {
 		return Postponed, nil
 	case cmd.Process != nil && ctx.Err() != nil, err == nil,
 		cmd.ProcessState.ExitCode() == 1 && !strings.Contains(complaint.String(), "open display"):
-		return Dismissed, nil
+		return Dismissed, nil //nolint:nilerr // it was shown, and the exit code is its answer
 	}
 	return "", fmt.Errorf("zenity: %w: %s", err, bytes.TrimSpace(complaint.Bytes()))
 }
@@ -64,7 +64,7 @@ func askKDialog(ctx context.Context, q Question) (Answer, error) {
 	case code == 1:
 		return Postponed, nil
 	case code == 2, cmd.Process != nil && ctx.Err() != nil:
-		return Dismissed, nil
+		return Dismissed, nil //nolint:nilerr // it was shown, and the exit code is its answer
 	}
 	return "", fmt.Errorf("kdialog: %w: %s", err, bytes.TrimSpace(complaint))
 }

@@ -108,7 +108,7 @@ func askByNotification(ctx context.Context, q Question) (Answer, error) {
 	}
 	// Not cut short by ctx, or it might be shown without its id being known.
 	lasting := context.WithoutCancel(ctx)
-	id, err := n.show(lasting, q.Title, q.Text, clicked, q.Yes, string(Accepted), q.Yes, string(Postponed), q.Later)
+	id, err := n.show(lasting, q.Title, q.Text, clicked, "", string(Accepted), q.Yes, string(Postponed), q.Later)
 	if err != nil {
 		return "", err
 	}

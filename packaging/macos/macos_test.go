@@ -25,7 +25,8 @@ var _ = Describe("The package", func() {
 		for file, parts := range map[string][]string{
 			"Distribution": {`<product id="dev.halofy.agent" version="1.2.3"`, `"x86_64,arm64"`, `<os-version min="12.0"`},
 			"halofy-agent.pkg/PackageInfo": {
-				`identifier="dev.halofy.agent"`, `auth="root"`, `overwrite-permissions="false"`, `<postinstall file="./postinstall"`,
+				`identifier="dev.halofy.agent"`, `auth="root"`, `overwrite-permissions="false"`,
+				`<postinstall file="./postinstall"`,
 			},
 		} {
 			text := must(os.ReadFile(filepath.Join(opened, file)))
@@ -63,9 +64,11 @@ var _ = Describe("The package", func() {
 
 	DescribeTable("has a job named after its file",
 		func(folder, label, args, rest string) {
-			Expect(sh(opened, `python3 -c 'import json, plistlib, sys; print(json.dumps(plistlib.load(sys.stdin.buffer)))' <"$1"`,
+			const toJSON = "import json, plistlib, sys; print(json.dumps(plistlib.load(sys.stdin.buffer)))"
+			Expect(sh(opened, `python3 -c "$1" <"$2"`, toJSON,
 				filepath.Join("root/Library", folder, label+".plist"))).To(MatchJSON(fmt.Sprintf(
-				`{"Label": %q, "ProgramArguments": ["/Library/Halofy/bin/halofy-agent", %s], "RunAtLoad": true %s}`, label, args, rest)))
+				`{"Label": %q, "ProgramArguments": ["/Library/Halofy/bin/halofy-agent", %s], "RunAtLoad": true %s}`,
+				label, args, rest)))
 		},
 		EntryDescription("%[2]s"),
 		Entry(nil, "LaunchDaemons", "halofy-agent", `"service", "run", "--log", "--machine"`,

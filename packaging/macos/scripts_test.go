@@ -32,14 +32,15 @@ var _ = Describe("The package's scripts", func() {
 	})
 	run := func(args ...string) sandbox.Result {
 		return try(mac, `: >calls; exec unshare --mount sh -ec '
-			for dir in usr/lib usr/lib64; do [ ! -d /$dir ] || mount --bind -o ro /$dir $dir; done; exec chroot . "$@"' sh "$@"`, args...)
+			for dir in usr/lib usr/lib64; do [ ! -d /$dir ] || mount --bind -o ro /$dir $dir; done
+			exec chroot . "$@"' sh "$@"`, args...)
 	}
 	install := func() sandbox.Result { return run("/scripts/postinstall", "halofy-agent.pkg", "/", "/") }
 	loaded := func() []string { return strings.Fields(sh(mac, `find jobs -type f -printf '%P\n'`)) }
 	calls := func() string { return sh(mac, "cat calls") }
 
 	It("pass shellcheck", func() {
-		sh(opened, "shellcheck -x -P SCRIPTDIR scripts/postinstall root/Library/Halofy/uninstall root/Library/Halofy/launchd.sh")
+		sh(opened, "cd root/Library/Halofy; shellcheck -x -P SCRIPTDIR ../../../scripts/postinstall uninstall launchd.sh")
 	})
 
 	It("start the service, and the agents of everyone at a desktop", func() {

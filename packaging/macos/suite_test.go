@@ -45,12 +45,15 @@ var _ = BeforeSuite(func(ctx context.Context) {
 		Version: "1.2.3", Programs: map[string]string{}, Share: GinkgoT().TempDir(), Out: GinkgoT().TempDir(),
 		Epoch: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC),
 	}
+	// They are never run. This compiles faster, and is what "make lint" has left in the cache.
+	GinkgoT().Setenv("GOFLAGS", "'-gcflags=all=-N -l -dwarf=false'")
 	for _, arch := range []string{"amd64", "arm64"} {
 		dir := GinkgoT().TempDir()
 		Expect(compile.Programs(ctx, "darwin", arch, options.Version, dir, "halofy-agent", "halofy-hook")).To(Succeed())
 		options.Programs[arch] = dir
 	}
-	sh(options.Share, "umask 077; mkdir -p man/man1 completions/zsh; touch man/man1/halofy-agent.1 completions/zsh/_halofy-agent")
+	sh(options.Share, `umask 077; mkdir -p man/man1 completions/zsh
+		touch man/man1/halofy-agent.1 completions/zsh/_halofy-agent`)
 	pkg = must(macos.Build(ctx, options))
 	opened = unpack(pkg)
 })

@@ -45,10 +45,11 @@ func filled(system mdm.System) (files map[string]mdm.File, values map[string]str
 		ca = `C:\` + awkward
 	}
 	files = map[string]mdm.File{}
-	for _, file := range must(mdm.Files(system, mdm.Settings{Server: server, EnrollToken: awkward, CAFile: ca, Proxy: proxy})) {
+	settings := mdm.Settings{Server: server, EnrollToken: awkward, CAFile: ca, Proxy: proxy}
+	for _, file := range must(mdm.Files(system, settings)) {
 		files[file.Name] = file
 	}
-	return files, map[string]string{config.Server: server, config.EnrollToken: awkward, config.CAFile: ca, config.Proxy: proxy}
+	return files, map[string]string{"server": server, "enroll_token": awkward, "ca_file": ca, "proxy": proxy}
 }
 
 // asAgentReads returns the settings in an agent.yaml.
@@ -81,7 +82,8 @@ var _ = Describe("The files for Linux", func() {
 		var plays []struct{ Tasks []map[string]any }
 		Expect(yaml.Unmarshal(files["playbook.yml"].Content, &plays)).To(Succeed())
 		Expect(plays[0].Tasks).To(ContainElement(And(
-			HaveKeyWithValue("ansible.builtin.copy", And(HaveKeyWithValue("src", "agent.yaml"), HaveKeyWithValue("mode", "0600"))),
+			HaveKeyWithValue("ansible.builtin.copy",
+				And(HaveKeyWithValue("src", "agent.yaml"), HaveKeyWithValue("mode", "0600"))),
 			HaveKeyWithValue("no_log", true), HaveKeyWithValue("diff", false))))
 	})
 })
@@ -91,7 +93,8 @@ var _ = Describe("The files for macOS", func() {
 		var tree map[string]any
 		Expect(plist.Unmarshal(file.Content, &tree)).To(Equal(plist.XMLFormat))
 		profile, settings = tree, map[string]string{}
-		forced := profile.Get("PayloadContent", 0, "PayloadContent", "dev.halofy.agent", "Forced", 0, "mcx_preference_settings")
+		forced := profile.Get("PayloadContent", 0, "PayloadContent",
+			"dev.halofy.agent", "Forced", 0, "mcx_preference_settings")
 		for name, value := range forced.(map[string]any) {
 			settings[name] = value.(string)
 		}
@@ -126,7 +129,8 @@ var _ = Describe("The files for macOS", func() {
 			if report != nil {
 				var text strings.Builder
 				Expect(command.JSON(&text, report)).To(Succeed())
-				Expect(os.WriteFile(agent, []byte("#!/bin/sh\n/bin/cat <<'END'\n"+text.String()+"END\nexit 1"), 0o700)).To(Succeed())
+				script := "#!/bin/sh\n/bin/cat <<'END'\n" + text.String() + "END\nexit 1"
+				Expect(os.WriteFile(agent, []byte(script), 0o700)).To(Succeed())
 			}
 			Expect(shell(files["extension-attribute.sh"], "/Library/Halofy/bin/halofy-agent", agent)).
 				To(Equal("<result>" + want + "</result>\n"))
@@ -134,7 +138,9 @@ var _ = Describe("The files for macOS", func() {
 		EntryDescription("%[2]s"),
 		Entry(nil, nil, "not installed"),
 		Entry(nil, "panic", "no report"),
-		Entry(nil, map[string]any{"ok": true, "findings": []protocol.Finding{{Code: "clock.wrong", Status: "warning"}}}, "ok"),
+		Entry(nil, map[string]any{"ok": true, "findings": []protocol.Finding{
+			{Code: "clock.wrong", Status: "warning"},
+		}}, "ok"),
 		Entry(nil, map[string]any{"ok": false, "findings": []protocol.Finding{
 			{Code: "service.down", Status: "failed"},
 			{Code: "clock.right", Status: "ok", Message: "</result>\n\"status\": \"failed\""},
@@ -173,7 +179,8 @@ var _ = Describe("The files for Windows", func() {
 				HaveField("Key", `SOFTWARE\Policies\Halofy\Agent`), HaveField("Text", element{ID: name, ValueName: name})))
 		}
 		tables := map[string][]element{"string": adml.Strings, "presentation": adml.Presentations}
-		references := regexp.MustCompile(`\$\((\w+)\.(\w+)\)`).FindAllStringSubmatch(string(files["halofy-agent.admx"].Content), -1)
+		references := regexp.MustCompile(`\$\((\w+)\.(\w+)\)`).
+			FindAllStringSubmatch(string(files["halofy-agent.admx"].Content), -1)
 		Expect(references).To(HaveLen(len(adml.Strings) + len(adml.Presentations)))
 		for _, reference := range references {
 			Expect(tables[reference[1]]).To(ContainElement(HaveField("ID", reference[2])))
@@ -230,7 +237,7 @@ var _ = Describe("Every system's files", func() {
 		dir := GinkgoT().TempDir()
 		Expect(mdm.WriteSamples(dir)).To(Succeed())
 		Expect(asAgentReads(filepath.Join(dir, "linux/agent.yaml"))).To(HaveKeyWithValue(config.Server, server))
-		for _, name := range []string{"macos/halofy-agent.mobileconfig", "windows/intune.txt", "hosts/linux/codex/requirements.toml"} {
+		for _, name := range []string{"macos/configure.sh", "windows/intune.txt", "hosts/linux/codex/requirements.toml"} {
 			Expect(must(os.Stat(filepath.Join(dir, name))).Mode()).To(Equal(fs.FileMode(0o644)))
 		}
 	})

@@ -46,6 +46,7 @@
         - name: Install the deb
           ansible.builtin.apt: { deb: "{{ halofy_copy }}", allow_downgrade: true }
           when: halofy_deb | bool
+          register: halofy_apt
 
         - name: Install the rpm
           ansible.builtin.dnf:
@@ -53,9 +54,12 @@
             allow_downgrade: true
             disable_gpg_check: "{{ not halofy_rpm_signed | bool }}"
           when: not halofy_deb | bool
+          register: halofy_dnf
 
-        - name: Start the service unless it runs
-          ansible.builtin.command: /usr/bin/halofy-agent service start --machine
+        - name: Have the installed version run, also where there is no systemd
+          ansible.builtin.command: >-
+            /usr/bin/halofy-agent service --machine
+            {{ 'restart' if halofy_apt is changed or halofy_dnf is changed else 'start' }}
           changed_when: false
 
         - name: Wait for the device to enroll
