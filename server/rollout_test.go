@@ -211,7 +211,8 @@ var _ = onEachDatabase("Policy", func(w *world) {
 			Equal("Revision 1: gate:tool is off for acme/eng."))
 		Expect(w.ctl("switches", "off", "gate:tool", "--team", "acme/eng")).To(HavePrefix("Nothing changed"))
 		w.ctl("switches", "off", "adapter:codex")
-		Expect(w.ctl("switches", "list")).To(Equal("SWITCH         OFF FOR\nadapter:codex  everyone\ngate:tool      acme/eng"))
+		Expect(w.ctl("switches", "list")).To(
+			Equal("SWITCH         OFF FOR\nadapter:codex  everyone\ngate:tool      acme/eng"))
 		Expect(try("switches on adapter:codex --team acme")).To(exit(1, "is off for everyone"))
 		w.ctl("switches", "on", "gate:tool")
 		Expect(release().Switches).To(Equal([]bundle.Switch{{Name: "adapter:codex"}}))
