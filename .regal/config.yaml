@@ -14,3 +14,10 @@ rules:
       # Regal does not read data files.
       except-paths:
         - data.sites
+  performance:
+    with-outside-test-context:
+      level: error
+      # The helpers of tests use it too.
+      ignore:
+        files:
+          - "*_test.rego"

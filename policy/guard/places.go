@@ -23,7 +23,7 @@ var (
 
 	// A program of our name anywhere else, as in a checkout, is someone's own work.
 	programs        = []string{"/halofy-agent", "/halofy-hook", "/halofy-agent.exe", "/halofy-hook.exe"}
-	machinePrograms = []string{"/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin"}
+	machinePrograms = []string{"/usr/bin", "/bin", "/usr/local/bin"}
 	accountPrograms = []string{"/.local/bin"}
 
 	managedSettings = []string{

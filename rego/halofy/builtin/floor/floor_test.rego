@@ -1,10 +1,10 @@
 package halofy.builtin.floor_test
 
-import data.halofy.builtin.floor
+import data.halofy.builtin.floor as rules
 
 _found(fields, managed) := {finding.id | some finding in found} if {
 	call := {"device": {"managed": managed, "state": "/srv/state"}, "tool": fields}
-	found := floor.deny with input as call
+	found := rules.deny with input as call
 }
 
 _running(line) := {"paths": [], "commands": [{"argv": split(line, " "), "env": [], "dir": "/", "unresolved": false}]}

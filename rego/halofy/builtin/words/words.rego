@@ -14,7 +14,7 @@ subcommands(argv) := {i | some i in places; i <= min(sure | {count(argv)})} if {
 without(argv, options) := [word |
 	some i, word in argv
 	not word in options
-	not argv[i - 1] in options
+	not argv[max({0, i - 1})] in options
 ]
 
 from(argv, i) := array.slice(argv, i, count(argv))
