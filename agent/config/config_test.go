@@ -84,7 +84,8 @@ var _ = Describe("agent.yaml", func() {
 	)
 
 	It("may be missing or empty", func() {
-		Expect(config.Merge(config.File(filepath.Join(GinkgoT().TempDir(), "none")), file(""), file("# later\n"))).To(BeEmpty())
+		missing := config.File(filepath.Join(GinkgoT().TempDir(), "none"))
+		Expect(config.Merge(missing, file(""), file("# later\n"))).To(BeEmpty())
 	})
 })
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
@@ -25,7 +26,16 @@ func peer(token windows.Token) (Peer, error) {
 	if err != nil {
 		return Peer{}, err
 	}
-	return Peer{ID: owner.User.Sid.String(), Admin: token.IsElevated()}, nil
+	groups, err := token.GetTokenGroups()
+	if err != nil {
+		return Peer{}, err
+	}
+	// The group is enabled only once an administrator has elevated. Being elevated is
+	// not enough: so are backup operators, and many service accounts.
+	admin := slices.ContainsFunc(groups.AllGroups(), func(group windows.SIDAndAttributes) bool {
+		return group.Attributes&windows.SE_GROUP_ENABLED != 0 && group.Sid.IsWellKnown(windows.WinBuiltinAdministratorsSid)
+	})
+	return Peer{ID: owner.User.Sid.String(), Admin: admin}, nil
 }
 
 // PeerOf asks Windows who is writing to a pipe, and returns what they are sending.

@@ -57,7 +57,8 @@ func checkOwner(pipe windows.Handle, p Place) error {
 	if owner.IsWellKnown(windows.WinLocalSystemSid) || owner.IsWellKnown(windows.WinBuiltinAdministratorsSid) {
 		return nil
 	}
-	if me, err := windows.GetCurrentProcessToken().GetTokenUser(); err == nil && !p.Managed() && me.User.Sid.Equals(owner) {
+	me, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if err == nil && !p.Managed() && me.User.Sid.Equals(owner) {
 		return nil
 	}
 	return errors.New("the service's pipe belongs to another account")

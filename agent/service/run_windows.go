@@ -69,13 +69,13 @@ func (h *handler) Execute(_ []string, requests <-chan svc.ChangeRequest, status 
 	if err := s.Close(); err != nil {
 		slog.Error("stopping", "error", err)
 	}
-	endCompanions()
 	return false, 0
 }
 
 // obey returns when the service manager, or a command, asks for a stop.
 func obey(requests <-chan svc.ChangeRequest, status chan<- svc.Status, done <-chan struct{}) {
-	var greeted sessions
+	invited := invitations{}
+	defer invited.withdraw()
 	settled := time.NewTimer(0) // at once, for those who were logged on during the install
 	defer settled.Stop()
 	for {
@@ -83,7 +83,7 @@ func obey(requests <-chan svc.ChangeRequest, status chan<- svc.Status, done <-ch
 		case <-done:
 			return
 		case <-settled.C:
-			greeted = greeted.greet()
+			invited.send()
 		case request := <-requests:
 			switch request.Cmd {
 			case svc.Stop, svc.Shutdown:

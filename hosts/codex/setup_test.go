@@ -169,6 +169,12 @@ var _ = Describe("Setup", func() {
 		})
 	})
 
+	It("writes a line for Windows that Git Bash reads as the same words", func() {
+		line := codex.WindowsCommand([]string{`C:\Program Files (x86)\halofy-hook.exe`, "--home", `C:\O'Neil & Co`})
+		Expect(shell.Fields(line, func(string) string { return "" })).
+			To(Equal([]string{"C:/Program Files (x86)/halofy-hook.exe", "--home", "C:/O'Neil & Co"}))
+	})
+
 	It("quotes for Windows only where it must", func() {
 		Expect(codex.WindowsCommand([]string{`C:\PROGRA~1\halofy-hook.exe`, "Stop"})).
 			To(Equal(`C:/PROGRA~1/halofy-hook.exe Stop`))
