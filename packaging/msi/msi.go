@@ -125,7 +125,9 @@ func guid(purpose string, sum []byte) string {
 
 // queries returns tables.sql as arguments for msibuild.
 func queries() []string {
-	properties := map[string]string{"server": "SERVER", "enroll_token": "ENROLL_TOKEN", "ca_file": "CA_FILE", "proxy": "PROXY"}
+	properties := map[string]string{
+		"server": "SERVER", "enroll_token": "ENROLL_TOKEN", "ca_file": "CA_FILE", "proxy": "PROXY",
+	}
 	var script strings.Builder
 	_ = template.Must(template.New("").Parse(tables)).Execute(&script, properties)
 	var args []string

@@ -52,7 +52,8 @@ func build(version, mark string) (string, error) {
 	for _, name := range []string{"halofy-agent.exe", "halofy-hook.exe"} {
 		Expect(os.WriteFile(filepath.Join(dir, name), standIn(mark), 0o600)).To(Succeed())
 	}
-	return msi.Build(context.Background(), msi.Options{Version: version, Programs: dir, Out: dir, Epoch: time.Unix(1.7e9, 0)})
+	options := msi.Options{Version: version, Programs: dir, Out: dir, Epoch: time.Unix(1.7e9, 0)}
+	return msi.Build(context.Background(), options)
 }
 
 func built(version, mark string) string {
@@ -140,7 +141,8 @@ var _ = Describe("Signing", func() {
 		dir = GinkgoT().TempDir()
 		succeed("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=Example IT",
 			"-addext", "extendedKeyUsage=codeSigning", "-keyout", "key.pem", "-out", "cert.pem")
-		succeed("openssl", "pkcs12", "-export", "-in", "cert.pem", "-inkey", "key.pem", "-passout", "pass:open up", "-out", "both.pfx")
+		succeed("openssl", "pkcs12", "-export", "-in", "cert.pem", "-inkey", "key.pem",
+			"-passout", "pass:open up", "-out", "both.pfx")
 	})
 
 	DescribeTable("covers the installer and the programs in it",

@@ -35,20 +35,21 @@ INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RestartOnError'
 INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RestartOnError', 'NOT REMOVE', 5820);
 
 -- After StopServices at 1900, so that nothing repairs the hooks, and before RemoveFiles at 3500.
+-- $Agent=2 means that the program is going for good: in an upgrade, the other version keeps it.
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('Unhook', 3170, 'TARGETDIR',
   '"[InstallFolder]halofy-agent.exe" service unhook --machine');
 INSERT INTO InstallExecuteSequence (Action, Condition, Sequence)
-  VALUES ('Unhook', 'REMOVE="ALL" AND NOT UPGRADINGPRODUCTCODE', 1950);
+  VALUES ('Unhook', '$Agent=2 AND NOT UPGRADINGPRODUCTCODE', 1950);
 
 -- Purging comes last, as it cannot be rolled back.
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('PurgeState', 3170, 'TARGETDIR',
   '"[System64Folder]cmd.exe" /d /c rmdir /s /q "[CommonAppDataFolder]Halofy"');
 INSERT INTO InstallExecuteSequence (Action, Condition, Sequence)
-  VALUES ('PurgeState', 'PURGE="1" AND REMOVE="ALL" AND NOT UPGRADINGPRODUCTCODE', 6450);
+  VALUES ('PurgeState', 'PURGE="1" AND $Agent=2 AND NOT UPGRADINGPRODUCTCODE', 6450);
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('PurgeSettings', 3170, 'TARGETDIR',
   '"[System64Folder]reg.exe" delete HKLM\SOFTWARE\Halofy\Agent /f');
 INSERT INTO InstallExecuteSequence (Action, Condition, Sequence)
-  VALUES ('PurgeSettings', 'PURGE="1" AND REMOVE="ALL" AND NOT UPGRADINGPRODUCTCODE', 6460);
+  VALUES ('PurgeSettings', 'PURGE="1" AND $Agent=2 AND NOT UPGRADINGPRODUCTCODE', 6460);
 
 -- Any other version is removed only once this one runs. It shares every component, so the programs
 -- are replaced in place and never missing for a hook, and a failed upgrade is rolled back.
