@@ -118,13 +118,12 @@ var _ = onEachDatabase("A budget", func(w *world) {
 		wakes := func(change func(), limits OmegaMatcher) {
 			GinkgoHelper()
 			h, answers := a.heartbeat(), make(chan answer, 1)
-			h.Tag, h.Wait, h.Policy = orders().Tag, 60, 77
+			h.Tag, h.Wait, h.Device.Hostname = orders().Tag, 60, "waiting"
 			go func() {
 				defer GinkgoRecover()
 				answers <- w.post(a.device, protocol.HeartbeatPath, h)
 			}()
-			Eventually(func() admin.Device { return report[admin.Device](w, "devices", "show", a.Enrollment.Device) }).
-				Should(HaveField("Policy", int64(77)))
+			Eventually(w.do).WithArguments("devices list").Should(ContainSubstring("waiting"))
 			Consistently(answers).ShouldNot(Receive())
 			change()
 			var got answer

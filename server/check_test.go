@@ -1,9 +1,12 @@
 package server_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -11,6 +14,7 @@ import (
 
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
+	"halofy-agent/server"
 	"halofy-agent/server/store"
 )
 
@@ -142,11 +146,11 @@ var _ = onEachDatabase("A budget check", func(w *world) {
 
 	It("resets at the first instant of a period, whatever the zone's clocks do", func() {
 		for i, c := range [][4]string{
-			{"America/New_York", "day", "2027-03-14T00:00:00-05:00", "2027-03-15T00:00:00-04:00"},    // 23 hours
-			{"America/Santiago", "day", "2027-04-03T00:00:00-03:00", "2027-04-04T00:00:00-04:00"},    // 23:00 twice
-			{"America/Santiago", "day", "2027-09-04T00:00:00-04:00", "2027-09-05T01:00:00-03:00"},    // no midnight
+			{"America/New_York", "day", "2027-03-14T00:00:00-05:00", "2027-03-15T00:00:00-04:00"},     // 23 hours
+			{"America/Santiago", "day", "2027-04-03T00:00:00-03:00", "2027-04-04T00:00:00-04:00"},     // 23:00 twice
+			{"America/Santiago", "day", "2027-09-04T00:00:00-04:00", "2027-09-05T01:00:00-03:00"},     // no midnight
 			{"Australia/Lord_Howe", "week", "2027-09-27T00:00:00+10:30", "2027-10-04T00:00:00+11:00"}, // half an hour
-			{"America/Havana", "day", "2027-11-06T00:00:00-04:00", "2027-11-07T00:00:00-04:00"},      // midnight twice
+			{"America/Havana", "day", "2027-11-06T00:00:00-04:00", "2027-11-07T00:00:00-04:00"},       // midnight twice
 			{"Asia/Kathmandu", "month", "2028-02-01T00:00:00+05:45", "2028-03-01T00:00:00+05:45"},
 			{"Europe/Berlin", "month", "2028-10-01T00:00:00+02:00", "2028-11-01T00:00:00+01:00"},
 			{"Pacific/Kiritimati", "week", "2029-12-31T00:00:00+14:00", "2030-01-07T00:00:00+14:00"},
@@ -176,6 +180,12 @@ var _ = onEachDatabase("A budget check", func(w *world) {
 		w.upload(a, w.costing("one", 1))
 		w.pass(time.Minute)
 		Expect(w.balance(a, w.costing("two", 10))).To(haveSpent(11))
+		for _, zone := range []string{"Local", "Asia/Nowhere"} {
+			var stderr strings.Builder
+			args := []string{"serve", "--data", GinkgoT().TempDir(), "--listen", "127.0.0.1:0", "--time-zone", zone}
+			Expect(run(context.Background(), server.Command(), args, io.Discard, &stderr)).To(Equal(1))
+			Expect(stderr.String()).To(ContainSubstring("not a time zone"))
+		}
 		w.inZone("Asia/Kolkata")
 		Expect(w.start().balance(a)).To(And(haveSpent(10), HaveField("Zone", "Asia/Kolkata")))
 		Expect(w.usage("--by day").Rows).To(HaveExactElements(HaveField("Day", "2027-03-10"), HaveField("Day", "2027-03-11")))

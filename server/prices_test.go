@@ -47,7 +47,8 @@ var _ = onEachDatabase("A price", func(w *world) {
 			use(model)
 		}
 		Expect(total()).To(costs(600, 4))
-		Expect(report[admin.Prices](w, "prices", "list").Unpriced).To(ConsistOf("claude-one-1", "claude-on", "claude-one-pro"))
+		Expect(report[admin.Prices](w, "prices", "list").Unpriced).To(
+			ConsistOf("claude-one-1", "claude-on", "claude-one-pro"))
 		Expect(w.try("prices", "list", "--model", "claude-two")).To(exit(1, "has no price"))
 	})
 

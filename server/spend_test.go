@@ -41,7 +41,7 @@ func (w *world) inZone(zone string) {
 }
 
 func (w *world) response(id, model string, tokens event.Tokens) event.Event {
-	return event.Event{ID: id, Type: event.Usage, Time: w.now(), Host: "codex", Session: "s1", Model: model, Tokens: &tokens}
+	return event.Event{ID: id, Type: event.Usage, Time: w.now(), Host: "codex", Model: model, Tokens: &tokens}
 }
 
 func (w *world) costing(id string, micros int64) event.Event {

@@ -51,7 +51,7 @@ func (s *settings) budgetSet() *cobra.Command {
 	flags.Var(periodFlag(&b.Per), "per", "when it starts afresh, in the server's time zone")
 	flags.Var(amount{&b.Tokens, "N", parseTokens}, "tokens", `cap tokens too; with DOLLARS as "none", only tokens`)
 	flags.BoolVar(&b.Each, "each", false, "give every member of the team this much, rather than all together")
-	flags.Var(choice{&counting, []string{"all", event.ByAPIKey}}, "count", "api-key leaves out what a subscription paid for")
+	flags.Var(choice{&counting, []string{"all", event.ByAPIKey}}, "count", "api-key leaves out use under a subscription")
 	flags.Var(&grace, "grace", "let work go on for this long while the server cannot be reached")
 	flags.BoolVar(&b.WarnOnly, "warn-only", false, "warn, and never refuse")
 	flags.Var(amount{&b.ReserveMicros, "DOLLARS", parseDollars}, "reserve",

@@ -27,7 +27,9 @@ func (o output) reportBudgets(value any, budgets ...admin.Budget) error {
 
 func budgetRows(b admin.Budget) [][]string {
 	rows := [][]string{{"Limit", fmt.Sprintf("%s: %s (%s)", b.Scope, terms(b.Limit), b.ID)}}
-	add := func(name, format string, args ...any) { rows = append(rows, []string{name, fmt.Sprintf(format, args...)}) }
+	add := func(name, format string, args ...any) {
+		rows = append(rows, []string{name, fmt.Sprintf(format, args...)})
+	}
 	for _, r := range b.Raises {
 		whom := ""
 		if r.Person != "" {

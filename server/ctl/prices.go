@@ -64,7 +64,9 @@ func (s *settings) pricesSet() *cobra.Command {
 			change.Model, change.Above = args[0], *cmp.Or(above, new(int64))
 			return c.changePrices("/prices", change)
 		})
-	rate := func(into **int64, name, usage string) { cmd.Flags().Var(amount{into, "DOLLARS", parseRate}, name, usage) }
+	rate := func(into **int64, name, usage string) {
+		cmd.Flags().Var(amount{into, "DOLLARS", parseRate}, name, usage)
+	}
 	rate(&change.Input, "input", "for input that is not cached")
 	rate(&change.CacheRead, "cache-read", "for input read from the cache (in a new price: as --input)")
 	rate(&change.CacheWrite, "cache-write", "for input cached for 5 minutes (in a new price: as --input)")

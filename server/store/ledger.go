@@ -78,7 +78,8 @@ func (d dialect) post(c conn, l ledger) error {
 	}
 	clear(l.changes)
 	// People share these rows. Taking them in one order prevents deadlock.
-	for _, key := range slices.SortedFunc(maps.Keys(byTeam), func(a, b [3]string) int { return slices.Compare(a[:], b[:]) }) {
+	order := func(a, b [3]string) int { return slices.Compare(a[:], b[:]) }
+	for _, key := range slices.SortedFunc(maps.Keys(byTeam), order) {
 		s := byTeam[key]
 		teams = append(teams, append([]any{key[0], key[1], key[2]}, s.fields()...))
 	}

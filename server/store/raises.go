@@ -61,7 +61,8 @@ func (c conn) raisable(raise admin.NewRaise) (limit, error) {
 			"only a budget that was set with --each can be raised for one member; leave out --person")
 	}
 	id, person, err := c.person(raise.Person)
-	if err == nil && !slices.ContainsFunc(person.Teams, func(t string) bool { return slices.Contains(lineage(t), l.Scope) }) {
+	covered := func(team string) bool { return slices.Contains(lineage(team), l.Scope) }
+	if err == nil && !slices.ContainsFunc(person.Teams, covered) {
 		err = admin.Refuse(protocol.InvalidRequest, "%s is not in %s; see `halofyctl people list`", person.Email, l.Scope)
 	}
 	l.person = id
