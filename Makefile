@@ -13,9 +13,13 @@ export PEER
 # The spec files that have the native build tag.
 NATIVE = $(shell grep -rlE --include='*_test.go' '^//go:build.*[^!]native' .)
 
+# Vet needs every dependency compiled, and for another OS that code is never run. The specs of
+# packaging/macos compile with the same flags, and so find both architectures in the cache.
+UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
+
 # Debian's packages that the native specs build, sign and inspect ours with.
 TEST_PACKAGES := debootstrap wixl wixl-data msitools lintian rpm libarchive-tools 7zip llvm osslsigncode \
-	gnupg debsigs debsig-verify
+	binutils gnupg debsig-verify shellcheck openssl python3
 
 .PHONY: build packages test test-native test-wine test-tools lint try untry bench clean
 
@@ -56,9 +60,10 @@ lint:
 	regal lint rego
 	GOOS=linux golangci-lint run
 	GOOS=linux go vet -tags native,wine ./...
-	GOOS=darwin GOARCH=arm64 go vet ./...
-	GOOS=windows GOARCH=amd64 go vet ./...
-	go run ./specs/typecheck linux/arm64 darwin/amd64 windows/arm64
+	GOOS=darwin GOARCH=arm64 go vet $(UNOPTIMIZED) ./...
+	GOOS=darwin GOARCH=amd64 go vet $(UNOPTIMIZED) ./...
+	GOOS=windows GOARCH=amd64 go vet $(UNOPTIMIZED) ./...
+	go run ./specs/typecheck linux/arm64 windows/arm64
 
 try: build
 	go run ./specs/try

@@ -24,7 +24,7 @@ func formats() map[string]format {
 	deb := func(p linux.Package) format {
 		return format{
 			build: linuxFormat(p, linux.Deb, gpg.Key.SignDeb),
-			needs: tool.Needs{"dpkg-deb": "dpkg"}, signing: tool.Needs{"debsigs": "debsigs"},
+			needs: tool.Needs{"dpkg-deb": "dpkg"}, signing: tool.Needs{"ar": "binutils"},
 		}
 	}
 	return map[string]format{

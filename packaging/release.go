@@ -17,6 +17,7 @@ import (
 	"halofy-agent/packaging/compile"
 	"halofy-agent/packaging/gpg"
 	"halofy-agent/packaging/linux"
+	"halofy-agent/packaging/msi"
 	"halofy-agent/packaging/sbom"
 	"halofy-agent/packaging/share"
 	"halofy-agent/packaging/tool"
@@ -72,6 +73,9 @@ func (r *release) check(ctx context.Context) error {
 			maps.Copy(needs, formats()[name].signing)
 			needs["gpg"] = "gnupg"
 		}
+	}
+	if slices.Contains(r.formats, "msi") && os.Getenv(msi.CertVar) != "" {
+		needs["osslsigncode"] = "osslsigncode"
 	}
 	if err := needs.Check(); err != nil || r.key == "" {
 		return err

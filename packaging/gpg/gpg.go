@@ -5,6 +5,7 @@ package gpg
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"halofy-agent/packaging/tool"
 )
@@ -23,9 +24,18 @@ func (k Key) Check(ctx context.Context) error {
 	return nil
 }
 
-// SignDeb adds an origin signature, which debsig-verify checks.
+// SignDeb adds an origin signature, which debsig-verify checks: one more member
+// that signs all the others. Debian 12's debsigs would make it with SHA-1.
 func (k Key) SignDeb(ctx context.Context, file string) error {
-	return tool.Run(ctx, nil, "debsigs", "--sign=origin", "--default-key="+string(k), file)
+	const script = `cd "$(dirname "$1")"
+		ar p "$1" | gpg --local-user "$2" --detach-sign >_gpgorigin
+		ar qD "$1" _gpgorigin
+		rm _gpgorigin`
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return err
+	}
+	return tool.Run(ctx, nil, "bash", "-o", "pipefail", "-ec", script, "bash", file, string(k))
 }
 
 // SignRPM adds the signature that rpm and dnf check.

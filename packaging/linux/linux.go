@@ -50,7 +50,7 @@ func Agent() Package {
 			"Its settings go in /etc/halofy/agent.yaml, before or after this package.",
 		},
 		Programs:  []string{"halofy-agent", "halofy-hook"},
-		Relations: []string{"Recommends: ca-certificates", "Suggests: zenity | kdialog | libnotify-bin, xdg-utils"},
+		Relations: []string{"Recommends: ca-certificates", "Suggests: zenity | kdialog, xdg-utils"},
 		folder:    "agent",
 		links: map[string]string{
 			"usr/lib/systemd/user/default.target.wants/halofy-companion.service": "../halofy-companion.service",

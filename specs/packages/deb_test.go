@@ -9,6 +9,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
 
 	"halofy-agent/hosts/review"
 	"halofy-agent/protocol/event"
@@ -43,6 +44,13 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 		f = newFleet()
 		f.run("useradd -m -s /bin/bash bob; useradd --system -m -s /bin/bash builder")
 		f.logIn("bob")
+
+		// Carol is at a desktop, on which zenity is a script that writes down what it shows.
+		f.run(`useradd -m -s /bin/bash carol
+			printf '#!/bin/sh\necho "$*" >>~/dialogs; exit 1\n' >/usr/bin/zenity; chmod 755 /usr/bin/zenity`)
+		carol := f.logIn("carol")
+		carol.enter("systemctl --user set-environment DISPLAY=:0")
+		Eventually(carol.Session).Should(gbytes.Say(prompt))
 	})
 	JustAfterEach(func() { f.explainFailure() })
 
@@ -59,6 +67,11 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 		Eventually(f.path(hooksFile)).Should(BeARegularFile())
 		Eventually(f.ask("runuser -u bob -- cat /etc/halofy/agent.yaml || true")).Should(ContainSubstring("Permission denied"))
 		Expect(f.run("journalctl --no-pager; cat /var/log/dpkg.log")).NotTo(ContainSubstring(token))
+	})
+
+	It("invites someone whose desktop was already open", func() {
+		Eventually(f.ask("cat ~carol/dialogs")).Should(ContainSubstring("Sign in to Halofy"))
+		Expect(f.path("/home/bob/dialogs")).NotTo(BeAnExistingFile())
 	})
 
 	It("keeps the service out of homes and away from programs", func() {
@@ -114,6 +127,7 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 		Expect(upgrade.Wait()).To(Succeed())
 
 		expectRunning(newer)
+		Expect(f.run("grep -c -e --title ~carol/dialogs")).To(Equal("1"))
 		f.expectArchived(session)
 		Eventually(f.archive(session, event.ToolResult)).Should(ConsistOf(results...))
 	})
@@ -156,6 +170,7 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 
 	It("leaves nothing when purged", func() {
 		Expect(f.leftovers()).To(And(ContainSubstring("/var/lib/halofy"), ContainSubstring("/home/alice"), ContainSubstring(service)))
+		f.run("rm ~carol/dialogs; runuser -l bob -c 'mkdir -p .local/state/halofy/managed/spool/1 && touch $_/unsent'")
 		Expect(f.run("dpkg --purge halofy-agent")).NotTo(MatchRegexp(`(?i)warning|fail|error|remain`))
 		Expect(f.leftovers()).To(BeEmpty())
 		Expect(f.run("systemctl list-units --all --no-legend 'halofy*'")).To(BeEmpty())

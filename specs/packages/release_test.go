@@ -33,6 +33,14 @@ var _ = Describe("A release", func() {
 		succeed(shell(dist, "lintian --allow-root --fail-on error,warning "+deb("halofy-agent", newer)+" "+deb("halofy-server", newer)))
 	})
 
+	It("has scripts that are plain POSIX shell", func() {
+		dir := GinkgoT().TempDir()
+		for _, name := range []string{"halofy-agent", "halofy-server"} {
+			succeed(exec.Command("dpkg-deb", "--control", packaged(deb(name, newer)), filepath.Join(dir, name)))
+		}
+		succeed(shell(dir, "shellcheck */p*"))
+	})
+
 	It("has man pages and completions that work, and the libraries' licences", func() {
 		root := GinkgoT().TempDir()
 		succeed(exec.Command("dpkg-deb", "--extract", packaged(deb("halofy-agent", newer)), root))
