@@ -48,12 +48,12 @@ func newFacts(q Question, now time.Time) *facts {
 
 // gates returns the gates that apply at this moment.
 func (f *facts) gates() []string {
-	var gates []string
+	gates := make([]string, 0, 4)
 	switch f.moment {
 	case atTool:
-		gates = []string{hostGate, consentGate, toolGate}
+		gates = append(gates, hostGate, consentGate, toolGate)
 	case atStart, atPrompt:
-		gates = []string{hostGate, consentGate}
+		gates = append(gates, hostGate, consentGate)
 	}
 	if f.budget != nil && f.moment != atStart && f.moment != "" {
 		gates = append(gates, budgetGate)
@@ -61,9 +61,8 @@ func (f *facts) gates() []string {
 	return gates
 }
 
-// document builds as much of the input as is wanted. With an error, some of that is missing.
-func (f *facts) document(wanted *reach) (*ast.Term, error) {
-	doc := newObject(wanted)
+// describe gives as much of the input as is wanted. With an error, some of that is missing.
+func (f *facts) describe(doc object) error {
 	doc.number("version", inputVersion)
 	doc.text("moment", f.moment)
 	doc.text("team", f.Person.Team)
@@ -82,9 +81,9 @@ func (f *facts) document(wanted *reach) (*ast.Term, error) {
 		doc.nest("budget", f.describeBudget)
 	}
 	if f.call.folders.exhausted() {
-		return doc.term(), errTooManyPaths
+		return errTooManyPaths
 	}
-	return doc.term(), nil
+	return nil
 }
 
 func (f *facts) folder(o object, name, folder string) {
@@ -165,9 +164,7 @@ func (f *facts) tool(o object) {
 
 func (c *call) describeCommand(o object, command *command) {
 	files := func(name string, names []string) {
-		o.put(name, func() *ast.Term {
-			return listOf(names, func(name string) *ast.Term { return ast.StringTerm(c.folders.resolve(name, command.dir)) })
-		})
+		o.texts(name, func() []string { return c.resolve(nil, command.dir, names...) })
 	}
 	o.texts("argv", func() []string { return command.Argv })
 	o.text("program", command.Path)

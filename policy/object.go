@@ -2,26 +2,50 @@ package policy
 
 import "github.com/open-policy-agent/opa/v1/ast"
 
-// object builds an object of the input, and drops the fields that no rule reads
-// before they cost anything.
+// object is an object of the input while it is being described. It either builds
+// the fields that some rule reads, or builds nothing and shows them to the index.
+// A field that is wanted for neither costs nothing.
 type object struct {
 	wanted *reach
 	fields ast.Object
+
+	probe *probe
+	met   met
 }
 
-func newObject(wanted *reach) object { return object{wanted, ast.NewObject()} }
+func newObject(wanted *reach) object { return object{wanted: wanted, fields: ast.NewObject()} }
+
+// probing returns an object that notes which of a probe's conditions it meets.
+func probing(p *probe, m met) object {
+	m.other(p, ast.InternedEmptyObject.Value)
+	m.assume(p.each) // few rules go through the fields of an object
+	return object{probe: p, met: m}
+}
 
 func (o object) term() *ast.Term { return ast.NewTerm(o.fields) }
 
-func (o object) wants(name string) bool { return o.wanted.field(name) != nil }
+func (o object) wants(name string) bool {
+	if o.probe != nil {
+		return o.probe.fields[name] != nil
+	}
+	return o.wanted.field(name) != nil
+}
 
 func (o object) put(name string, value func() *ast.Term) {
-	if o.wants(name) {
+	switch {
+	case !o.wants(name):
+	case o.probe != nil:
+		o.met.term(o.probe.fields[name], value())
+	default:
 		o.fields.Insert(ast.InternedTerm(name), value())
 	}
 }
 
 func (o object) text(name, value string) {
+	if o.probe != nil {
+		o.met.text(o.probe.fields[name], value)
+		return
+	}
 	o.put(name, func() *ast.Term { return ast.StringTerm(value) })
 }
 
@@ -34,36 +58,52 @@ func (o object) number(name string, value int64) {
 }
 
 func (o object) texts(name string, values func() []string) {
-	o.put(name, func() *ast.Term { return listOf(values(), ast.StringTerm) })
+	if o.wants(name) {
+		putList(o, name, values(), ast.StringTerm, o.met.text)
+	}
 }
 
 func (o object) nest(name string, fill func(object)) {
-	o.put(name, func() *ast.Term {
+	switch {
+	case !o.wants(name):
+	case o.probe != nil:
+		fill(probing(o.probe.fields[name], o.met))
+	default:
 		child := newObject(o.wanted.field(name))
 		fill(child)
-		return child.term()
-	})
+		o.put(name, child.term)
+	}
 }
 
 // nestEach puts a list with one object for each value.
 func nestEach[T any](o object, name string, values []T, fill func(object, T)) {
-	o.put(name, func() *ast.Term {
-		wanted := o.wanted.field(name).item()
-		return listOf(values, func(value T) *ast.Term {
-			child := newObject(wanted)
-			fill(child, value)
-			return child.term()
-		})
-	})
+	build := func(value T) *ast.Term {
+		child := newObject(o.wanted.field(name).item())
+		fill(child, value)
+		return child.term()
+	}
+	if o.wants(name) {
+		putList(o, name, values, build, func(p *probe, value T) { fill(probing(p, o.met), value) })
+	}
 }
 
-func listOf[T any](values []T, term func(T) *ast.Term) *ast.Term {
-	if len(values) == 0 {
-		return ast.InternedEmptyArray
+func putList[T any](o object, name string, values []T, build func(T) *ast.Term, show func(*probe, T)) {
+	if o.probe == nil {
+		terms := make([]*ast.Term, len(values))
+		for i, value := range values {
+			terms[i] = build(value)
+		}
+		o.fields.Insert(ast.InternedTerm(name), ast.ArrayTerm(terms...))
+		return
 	}
-	terms := make([]*ast.Term, len(values))
+	list := o.probe.fields[name]
+	o.met.other(list, ast.InternedEmptyArray.Value)
 	for i, value := range values {
-		terms[i] = term(value)
+		if list.each != nil {
+			show(list.each, value)
+		}
+		if p := list.at[i]; p != nil {
+			show(p, value)
+		}
 	}
-	return ast.ArrayTerm(terms...)
 }

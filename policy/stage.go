@@ -26,7 +26,7 @@ type stage struct {
 	program    *program
 	rules      []*rule
 	conditions [][]int // of each rule, in the index
-	index      index
+	index      probe
 	reach      *reach
 	cache      *cache        // nil unless the rules depend on the Standing and moment alone
 	floor      func() *stage // its rules that cannot be switched off
@@ -74,8 +74,9 @@ func (s *stage) evaluate(ctx context.Context, f *facts) (v verdict) {
 	if len(candidates) == 0 {
 		return v
 	}
-	input, incomplete := f.document(s.reach)
-	session := &session{program: s.program, database: s.program.database, ctx: ctx, input: input, incomplete: incomplete}
+	input := newObject(s.reach)
+	session := &session{program: s.program, database: s.program.database, ctx: ctx, incomplete: f.describe(input)}
+	session.input = input.term()
 	if session.store == nil {
 		session.database, session.broken = newDatabase(ctx, f.settings.data(candidates[0].gate))
 	}
@@ -96,16 +97,15 @@ func (s *stage) evaluate(ctx context.Context, f *facts) (v verdict) {
 }
 
 // candidates returns the rules that the index cannot rule out. Most calls have
-// none, and need no more of the input than the index looks at.
+// none, and then the input is never built.
 func (s *stage) candidates(f *facts) []*rule {
-	input, incomplete := f.document(&s.index.reach)
-	if incomplete != nil {
+	found := make(met, len(s.index.all))
+	if incomplete := f.describe(probing(&s.index, found)); incomplete != nil {
 		return s.rules
 	}
-	met := s.index.met(input)
 	var rules []*rule
 	for i, r := range s.rules {
-		if !slices.ContainsFunc(s.conditions[i], func(condition int) bool { return !met[condition] }) {
+		if found.all(s.conditions[i]) {
 			rules = append(rules, r)
 		}
 	}

@@ -26,6 +26,7 @@ var _ = Describe("The engine's shortcuts", func() {
 		`concat("/", [input.project, W]) in input.tool.paths`, `count(warn) > 0`,
 		`startswith(c.argv[0], W)`, `not contains(c.argv[0], W)`, `endswith(input.tool.script, W)`, `contains(W, c.argv[0])`,
 		`input.version <= 1`, `input.version <= 0`, `input.tool[_][_].argv[0] == W`, `c[_][0] == W`,
+		`input.tool.commands[1].argv[0] == W`, `input.tool.input`, `c.via`, `input.tool.kind <= 1`,
 	}
 
 	It("find what stock OPA finds, for random rules and scripts", func(ctx context.Context) {
