@@ -45,7 +45,7 @@ type Directory struct {
 // question puts an archived prompt or call to policy again. It also returns the
 // fields of the input that it had to make up.
 func (d Directory) question(a *Archived, host hosts.Host) (q policy.Question, missing []string) {
-	missing = []string{clock, "input.budget", "input.account.days_seen"}
+	missing = []string{clock, "input.budget", "input.account.days_seen", "input.device.state"}
 	device, known := d.Devices[a.Device]
 	if !known {
 		missing = append(missing, "input.device")
@@ -86,10 +86,11 @@ func (a *Archived) redacted(placeholder *regexp.Regexp) (fields []string) {
 	if placeholder.Match(a.Content.Input) {
 		fields = []string{
 			"input.tool.input", "input.tool.script", "input.tool.commands", "input.tool.paths", "input.tool.urls",
+			"input.tool.changes",
 		}
 	}
 	if placeholder.MatchString(a.Content.Project) {
-		fields = append(fields, "input.project", "input.tool.commands", "input.tool.paths")
+		fields = append(fields, "input.project", "input.tool.commands", "input.tool.paths", "input.tool.changes")
 	}
 	return fields
 }

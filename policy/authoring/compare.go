@@ -10,6 +10,9 @@ import (
 	"halofy-agent/protocol/event"
 )
 
+// failedPrefix starts the id of a finding that stands for a rule's failure.
+const failedPrefix = "error:"
+
 // comparison is how the two releases treat one event.
 type comparison struct {
 	before, after event.Outcome // both empty where the screen found them to agree

@@ -61,6 +61,14 @@ func Diff(ctx context.Context, published, draft bundle.Layer) (Difference, error
 		d.Rules = append(d.Rules,
 			RuleChange{Change: "removed", ID: old.id, Place: old.Place, Before: old.effect(published.Audit)})
 	}
+	// One id may have several definitions, which is of no interest where they change alike.
+	seen := map[RuleChange]bool{}
+	d.Rules = slices.DeleteFunc(d.Rules, func(c RuleChange) bool {
+		c.Place = Place{}
+		repeats := c.ID != "" && seen[c]
+		seen[c] = true
+		return repeats
+	})
 	d.compareFiles(published.Source, draft.Source)
 	return d, nil
 }
@@ -83,7 +91,9 @@ func (r *rule) succeeds(old *rule) bool {
 // effect words what a rule does, in a layer that may be in audit mode as a whole.
 func (r *rule) effect(layerAudits bool) string {
 	switch {
-	case layerAudits && !r.builtIn && r.name != withhold:
+	case r.builtIn && r.mode == "off":
+		return r.mode
+	case layerAudits && !r.fixed && r.name != withhold:
 		return r.name + inAudit
 	case r.mode == enforced:
 		return r.name

@@ -3,7 +3,6 @@ package authoring
 import (
 	"context"
 	"encoding/json"
-	"strings"
 
 	"halofy-agent/policy"
 	"halofy-agent/policy/bundle"
@@ -66,11 +65,8 @@ func Eval(ctx context.Context, src bundle.Source, q policy.Question) (Evaluation
 	return e, ctx.Err()
 }
 
-// failedPrefix starts the id of a finding that stands for a rule's failure.
-const failedPrefix = "error:"
-
 // placeIn finds the rule that gave a finding its id.
 func placeIn(engine *policy.Engine, team, id string) Place {
-	info, _ := engine.Rule(team, strings.TrimPrefix(id, failedPrefix))
+	info, _ := engine.Rule(team, id)
 	return Place{info.File, info.Line}
 }

@@ -33,6 +33,7 @@ type rule struct {
 	id         string // empty unless it is written out
 	mode       string
 	builtIn    bool
+	fixed      bool // it is built in, and no setting gives its mode
 	shared     bool // other rules read its results
 	source     *ast.Location
 	uses
@@ -83,7 +84,14 @@ func (t *tracker) describe(ctx context.Context, compiled *ast.Rule) *rule {
 		shared:  len(t.compiler.Graph.Dependents(compiled)) > 0,
 		uses:    t.follow(compiled),
 	}
+	switch r.gate {
+	case "floor":
+		r.gate = "tool"
+	case "budget": // it runs only where a limit applies
+		r.note("input.budget")
+	}
 	result := meaning(compiled, compiled.Head.Key)
+	r.fixed = r.builtIn && meaning(compiled, result.Get(ast.StringTerm("mode"))) == nil
 	r.id = textOf(meaning(compiled, result.Get(ast.StringTerm("id"))))
 	r.mode = t.modeOf(ctx, compiled, result)
 	if r.id == "" { // its findings are named after its file and its exact text

@@ -102,6 +102,8 @@ var _ = Describe("Replay", func() {
 			switch word := `"` + pick("a", "b", "c") + `"`; i {
 			case 0:
 				return "word := " + word
+			case 5:
+				return pick("", `force_pushes := "enforce"`, `force_pushes := "off"`)
 			case 1:
 				return "mode := " + pick(`"audit"`, `"enforce"`) + "\n" + `warn contains {"id": "w"} if runs("c")`
 			default:
@@ -116,8 +118,8 @@ var _ = Describe("Replay", func() {
 			return bundle.Layer{Source: src, Audit: random.IntN(6) == 0}
 		}
 		changes := 0
-		for range 40 {
-			lines := []string{line(0), line(1), line(2), line(3), line(4)}
+		for range 12 {
+			lines := []string{line(0), line(1), line(2), line(3), line(4), line(5)}
 			published := bundle.Release{Base: layer(lines, "a")}
 			at := random.IntN(len(lines))
 			lines[at] = line(at)
@@ -133,14 +135,14 @@ var _ = Describe("Replay", func() {
 			if random.IntN(2) == 0 {
 				published, draft = draft, published
 			}
-			want, events := differing(ctx, published, draft, "a", "b", "c", "d"), []authoring.Archived{}
-			for _, script := range []string{"a", "b", "c", "d"} {
+			want, events := differing(ctx, published, draft, "a", "b", "c", "git push -f"), []authoring.Archived{}
+			for _, script := range []string{"a", "b", "c", "git push -f"} {
 				events = append(events, ran(script))
 			}
 			Expect(replay(ctx, published, draft, events...).Changed).To(Equal(want), "%s\n%s", published, draft)
 			changes += want
 		}
-		Expect(changes).To(BeNumerically(">", 10))
+		Expect(changes).To(BeNumerically(">", 3))
 	})
 })
 

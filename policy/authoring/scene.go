@@ -53,6 +53,7 @@ func (s Scene) Question() (q policy.Question, err error) {
 	q.Host.Mode = cmp.Or(q.Host.Mode, hook.Mode, "interactive")
 	q.Host.Permission = cmp.Or(q.Host.Permission, hook.Permission, "default")
 	q.Host.Version = cmp.Or(slices.Concat([]string{q.Host.Version, hook.Version}, host.Spec().Reviewed)...)
+	q.CannotAsk = !host.Spec().Asks || q.Call == nil || q.Host.Mode == "headless"
 	// The server keeps both in lower case.
 	q.Person.Email, q.Person.Team = strings.ToLower(q.Person.Email), strings.ToLower(strings.Trim(q.Person.Team, "/"))
 	if s.SignedOut {

@@ -3,7 +3,6 @@ package authoring
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"maps"
 	"slices"
 
@@ -23,35 +22,6 @@ type screen struct {
 	quiet map[string]bool
 }
 
-// part is one layer of a release, and its rules.
-type part struct {
-	*bundle.Layer
-	team  string // empty for the base and the stage, which take each other's place
-	draft bool
-	rules []*rule
-}
-
-// partsOf copies a release, so that its layers can be cut down. It has a layer for each of teams.
-func partsOf(release bundle.Release, teams []string, draft bool) (parts []*part, assemble func() bundle.Release) {
-	parts = []*part{{Layer: &release.Base, draft: draft}}
-	if release.Stage != nil {
-		release.Stage = new(*release.Stage)
-		parts = append(parts, &part{Layer: &release.Stage.Layer, draft: draft})
-	}
-	for _, team := range teams {
-		parts = append(parts, &part{Layer: new(release.Teams[team]), team: team, draft: draft})
-	}
-	return parts, func() bundle.Release {
-		release.Teams = maps.Clone(release.Teams)
-		for _, p := range parts {
-			if _, has := release.Teams[p.team]; has {
-				release.Teams[p.team] = *p.Layer
-			}
-		}
-		return release
-	}
-}
-
 func newScreen(ctx context.Context, published, draft bundle.Release) (*screen, error) {
 	teams := slices.AppendSeq(slices.Collect(maps.Keys(published.Teams)), maps.Keys(draft.Teams))
 	slices.Sort(teams)
@@ -66,25 +36,26 @@ func newScreen(ctx context.Context, published, draft bundle.Release) (*screen, e
 		}
 	}
 
+	for _, p := range parts {
+		p.everywhere = p.common(parts)
+	}
+
 	s := &screen{quiet: map[string]bool{}}
 	loud, removes := map[string]bool{}, false
 	for _, p := range parts {
-		var dropped []*rule
-		everywhere, sameMode := p.common(parts)
-		for _, r := range p.rules {
-			if everywhere[r.sum] && sameMode {
-				s.quiet[r.id] = true
-				if audits := p.draft && (p.Audit || r.mode != enforced); !audits && !r.builtIn && !r.shared {
-					dropped = append(dropped, r)
-				}
-				continue
-			}
+		same, changed := p.split(parts)
+		for _, r := range changed {
 			loud[r.id], removes = true, removes || !p.draft
-			if !everywhere[r.sum] || !r.builtIn {
-				s.changed = append(s.changed, r)
-			}
 		}
-		p.Source = without(p.Source, dropped)
+		// A default rule that only goes into audit mode, or out of it, reads nothing new.
+		changed = slices.DeleteFunc(changed, func(r *rule) bool { return r.builtIn && p.everywhere[r.sum] })
+		s.changed = append(s.changed, changed...)
+		for _, r := range same {
+			s.quiet[r.id] = true
+		}
+		p.Source = without(p.Source, slices.DeleteFunc(same, func(r *rule) bool {
+			return r.builtIn || r.shared || p.draft && (p.Audit || r.mode != enforced)
+		}))
 	}
 	maps.DeleteFunc(s.quiet, func(id string, _ bool) bool { return loud[id] || loud[""] })
 
@@ -93,27 +64,6 @@ func newScreen(ctx context.Context, published, draft bundle.Release) (*screen, e
 		s.published, err = engineOf(ctx, cutPublished())
 	}
 	return s, err
-}
-
-// common returns the rules that every layer in p's place has, and whether all or none of those layers audit.
-func (p *part) common(parts []*part) (everywhere map[[sha256.Size]byte]bool, sameMode bool) {
-	everywhere, sameMode = p.sums(), true
-	for _, other := range parts {
-		if other.team == p.team {
-			has := other.sums()
-			maps.DeleteFunc(everywhere, func(sum [sha256.Size]byte, _ bool) bool { return !has[sum] })
-			sameMode = sameMode && other.Audit == p.Audit
-		}
-	}
-	return everywhere, sameMode
-}
-
-func (p *part) sums() map[[sha256.Size]byte]bool {
-	sums := map[[sha256.Size]byte]bool{}
-	for _, r := range p.rules {
-		sums[r.sum] = true
-	}
-	return sums
 }
 
 // without returns src with some rules blanked out.

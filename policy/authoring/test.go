@@ -71,12 +71,15 @@ func (t Tests) Run(ctx context.Context, src bundle.Source) (Results, error) {
 	for result := range finished {
 		ran = append(ran, result)
 	}
+	if ctx.Err() != nil { // some have not run
+		return nil, context.Cause(ctx)
+	}
 	results := Results{}
 	for _, result := range ran {
 		results = append(results, resultOf(result, failures))
 	}
 	slices.SortFunc(results, func(a, b Result) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
-	return results, context.Cause(ctx)
+	return results, nil
 }
 
 func resultOf(ran *tester.Result, failures *failures) Result {

@@ -37,7 +37,7 @@ func (s *settings) policyEval() *cobra.Command {
 	flags.StringVar(&e.MCP, "mcp", "", "call this `SERVER/TOOL`")
 	flags.StringVar(&e.Tool, "tool", "", "call any tool, by the host's own `NAME` for it")
 	flags.StringVar(&e.Arguments, "arguments", "", "the `JSON` arguments of --mcp or --tool")
-	flags.Bool("prompt", false, "send a prompt; rules do not see its text")
+	flags.String("prompt", "", "send this `TEXT` as a prompt; rules see only who sends it, and where")
 	flags.StringVar(&e.hook, "hook", "", "judge a hook's payload from this `FILE`, or - for standard input")
 	flags.StringVar(&e.Person.Email, "person", "sam@example.com", "the person's `EMAIL`")
 	flags.StringVar(&e.Person.Team, "team", "example", "the person's `TEAM`")
@@ -80,7 +80,7 @@ func (e *evaluation) run(cmd *cobra.Command, f *folder) error {
 	case f.json:
 		return f.printJSON(result)
 	}
-	f.showEvaluation(result, q.Call)
+	f.showEvaluation(result, q)
 	if !e.input {
 		return nil
 	}
@@ -124,8 +124,11 @@ func opened(cmd *cobra.Command, name string) (io.ReadCloser, error) {
 	return os.Open(name)
 }
 
-func (f *folder) showEvaluation(e authoring.Evaluation, call *event.Call) {
+func (f *folder) showEvaluation(e authoring.Evaluation, q policy.Question) {
 	f.say("Decision: %s", e.Outcome)
+	if e.Outcome == event.Ask && q.CannotAsk {
+		f.say("The host cannot ask here, so the person would be refused.")
+	}
 	if len(e.Findings) > 0 {
 		f.say("")
 	}
@@ -137,7 +140,7 @@ func (f *folder) showEvaluation(e authoring.Evaluation, call *event.Call) {
 		f.say("\nWithheld from the archive: %s", commas(e.Withhold))
 	}
 	switch {
-	case call != nil && call.Kind == event.Shell:
+	case q.Call != nil && q.Call.Kind == event.Shell:
 		f.say("\nCommands seen:")
 		for _, c := range e.Commands {
 			f.say("    %s", spelled(c))
