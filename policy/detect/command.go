@@ -49,7 +49,9 @@ func programFlags(sc *scan, at int) int {
 
 func (p *passwordFlag) read(sc *scan, at int) {
 	text := sc.text[:min(len(sc.text), at+maxCommand)]
-	for i := at + 1; i < len(text); i++ {
+	i := at + 1
+	defer func() { sc.effort += (i - at) * readByteCost }()
+	for ; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\':
 			i = skip(text, i+1, 1, func(c byte) bool { return c == '\r' })

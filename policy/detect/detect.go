@@ -11,7 +11,8 @@
 // is the expression compiled, and run on that window. Leads and sketches are derived from the expressions, so the
 // sieves lose nothing, and there is no fixed window for a long token to fall out of.
 //
-// Text with escapes or terminal colours is searched again with them undone (escape.go).
+// Text with escapes or terminal colours is searched again with them undone (escape.go). A body that would
+// take too long all the same is replaced as a whole (effort.go).
 package detect
 
 import (
@@ -36,7 +37,14 @@ type Detector struct {
 func New() *Detector { return &Detector{rules: sync.OnceValue(loadRules)} }
 
 // Find returns the secrets in s, in order and without overlap.
-func (d *Detector) Find(s string) []Finding { return d.rules().find(s, maxEscapeDepth) }
+func (d *Detector) Find(s string) []Finding {
+	f := finder{ruleSet: d.rules()}
+	found := f.find(s, maxEscapeDepth)
+	if f.exhausted() {
+		return []Finding{{kindUnsearched, 0, len(s)}}
+	}
+	return found
+}
 
 // Text returns s with its secrets replaced, and how many there were.
 func (d *Detector) Text(s string) (string, int) {

@@ -12,10 +12,10 @@ const maxEscapeDepth = 4
 const terminalEscape = 0x1b
 
 // find searches a text as it stands, and then its lines that have escapes with one layer of those undone.
-func (set *ruleSet) find(text string, depth int) []Finding {
-	found := set.search(text, len(text))
+func (f *finder) find(text string, depth int) []Finding {
+	found := f.search(text, len(text))
 	for _, mark := range []byte{'\\', terminalEscape} {
-		for at := 0; depth > 0; {
+		for at := 0; depth > 0 && !f.exhausted(); {
 			next := strings.IndexByte(text[at:], mark)
 			if next < 0 {
 				break
@@ -26,8 +26,9 @@ func (set *ruleSet) find(text string, depth int) []Finding {
 			if mark == terminalEscape && strings.Contains(line, `\`) {
 				continue // done already
 			}
+			f.effort += len(line) * readByteCost
 			if plain := unescape(line); len(plain) < len(line) {
-				found = append(found, locate(set.find(plain, depth-1), line, start)...)
+				found = append(found, locate(f.find(plain, depth-1), line, start)...)
 			}
 		}
 	}

@@ -14,7 +14,9 @@ func Expressions() (all [][3]string) {
 }
 
 // Sieved is one pass of the real search.
-func (d *Detector) Sieved(text string) []Finding { return merge(d.rules().search(text, len(text))) }
+func (d *Detector) Sieved(text string) []Finding {
+	return merge((&finder{ruleSet: d.rules()}).search(text, len(text)))
+}
 
 // Exhaustive returns the same search without its sieves: every expression runs over the whole text, and every reader
 // is tried wherever the text spells one of its leads.
@@ -25,7 +27,7 @@ func Exhaustive() func(text string) []Finding {
 		compiled = append(compiled, regexp.MustCompile(p.Regex))
 	}
 	return func(text string) []Finding {
-		sc := &scan{text: text}
+		sc := &scan{finder: &finder{}, text: text}
 		for i, p := range patterns {
 			for _, match := range compiled[i].FindAllStringSubmatchIndex(text, -1) {
 				p.judge(sc, 0, match)

@@ -9,11 +9,14 @@ import (
 // JSON returns a document with its secrets replaced, and how many there were. All other bytes stay as they are, and
 // the result is still JSON; a secret that was a number becomes a string. What is not JSON is treated as text.
 func (d *Detector) JSON(raw []byte) ([]byte, int) {
-	doc := document{ruleSet: d.rules(), text: string(raw)}
+	doc := document{finder: finder{ruleSet: d.rules()}, text: string(raw)}
 	if json.Valid(raw) {
 		doc.read()
 	} else {
 		doc.found = d.Find(doc.text)
+	}
+	if doc.exhausted() {
+		return []byte(`"` + placeholderStart + kindUnsearched + `]"`), 1
 	}
 	if len(doc.found) == 0 {
 		return raw, 0
@@ -54,7 +57,7 @@ func isMemberName(text string, end int) bool {
 
 // document gathers the secrets of valid JSON.
 type document struct {
-	*ruleSet
+	finder
 	text    string
 	found   []Finding
 	named   []Finding    // what earlier strings, read as names, say about the text after them
@@ -63,6 +66,9 @@ type document struct {
 
 func (doc *document) read() {
 	for start, end := range literals(doc.text) {
+		if doc.exhausted() {
+			return
+		}
 		source := doc.text[start:end]
 		plain := source
 		if strings.Contains(source, `\`) {
@@ -84,6 +90,7 @@ func (doc *document) readName(name string, start, end int) {
 			return
 		}
 		text, base = name+doc.text[end:min(len(doc.text), end+maxCommand)], end-len(name)
+		doc.effort += len(text)
 	}
 	for _, f := range doc.search(text, len(name)) {
 		f.Start, f.End = f.Start+base, f.End+base

@@ -50,7 +50,7 @@ func (p *pattern) tryEverywhere(sc *scan, at int) int {
 	if !slices.ContainsFunc(p.Keywords, func(keyword string) bool { return hasPrefixFold(sc.text[at:], keyword) }) {
 		return 0
 	}
-	for at = 0; at < len(sc.text); {
+	for at = 0; at < len(sc.text) && !sc.exhausted(); {
 		at = max(at+1, p.tryAt(sc, at))
 	}
 	return len(sc.text)
@@ -58,12 +58,16 @@ func (p *pattern) tryEverywhere(sc *scan, at int) int {
 
 func (p *pattern) tryAt(sc *scan, at int) int {
 	t := tracing{text: sc.text}
-	if low, high := t.follow(p.sketch(), at, at); low > high {
+	low, high := t.follow(p.sketch(), at, at)
+	if sc.effort += traceCost + max(0, t.furthest-at)*readByteCost; low > high {
 		return 0
 	}
 	// One byte more keeps the end of the window from passing for the end of the text.
 	window := sc.text[at:min(t.furthest+1, len(sc.text))]
 	if p.ID == kindGeneric && !mayHoldRandom(window) {
+		return 0
+	}
+	if sc.effort += matchCost + len(window)*matchByteCost; sc.exhausted() {
 		return 0
 	}
 	match := p.regexp().FindStringSubmatchIndex(window)
@@ -97,7 +101,8 @@ func (p *pattern) judge(sc *scan, base int, match []int) {
 		from = nameStart(sc.text, from)
 	}
 	for _, list := range p.Allowlists {
-		if list.allows(secret, sc.text[from:to], lineAround(sc.text, from, to)) {
+		line := lineAround(sc.text, from, to)
+		if sc.effort += list.cost(secret, line); sc.exhausted() || list.allows(secret, sc.text[from:to], line) {
 			return
 		}
 	}
@@ -114,6 +119,14 @@ type allowlist struct {
 
 	once   sync.Once
 	regexp *regexp.Regexp
+}
+
+func (a *allowlist) cost(secret, line string) int {
+	searched := secret
+	if a.RegexTarget == "line" {
+		searched = line
+	}
+	return len(a.Stopwords)*(stopwordCost+len(secret)/8) + min(len(a.Regexes), 1)*len(searched)*matchByteCost
 }
 
 func (a *allowlist) allows(secret, match, line string) bool {

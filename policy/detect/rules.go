@@ -66,6 +66,7 @@ func loadRules() *ruleSet {
 
 // scan is one pass over one text.
 type scan struct {
+	*finder
 	text     string
 	found    []Finding
 	resume   map[uint16]int  // by rule
@@ -94,17 +95,20 @@ func (sc *scan) mentioned(keyword string) bool {
 }
 
 // search tries the rules at the leads in text[:limit]. With a limit, it is for the value that follows a name.
-func (set *ruleSet) search(text string, limit int) []Finding {
+func (f *finder) search(text string, limit int) []Finding {
 	var sc *scan
 	names := text[:limit]
-	for end, state := set.leads.next(names, 0, 0); end >= 0; end, state = set.leads.next(names, end, state) {
+	for end, state := f.leads.next(names, 0, 0); end >= 0; end, state = f.leads.next(names, end, state) {
 		if sc == nil {
-			sc = &scan{text: text}
+			sc = &scan{finder: f, text: text}
 		}
-		for _, hit := range set.leads.hits(state) {
-			r, at := &set.rules[hit.rule], end-int(hit.length)
+		for _, hit := range f.leads.hits(state) {
+			r, at := &f.rules[hit.rule], end-int(hit.length)
 			if limit < len(text) && !r.named || sc.resume != nil && at < sc.resume[hit.rule] {
 				continue
+			}
+			if f.effort += leadCost; f.exhausted() {
+				return nil
 			}
 			if resume := r.try(sc, at); resume > 0 {
 				if sc.resume == nil {
