@@ -3,7 +3,7 @@ package protocol
 import "time"
 
 // GrantRequest asks for an exception to the rule behind a denial. Repeating it
-// for the same decision and rule gives the same Ticket.
+// for the same decision and rule gives the same Ticket, for as long as that is open.
 type GrantRequest struct {
 	Decision string `json:"decision"` // the id that the denial showed
 	Rule     string `json:"rule"`

@@ -86,7 +86,7 @@ var _ = Describe("A budget", func() {
 
 	It("of zero refuses everything", func() {
 		limit(alice, "0")
-		Expect(s.Prompt("anything")).To(block(`\$0\.00`))
+		Expect(s.Prompt("anything")).To(block("is zero"))
 	})
 
 	It("is not lifted by an outage of the server or the service, nor by a restart", func() {
@@ -168,7 +168,7 @@ var _ = Describe("A subscription", func() {
 		w.agent("sync")
 		turn(w.Session(), "on the subscription", "done")
 		w.Extra = []string{"ANTHROPIC_API_KEY=dummy"}
-		Expect(w.Session().Prompt("on a key")).To(block(`\$0\.00`))
+		Expect(w.Session().Prompt("on a key")).To(block("is zero"))
 		w.agent("sync")
 
 		Expect(w.ctl("subscriptions")).To(MatchRegexp(`alice@example.com.*claude-code.*subscription.*max`))

@@ -52,10 +52,10 @@ func (a *app) inviteOnDesktop(ctx context.Context) {
 	if !desktop.Available() || !identity.Human(ctx, identity.Self().ID) {
 		return
 	}
-	disclosure, due := a.awaitInvitation(ctx)
 	if runtime.GOOS == "windows" { // which has no other way to start it at logon
 		_ = a.place.Launch("companion")
 	}
+	disclosure, due := a.awaitInvitation(ctx)
 	if !due {
 		return
 	}

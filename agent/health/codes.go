@@ -64,7 +64,7 @@ func deviceCodes() []Code {
 
 		{"policy.current", ok, ""},
 		{"policy.behind", warning, "Run `halofy-agent sync`."},
-		{"policy.ahead", warning, "Wait a minute: the server publishes its policy again under a higher revision."},
+		{"policy.ahead", warning, "The server catches up by itself; if it does not, run `halofyctl policy reissue --above REVISION`."},
 		{"policy.rejected", failed, "Publish a corrected policy. The last good one stays in force meanwhile."},
 	}
 }

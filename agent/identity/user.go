@@ -1,6 +1,9 @@
 package identity
 
-import "time"
+import (
+	"runtime"
+	"time"
+)
 
 // User is an OS account.
 type User struct {
@@ -12,9 +15,10 @@ type User struct {
 }
 
 // Replaces reports whether u is not the account that has had its id, under a name,
-// since a time. An account that could not be looked up replaces none.
+// since a time. An account that could not be looked up replaces none, and Windows
+// never reuses an id.
 func (u User) Replaces(name string, since time.Time) bool {
-	renamed := u.Name != "" && name != u.ID && name != u.Name
+	renamed := runtime.GOOS != "windows" && u.Name != "" && name != u.ID && name != u.Name
 	return renamed || u.Born.After(since)
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -37,6 +38,10 @@ RestartSec=2
 WantedBy=`
 
 func (m Manager) native(program native.Interface, wait func()) (native.Service, error) {
+	target := "default.target"
+	if m.Place.Managed() {
+		target = "multi-user.target"
+	}
 	return native.New(program, &native.Config{
 		Name:        "halofy-agent",
 		DisplayName: "Halofy agent",
@@ -44,15 +49,20 @@ func (m Manager) native(program native.Interface, wait func()) (native.Service, 
 		Arguments:   append([]string{"service", "run", "--log"}, m.Place.Args()...),
 		Option: native.KeyValue{
 			"UserService": !m.Place.Managed(), "RunWait": wait, "RunAtLoad": true, "OnFailure": "restart",
-			"SystemdScript": systemdUnit + map[bool]string{true: "multi-user.target\n", false: "default.target\n"}[m.Place.Managed()],
+			"SystemdScript": systemdUnit + target + "\n",
 		},
 	})
 }
 
-// installed returns the OS's handle on this service, or nil. An account can have
-// many services but the OS knows only one, that of the usual place.
+// installable is false for a service that the OS cannot know. It knows one for each
+// account, that of the usual place, and Windows knows none.
+func (m Manager) installable() bool {
+	return m.Place.Managed() || m.Place == ipc.Personal() && runtime.GOOS != "windows"
+}
+
+// installed returns the OS's handle on this service, or nil.
 func (m Manager) installed() native.Service {
-	if !m.Place.Managed() && m.Place != ipc.Personal() {
+	if !m.installable() {
 		return nil
 	}
 	s, err := m.native(nil, nil)
@@ -67,8 +77,8 @@ func (m Manager) installed() native.Service {
 
 // Install registers the service with the OS.
 func (m Manager) Install(context.Context) error {
-	if !m.Place.Managed() && m.Place != ipc.Personal() {
-		return fmt.Errorf("only the service in the usual folder can be installed; unset %s", ipc.HomeVar)
+	if !m.installable() {
+		return fmt.Errorf("this service cannot be installed: unset %s, or on Windows run this as an administrator", ipc.HomeVar)
 	}
 	s, err := m.native(nil, nil)
 	if err != nil {

@@ -35,15 +35,39 @@ type Proof struct {
 //
 // Of several signatures, it judges only the first that has the required form.
 func Verify(r *http.Request, body []byte, now time.Time) (Proof, error) {
+	proof, err := VerifyHead(r, now)
+	if tampered := VerifyBody(r, body); tampered != nil && (err == nil || isStale(err)) {
+		return Proof{}, tampered
+	}
+	return proof, err
+}
+
+func isStale(err error) bool {
+	problem, _ := errors.AsType[*protocol.Problem](err)
+	return problem.Code == protocol.StaleSignature
+}
+
+// VerifyBody is the half of Verify that checks the body against its digest.
+func VerifyBody(r *http.Request, body []byte) error { return refusal(checkDigest(r.Header, body)) }
+
+func refusal(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &protocol.Problem{
+		Code: protocol.BadSignature, Description: fmt.Sprintf("the request's signature was refused: %v", err),
+	}
+}
+
+// VerifyHead is the other half. With it a server can turn an unknown key away
+// before it reads a large body.
+func VerifyHead(r *http.Request, now time.Time) (Proof, error) {
 	s, err := find(r.Header)
 	if err == nil {
-		err = s.check(r, body)
+		err = s.check(r)
 	}
 	if err != nil {
-		return Proof{}, &protocol.Problem{
-			Code:        protocol.BadSignature,
-			Description: fmt.Sprintf("the request's signature was refused: %v", err),
-		}
+		return Proof{}, refusal(err)
 	}
 	if now.Before(s.created.Add(-Window)) || !now.Before(s.proof.Expires) {
 		return Proof{}, &protocol.Problem{
@@ -120,7 +144,7 @@ func parse(member httpsfv.Member, value []byte) (signature, error) {
 	return s, nil
 }
 
-func (s *signature) check(r *http.Request, body []byte) error {
+func (s *signature) check(r *http.Request) error {
 	text, err := signatureBase(r, s.input)
 	if err != nil {
 		return err
@@ -128,5 +152,5 @@ func (s *signature) check(r *http.Request, body []byte) error {
 	if !ed25519.Verify(s.public, text, s.value) {
 		return errors.New("it does not match the request; check that no proxy rewrites the path or query")
 	}
-	return checkDigest(r.Header, body)
+	return nil
 }

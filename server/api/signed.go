@@ -15,23 +15,18 @@ type signed struct {
 	proof httpsig.Proof
 }
 
-func (a *API) verify(r *http.Request, limit int64) (signed, error) {
-	body, err := readBody(r, limit)
-	if err != nil {
-		return signed{}, err
-	}
-	proof, err := httpsig.Verify(r, body, a.Store.Now())
-	return signed{r, body, proof}, err
-}
-
 // byNewKey admits any key. The store spends the nonce if it honours the request.
 func (a *API) byNewKey(handle func(signed) (any, error)) handler {
 	return func(r *http.Request) (any, error) {
-		request, err := a.verify(r, MaxRequest)
+		body, err := readBody(r, MaxRequest)
 		if err != nil {
 			return nil, err
 		}
-		return handle(request)
+		proof, err := httpsig.Verify(r, body, a.Store.Now())
+		if err != nil {
+			return nil, err
+		}
+		return handle(signed{r, body, proof})
 	}
 }
 
@@ -41,17 +36,24 @@ func byKey[Caller any](a *API, limit int64, find func(context.Context, protocol.
 	handle func(signed, Caller) (any, error),
 ) handler {
 	return func(r *http.Request) (any, error) {
-		request, err := a.verify(r, limit)
+		proof, err := httpsig.VerifyHead(r, a.Store.Now())
 		if err != nil {
 			return nil, err
 		}
-		caller, err := find(r.Context(), request.proof.Key)
+		caller, err := find(r.Context(), proof.Key) // first, so that a stranger's body is never read
 		if err != nil {
 			return nil, err
 		}
-		if err := a.Store.Spend(r.Context(), request.proof); err != nil {
+		body, err := readBody(r, limit)
+		if err == nil {
+			err = httpsig.VerifyBody(r, body)
+		}
+		if err == nil {
+			err = a.Store.Spend(r.Context(), proof)
+		}
+		if err != nil {
 			return nil, err
 		}
-		return handle(request, caller)
+		return handle(signed{r, body, proof}, caller)
 	}
 }
