@@ -1,7 +1,7 @@
 package detect
 
 // maxEffort bounds the search of one body. It is counted in steps rather than timed, so that a body gives the same
-// result on a busy machine. Two MiB of source or logs take about a tenth of it; thousands of secrets take it all.
+// result on a busy machine. Two MiB of source or logs take under a third of it; thousands of secrets take it all.
 const maxEffort = 150_000_000
 
 // What each step counts toward maxEffort: roughly its nanoseconds.
