@@ -57,7 +57,8 @@ type Parser interface {
 	// none. If a line of a known type cannot be understood, ok is false.
 	Parse(line gjson.Result) (records []Record, ok bool)
 	// Narrow tells a new parser that only usage and its gaps are wanted, and that it
-	// will read the whole file without being stored.
+	// will read the whole file without being stored. Each line's memory is then used
+	// again for the next, so the parser may keep only copies, such as Label makes.
 	Narrow()
 }
 

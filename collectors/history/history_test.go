@@ -96,8 +96,10 @@ var _ = Describe("The history", func() {
 
 	It("refuses an unknown host, and ends when it is cancelled", func() {
 		ctx, cancel := context.WithCancel(context.Background())
-		Expect(history.Total(ctx, map[string][]string{"emacs": nil}, time.Time{})).Error().To(MatchError(ContainSubstring("emacs")))
+		Expect(history.Total(ctx, map[string][]string{"emacs": nil}, time.Time{})).
+			Error().To(MatchError(ContainSubstring("emacs")))
 		cancel()
-		Expect(history.Total(ctx, map[string][]string{"claude-code": {claude}}, time.Time{})).Error().To(MatchError(context.Canceled))
+		Expect(history.Total(ctx, map[string][]string{"claude-code": {claude}}, time.Time{})).
+			Error().To(MatchError(context.Canceled))
 	})
 })

@@ -26,14 +26,16 @@ func TestSubscription(t *testing.T) {
 }
 
 var _ = Describe("A probe", func() {
-	const subscribed = `echo '{"loggedIn":true,"authMethod":"claude.ai","apiProvider":"firstParty","subscriptionType":"max"}'`
+	const subscribed = `echo '{"loggedIn":true,"authMethod":"claude.ai","apiProvider":"firstParty",` +
+		`"subscriptionType":"max"}'`
 	var (
 		ctx     context.Context
 		env     hosts.Env
 		profile string
 	)
 	BeforeEach(func() {
-		ctx, env = context.Background(), hosts.Env{Home: GinkgoT().TempDir(), Vars: map[string]string{"PATH": "/usr/bin:/bin"}}
+		ctx = context.Background()
+		env = hosts.Env{Home: GinkgoT().TempDir(), Vars: map[string]string{"PATH": "/usr/bin:/bin"}}
 		profile = filepath.Join(env.Home, ".claude")
 		Expect(os.Mkdir(profile, 0o700)).To(Succeed())
 	})
@@ -75,9 +77,11 @@ var _ = Describe("A probe", func() {
 
 	DescribeTable("of a program that",
 		func(script, want string) { Expect(probe(claudecode.Host{}, script)).To(Equal(want)) },
-		Entry("names a new plan", strings.Replace(subscribed, "max", "alice@example.com", 1), "anthropic subscription unknown"),
+		Entry("names a new plan", strings.Replace(subscribed, "max", "alice@example.com", 1),
+			"anthropic subscription unknown"),
 		Entry("names a new provider", strings.Replace(subscribed, "firstParty", "acme", 1), "unknown subscription max"),
-		Entry("warns first", "echo Update available; head -c 200000 /dev/zero >&2; "+subscribed, "anthropic subscription max"),
+		Entry("warns first", "echo Update available; head -c 200000 /dev/zero >&2; "+subscribed,
+			"anthropic subscription max"),
 		Entry("answers in pieces", `printf '{"loggedIn":true,'; sleep 0.05; echo '"authMethod":"api_key"}'`, "unknown api-key"),
 		Entry("fails", "exit 3", "unknown unavailable"),
 		Entry("crashes halfway", `printf '{"loggedIn":true,"authMethod":"api_key"'; kill -9 $$`, "unknown unavailable"),
@@ -113,7 +117,8 @@ var _ = Describe("A probe", func() {
 		const script = `cd "$CLAUDE_CONFIG_DIR"; pwd >~/scratch; cat settings.json >~/saw; echo migrated >settings.json
 			echo "[$CLAUDE_SECURESTORAGE_CONFIG_DIR]" >~/login`
 		probe(claudecode.Host{}, script)
-		Expect([]string{inHome("saw"), inHome(".claude/settings.json"), inHome("login")}).To(Equal([]string{"mine", "mine", "[]"}))
+		Expect([]string{inHome("saw"), inHome(".claude/settings.json"), inHome("login")}).
+			To(Equal([]string{"mine", "mine", "[]"}))
 		Expect(inHome("scratch")).NotTo(Or(BeEmpty(), BeAnExistingFile()))
 
 		profile = GinkgoT().TempDir()

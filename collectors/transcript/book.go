@@ -106,7 +106,7 @@ func (c *clerk) read(ctx context.Context, session string, t hosts.Transcript) (*
 		if l.torn() {
 			break
 		}
-		records, note, ok := parse(parser, l)
+		records, note, ok := parse(parser, l, true)
 		if !ok && !l.oversized { // no response is that long
 			gap := hosts.Unreadable(event.Event{Time: b.modified}, event.Usage, string(l.text))
 			b.uses = append(b.uses, useOf(&gap))
@@ -135,8 +135,8 @@ func (b *book) enter(records []hosts.Record, note hosts.Note) {
 	}
 	switch {
 	case note.Total != nil:
-		b.closings = append(b.closings, closing{RunningTotal: *note.Total, first: b.opened, latest: b.latest, mark: b.mark.Key})
-		b.opened = time.Time{}
+		c := closing{RunningTotal: *note.Total, first: b.opened, latest: b.latest, mark: b.mark.Key}
+		b.closings, b.opened = append(b.closings, c), time.Time{}
 	case note.Compaction != "":
 		e := errand{"compaction/" + note.Compaction, note.Time}
 		b.errands = append(b.errands, e)

@@ -32,7 +32,9 @@ var _ = Describe("Claude Code's transcript", func() {
 		Expect(p.given(p.recording("2.1.291/transcript"))[1].Event).To(Equal(event.Event{
 			Type: event.Usage, Time: time.Date(2027, 1, 2, 9, 31, 35, 561e6, time.UTC), HostVersion: "2.1.291",
 			Session: "s", Turn: "1065479f-a965-4df4-9ae4-5950e5febe42", Model: "claude-opus-5-5",
-			Tokens: &event.Tokens{Provider: "anthropic", Input: 101, CacheRead: 400, CacheWrite: 30, CacheWrite1h: 20, Output: 11},
+			Tokens: &event.Tokens{
+				Provider: "anthropic", Input: 101, CacheRead: 400, CacheWrite: 30, CacheWrite1h: 20, Output: 11,
+			},
 		}))
 	})
 

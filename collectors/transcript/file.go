@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"io"
 	"io/fs"
+	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 
@@ -95,7 +97,7 @@ func (r *reading) scan(ls *lines, info fs.FileInfo, parser hosts.Parser, m *mark
 			}
 			return nil
 		}
-		records, note, ok := parse(parser, l)
+		records, note, ok := parse(parser, l, false)
 		r.after.Audit.observe(note)
 		if !ok {
 			gap, err := r.gap(ls, l, m.Agent)
@@ -113,7 +115,7 @@ func (r *reading) scan(ls *lines, info fs.FileInfo, parser hosts.Parser, m *mark
 	return nil
 }
 
-func parse(parser hosts.Parser, l line) (records []hosts.Record, note hosts.Note, ok bool) {
+func parse(parser hosts.Parser, l line, narrow bool) (records []hosts.Record, note hosts.Note, ok bool) {
 	switch {
 	case len(l.text) == 0:
 		return nil, note, !l.oversized
@@ -122,7 +124,11 @@ func parse(parser hosts.Parser, l line) (records []hosts.Record, note hosts.Note
 	case len(l.text) > shortLine && !parser.Wants(l.text):
 		return nil, note, true
 	}
-	text := string(l.text)
+	// Without content to keep, a copy of every line would be a fifth of the work.
+	text := unsafe.String(&l.text[0], len(l.text)) //nolint:gosec // see Parser.Narrow
+	if !narrow {
+		text = strings.Clone(text)
+	}
 	if !hosts.WellFormed(text) {
 		return nil, note, false
 	}

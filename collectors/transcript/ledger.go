@@ -78,18 +78,21 @@ func (l *ledger) runs(inherited *closing, copied map[uint64]bool) (runs []run, r
 			r.add(&u)
 		}
 	}
+	chain(runs, closings, inherited)
+	return runs, rest
+}
+
+// chain gives each run its total, and the one that it counted on from.
+func chain(runs []run, closings []closing, before *closing) {
 	for i := range runs {
 		r := &runs[i]
-		if r.closing = &closings[i]; i > 0 {
-			inherited = &closings[i-1]
-		}
-		if inherited != nil && inherited.Start.Equal(r.closing.Start) {
-			r.before = inherited
+		if r.closing = &closings[i]; before != nil && before.Start.Equal(r.closing.Start) {
+			r.before = before
 		} else if r.began() {
 			r.before = &closing{}
 		}
+		before = r.closing
 	}
-	return runs, rest
 }
 
 func (r *run) add(u *Use) {
@@ -143,7 +146,7 @@ func (l *ledger) parent() (inherited *closing, parent *book) {
 // Distinct folds the copies of each use into one, with the first time and the
 // highest counts, as the archive does. It reorders uses and overwrites them.
 func Distinct(uses []Use) []Use {
-	slices.SortFunc(uses, func(a, b Use) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Millis, b.Millis)) })
+	slices.SortFunc(uses, func(a, b Use) int { return cmp.Compare(a.Key, b.Key) })
 	distinct := uses[:0]
 	for _, u := range uses {
 		if len(distinct) == 0 || distinct[len(distinct)-1].Key != u.Key {
@@ -151,6 +154,7 @@ func Distinct(uses []Use) []Use {
 			continue
 		}
 		first := &distinct[len(distinct)-1]
+		first.Millis = min(first.Millis, u.Millis)
 		for i, count := range u.counts {
 			first.counts[i] = max(first.counts[i], count)
 		}

@@ -23,8 +23,9 @@ type parser struct {
 
 	narrow     bool
 	note       hosts.Note
-	closed     bool // no row since the latest total has had a time
-	delegating bool // the latest response started a subagent
+	usage      []byte // as the latest response was last given, if narrow
+	closed     bool   // no row since the latest total has had a time
+	delegating bool   // the latest response started a subagent
 }
 
 // NewParser returns a parser for the start of a transcript.
@@ -33,17 +34,37 @@ func (Host) NewParser(_, _ string) hosts.Parser { return new(parser) }
 // Narrow leaves out replies.
 func (p *parser) Narrow() { p.narrow = true }
 
-// headSize covers the keys that precede a row's message.
+// headSize covers the keys that precede a row's message, and the start of that.
 const headSize = 256
+
+// agentCall is in a response that starts a subagent.
+const agentCall = `Agent"`
 
 // Wants passes over tool results and attachments, which are most of a transcript.
 func (p *parser) Wants(line []byte) bool {
 	head := line[:min(len(line), headSize)]
-	prompted := bytes.Contains(head, []byte(`"promptId"`))
-	return prompted && (p.Turn == "" || p.delegating || !bytes.Contains(head, []byte(p.Turn))) ||
-		p.narrow && p.closed ||
-		bytes.Contains(head, []byte(totalRow)) || bytes.Contains(head, []byte(compactionRow)) ||
-		bytes.Contains(line, []byte(`assistant"`))
+	// Before the first brace within the row, every key is its own.
+	keys, _, _ := bytes.Cut(head[1:], []byte("{"))
+	has := func(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
+	switch {
+	case p.narrow && p.closed:
+		return true
+	case has(keys, `"type":"user"`):
+		return p.Turn == "" || p.delegating || has(keys, `"promptId"`) && !has(keys, p.Turn)
+	case bytes.HasSuffix(keys, []byte(`"attachment":`)):
+		return false
+	case len(p.usage) > 0 && has(head, p.Response.ID) && !has(line, agentCall) && repeats(line, p.usage):
+		return false
+	default:
+		return has(keys, totalRow) || has(keys, compactionRow) || has(keys, `"promptId"`) || has(line, `assistant"`)
+	}
+}
+
+// repeats reports whether the usage near the end of a line is that text.
+func repeats(line, usage []byte) bool {
+	const key, tailSize = `"usage":`, 2 << 10
+	_, rest, _ := bytes.Cut(line[max(len(line)-tailSize, 0):], []byte(key))
+	return bytes.HasPrefix(rest, usage)
 }
 
 // row is a line of a transcript.
@@ -82,7 +103,10 @@ func (p *parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 	at := event.Event{Time: r.time, HostVersion: hosts.Label(r.version), Turn: p.Turn, Model: hosts.Label(m.model)}
 	var records []hosts.Record
 	if p.narrow {
-		p.delegating = p.delegating && m.id.Str == p.Response.ID || strings.Contains(m.content.Raw, `Agent"`)
+		p.delegating = p.delegating && m.id.Str == p.Response.ID || strings.Contains(m.content.Raw, agentCall)
+		if p.usage = p.usage[:0]; m.stopped && m.id.Exists() { // so that further rows of it can be passed over
+			p.usage = append(p.usage, m.usage.Raw...)
+		}
 	} else if text := prose(m.content); strings.TrimSpace(text) != "" {
 		reply := at
 		reply.Type, reply.Content = event.Reply, &event.Content{Text: text}

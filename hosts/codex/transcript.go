@@ -55,7 +55,7 @@ func (p *parser) Wants(line []byte) bool {
 		return !p.narrow && strings.HasSuffix(head.Get("payload.type").Str, "_call_output") &&
 			(p.Legacy || refusedTool(head.Raw) != "")
 	case "event_msg":
-		return head.Get("payload.type").Str != "token_count" && !(p.narrow && toolItem(head.Get("payload.item.type").Str))
+		return head.Get("payload.type").Str != "token_count" && (!p.narrow || !toolItem(head.Get("payload.item.type").Str))
 	case "compacted", "world_state":
 		return false
 	default:

@@ -37,7 +37,8 @@ func newAuthor() (*author, error) {
 
 func (a *author) id() string {
 	r := a.random
-	return fmt.Sprintf("%08x-%04x-4%03x-a%03x-%012x", r.Uint32(), r.IntN(1<<16), r.IntN(1<<12), r.IntN(1<<12), r.Int64N(1<<48))
+	return fmt.Sprintf("%08x-%04x-4%03x-a%03x-%012x",
+		r.Uint32(), r.IntN(1<<16), r.IntN(1<<12), r.IntN(1<<12), r.Int64N(1<<48))
 }
 
 // about returns a size with that median and a long tail.
@@ -124,7 +125,8 @@ func (a *author) write(path string, size int) error {
 func (a *author) fill(profile string, size int) (files int, err error) {
 	for ; a.written < size && err == nil; files++ {
 		project := fmt.Sprint("-home-alice-project", a.random.IntN(20))
-		err = a.write(filepath.Join(profile, "projects", project, a.id()+".jsonl"), min(a.about(150_000, 1.4), size-a.written))
+		path := filepath.Join(profile, "projects", project, a.id()+".jsonl")
+		err = a.write(path, min(a.about(150_000, 1.4), size-a.written))
 	}
 	return files, err
 }

@@ -52,12 +52,14 @@ var _ = DescribeTable("Usage equals the bill, over tools, a subagent, a resume, 
 		}
 		billed := f.model.Exchanges().Billed()
 		Expect(archived).To(Equal(billed))
-		Expect(counts).To(And(HaveKeyWithValue(event.Compaction, 2), HaveKeyWithValue(event.Usage, len(f.model.Exchanges()))))
+		Expect(counts).To(HaveKeyWithValue(event.Compaction, 2))
+		Expect(counts).To(HaveKeyWithValue(event.Usage, len(f.model.Exchanges())))
 
 		var local history.Report
 		Expect(json.Unmarshal([]byte(mustRun(alice, "halofy-agent usage --history --json")), &local)).To(Succeed())
 		t := local.Total
-		Expect(event.Tokens{Input: t.Input, CacheRead: t.CacheRead, CacheWrite: t.CacheWrite, Output: t.Output}).To(Equal(billed))
+		Expect(event.Tokens{Input: t.Input, CacheRead: t.CacheRead, CacheWrite: t.CacheWrite, Output: t.Output}).
+			To(Equal(billed))
 		Expect(t.Gaps).To(BeZero())
 	},
 	Entry("Claude Code", "claude-code"), Entry("Codex", "codex"),
@@ -71,7 +73,8 @@ var _ = DescribeTable("An answer that stops a turn ends it, with no further requ
 		Expect(hook.Result || hook.Moment == hosts.BeforeTool).To(BeTrue())
 		answer := host.Answer(hook, hosts.Verdict{Outcome: event.Deny, Message: "Limit reached.", Stop: true})
 		Expect(alice.WriteFile("answer", string(answer.Stdout))).To(Succeed())
-		settings, turn := ".claude/settings.json", review.Turn{Text: "Work.", Script: append(script, review.Step{Run: "touch late"})}
+		settings := ".claude/settings.json"
+		turn := review.Turn{Text: "Work.", Script: append(script, review.Step{Run: "touch late"})}
 		if name == "codex" {
 			settings, turn.Args = ".codex/hooks.json", []string{"--dangerously-bypass-hook-trust"}
 		}
@@ -113,7 +116,8 @@ var _ = Describe("A probe of the real", func() {
 		GinkgoHelper()
 		host, _ := all.Named(name)
 		spec, before := host.Spec(), contents()
-		found, _ := subscription.Probe(GinkgoT().Context(), host, "/usr/local/bin/"+spec.Program.Command, spec.Profile(env), env)
+		program := "/usr/local/bin/" + spec.Program.Command
+		found, _ := subscription.Probe(GinkgoT().Context(), host, program, spec.Profile(env), env)
 		Expect(contents()).To(Equal(before))
 		return strings.TrimSpace(found.Provider + " " + found.Kind + " " + found.Plan)
 	}
