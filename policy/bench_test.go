@@ -73,7 +73,8 @@ func BenchmarkDefault(b *testing.B) {
 		"read": file(event.Read), "write": file(event.Write), "mcp": calling(event.Call{Kind: event.MCP, Server: "github"}),
 		"commit": running("git add -A && git commit -m 'Fix it'"), "push": running("git push origin HEAD"),
 		"remove": running("rm -rf node_modules"), "redirect": running("make > build.log 2>&1"),
-		"tool under a limit": under(limited(daily(50, 1)), "tool"), "prompt under a limit": under(limited(daily(50, 1)), "prompt"),
+		"tool under a limit":   under(limited(daily(50, 1)), "tool"),
+		"prompt under a limit": under(limited(daily(50, 1)), "prompt"),
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -60,7 +60,7 @@ var _ = Describe("The budget gate", func() {
 			Expect(d).To(Equal(allowed))
 		} else {
 			Expect(ids(d)).To(ConsistOf("budget-" + atPrompt))
-			Expect(d.Outcome == event.Warn).To(Equal(atPrompt == "warning"))
+			Expect(d.Outcome).To(Equal(map[bool]event.Outcome{true: event.Warn, false: event.Deny}[atPrompt == "warning"]))
 			Expect(d.Message()).NotTo(ContainSubstring("\n"))
 		}
 		Expect(ids(decide(e(), under(b, "tool")))).To(Equal(later))
@@ -88,6 +88,8 @@ var _ = Describe("The budget gate", func() {
 		Entry("on API keys, under a subscription", billed(event.BySubscription), "", false),
 		Entry("on API keys, with a key", billed(event.ByAPIKey), "reached", true),
 		Entry("on API keys, with unknown billing", billed(""), "reached", true),
+		Entry("for a period of a newer server", limited(daily(5, 5, func(b *protocol.Balance) { b.Per = "year" })),
+			"reached", true),
 		Entry("with unpriced usage", limited(daily(50, 1, func(b *protocol.Balance) { b.Unpriced = 900 })), "", false),
 	)
 
@@ -95,7 +97,8 @@ var _ = Describe("The budget gate", func() {
 	DescribeTable("words it", func(limit protocol.Balance, want string) {
 		Expect(decide(e(), under(limited(limit), "prompt")).Message()).To(Equal(want))
 	},
-		Entry(nil, daily(1200, 123456.789), "The daily budget of acme/eng is used up: $123,456.78 of $1,200.00 spent."+resets),
+		Entry(nil, daily(1200, 123456.789),
+			"The daily budget of acme/eng is used up: $123,456.78 of $1,200.00 spent."+resets),
 		Entry(nil, daily(0.05, 0.0425), "The daily budget of acme/eng is 85% used: $0.0425 of $0.05 spent."+resets),
 		Entry(nil, daily(50, 1, tokens, keyOnly, func(b *protocol.Balance) { b.Each, b.Per = true, "month" }),
 			"The monthly API-key budget for each member of acme/eng is used up: 1,250,000 of 1,000,000 tokens spent."+resets),

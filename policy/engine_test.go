@@ -221,7 +221,8 @@ var _ = Describe("A rule that fails", func() {
 	})
 
 	It("is never loaded if it fails on everyday work", func(ctx context.Context) {
-		_, err := policy.New(ctx, policy.Options{Release: based(source("tool", `deny contains "x" if to_number(input.tool.name)`))})
+		src := source("tool", `deny contains "x" if to_number(input.tool.name)`)
+		_, err := policy.New(ctx, policy.Options{Release: based(src)})
 		Expect(err).To(MatchError(And(ContainSubstring("rules.rego:2"), ContainSubstring("everyday work"))))
 	})
 })

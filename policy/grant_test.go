@@ -85,7 +85,8 @@ var _ = Describe("Grants", func() {
 	})
 
 	DescribeTable("are approved by", func(script, id, onDevice, onServer string) {
-		Expect(decide(e(), running(script)).Findings).To(ConsistOf(And(HaveField("ID", id), HaveField("Grantable", onDevice))))
+		Expect(decide(e(), running(script)).Findings).
+			To(ConsistOf(And(HaveField("ID", id), HaveField("Grantable", onDevice))))
 		info, found := e().Rule("acme/eng", id)
 		Expect(found).To(BeTrue())
 		Expect(info.Grantable).To(Equal(onServer))

@@ -21,7 +21,8 @@ import (
 // seen returns, as JSON, what a rule finds at a reference.
 func seen(ref string, q policy.Question) string {
 	GinkgoHelper()
-	findings := decide(engine(source("tool", `warn contains {"id": "seen", "message": json.marshal(`+ref+")}")), q).Findings
+	mirror := engine(source("tool", `warn contains {"id": "seen", "message": json.marshal(`+ref+")}"))
+	findings := decide(mirror, q).Findings
 	return findings[slices.IndexFunc(findings, func(f policy.Finding) bool { return f.ID == "seen" })].Message
 }
 

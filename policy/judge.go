@@ -30,14 +30,21 @@ func (e *Engine) judge(ctx context.Context, f *facts, staged bool) verdict {
 	}
 	v, below := e.consult(ctx, f, main, shipped)
 	if main.Audit {
-		v.keepEnforced(e.byDefault(ctx, f, shipped))
+		v.enforceOnly(e.byDefault(ctx, f, shipped))
 	}
+	bare := shipped // the teams' view if there were no Base
+	bare.unsettled = true
 	for _, l := range e.teamLayers(f.Person.Team) {
 		found, seen := e.consult(ctx, f, l, below)
-		v.add(found)
 		if !l.Audit {
 			below = seen
 		}
+		if main.Audit && !l.Audit { // inheriting its settings must not enforce them
+			var without verdict
+			without, bare = e.consult(ctx, f, l, bare)
+			found.enforceOnly(without)
+		}
+		v.add(found)
 	}
 	if staged && e.staged.Audit {
 		found, _ := e.consult(ctx, f, e.staged, shipped)
@@ -103,15 +110,12 @@ func (e *Engine) gateOff(f *facts, gate string) bool {
 	return len(e.release.Switches) > 0 && e.Off(f.Person.Team, "gate:"+gate)
 }
 
-// keepEnforced is for the verdict of a Base in audit mode. What the default rules
-// refuse without it stays refused, unless its settings let that pass.
-func (v *verdict) keepEnforced(shipped verdict) {
-	for _, finding := range shipped.findings {
-		audited := finding
-		audited.Audit = true
-		if slices.Contains(v.findings, audited) {
-			v.findings = append(v.findings, finding)
-		}
+// enforceOnly is for a verdict in which a Base in audit mode had a part. It enforces
+// what would be enforced without that Base too, and only records the rest.
+func (v *verdict) enforceOnly(without verdict) {
+	for i, finding := range v.findings {
+		finding.Audit = false
+		v.findings[i].Audit = !slices.Contains(without.findings, finding)
 	}
 }
 

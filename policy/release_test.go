@@ -152,6 +152,12 @@ var _ = Describe("A team's layer", func() {
 			To(BeEmpty())
 	})
 
+	It("does not enforce what it inherits from a Base in audit mode", func() {
+		base := auditing(layer("tool", `force_pushes := "enforce"`))
+		e := released(layered(base, layer("tool", `unseen_code := "enforce"`)))
+		Expect(effects(e, running("git push -f; bash"))).To(ConsistOf("force-push?", "unseen-code"))
+	})
+
 	It("fails by itself", func() {
 		flawed := layer("tool", `deny contains {"id": "t"} if { input.tool.script == "x"; to_number(input.tool.script) }`)
 		Expect(effects(released(layered(denying("base"), flawed)), running("x"))).To(ConsistOf("base", "error:t"))
@@ -178,7 +184,8 @@ var _ = Describe("A switch", func() {
 		base := denying("base")
 		with(base.Source, "c.rego", "package halofy.consent\nwithhold contains \"tools\"\ndeny contains {\"id\": \"c\"}")
 		e := released(bundle.Release{Base: base, Switches: []bundle.Switch{
-			{Name: "gate:tool", Team: "acme"}, {Name: "gate:consent"}, {Name: "gate:budget"}, {Name: "adapter:codex", Team: "acme"},
+			{Name: "gate:tool", Team: "acme"}, {Name: "gate:consent"}, {Name: "gate:budget"},
+			{Name: "adapter:codex", Team: "acme"},
 		}})
 		q := running("git push -f; halofy-agent pause")
 		q.Budget = limited(daily(0, 0))

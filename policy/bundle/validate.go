@@ -117,7 +117,8 @@ func (s Switch) Validate() error {
 
 // checkTeam insists on the server's spelling, because no other would match anyone.
 func checkTeam(team string) error {
-	if len(team) > event.MaxLabel || slices.ContainsFunc(strings.Split(team, "/"), func(s string) bool { return !isName(s) }) {
+	odd := func(part string) bool { return !isName(part) }
+	if len(team) > event.MaxLabel || slices.ContainsFunc(strings.Split(team, "/"), odd) {
 		return fmt.Errorf("%.80q is not a team; write a path in lower case, such as acme/eng", team)
 	}
 	return nil

@@ -43,7 +43,8 @@ func CredentialFile(name string) bool {
 	const longestPath = 4096
 	name = strings.ToLower(strings.ReplaceAll(name[max(0, len(name)-longestPath):], `\`, "/"))
 	name = path.Clean(name)
-	if !strings.ContainsAny(name, "*?[") && !slices.ContainsFunc(credentialFiles, func(p string) bool { return mayFit(p, name) }) {
+	possible := func(pattern string) bool { return mayFit(pattern, name) }
+	if !strings.ContainsAny(name, "*?[") && !slices.ContainsFunc(credentialFiles, possible) {
 		return false
 	}
 	parts := strings.Split(name, "/")

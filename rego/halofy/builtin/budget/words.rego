@@ -1,7 +1,7 @@
 package halofy.builtin.budget
 
 _name(limit) := sprintf("The %s %sbudget %s", [
-	{"day": "daily", "week": "weekly", "month": "monthly"}[limit.per],
+	object.get({"day": "daily", "week": "weekly", "month": "monthly"}, limit.per, limit.per),
 	{true: "API-key ", false: ""}[limit.api_key_only],
 	sprintf({true: "for each member of %s", false: "of %s"}[limit.each], [limit.scope]),
 ])
