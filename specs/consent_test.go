@@ -118,6 +118,20 @@ var _ = Describe("Consent", func() {
 		Expect(w.doctor()).To(ContainElement("consent.new_host"))
 	})
 
+	It("does not extend to a moved profile until that is accepted, nor then to its past", func() {
+		w := signedIn("prompts,replies,tools")
+		personal := w.Home("personal")
+		w.Extra = []string{"CLAUDE_CONFIG_DIR=" + personal}
+		Expect(os.Symlink(w.Home(".claude"), personal)).To(Succeed()) // so that the session's transcript is there
+		s := w.Session()
+		turn(s, "private", "private")
+		Expect(s.Bash("terraform destroy", "")).To(deny("Use the pipeline."))
+		Expect(w.doctor()).To(ContainElement("hooks.other_profile"))
+		w.agent("install", "claude-code")
+		turn(s, "shared", "shared")
+		Expect(w.archive()).To(ConsistOf("prompt shared", "reply shared"))
+	})
+
 	It("is narrowed further by policy, for hooks and transcripts alike", func() {
 		w := signedIn("all")
 		Expect(w.server.Publish(map[string]string{"legal.rego": "package halofy.consent\n\n" +

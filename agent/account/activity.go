@@ -3,7 +3,6 @@ package account
 import (
 	"maps"
 	"sync"
-	"time"
 
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
@@ -19,7 +18,7 @@ type activity struct {
 }
 
 // note records a hook, and reports whether the server should hear of it at once.
-func (a *activity) note(hook *gate.Hook, now time.Time) (news bool) {
+func (a *activity) note(hook *gate.Hook, c *gate.Capture) (news bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.heard == nil {
@@ -27,7 +26,8 @@ func (a *activity) note(hook *gate.Hook, now time.Time) (news bool) {
 	}
 	heard := a.heard[hook.Host()]
 	news = heard.LastHook.IsZero()
-	heard.LastHook = now
+	now := c.Time
+	heard.LastHook, heard.Stray = now, c.Stray
 	if hook.Version != "" && len(hook.Version) <= event.MaxLabel {
 		heard.Version = hook.Version
 	}

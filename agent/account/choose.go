@@ -15,7 +15,7 @@ import (
 )
 
 // Choose narrows, pauses or resumes consent. A coding agent can call it as well
-// as its person can, so it never widens.
+// as its person can, so it never adds a host or a category.
 func (a *Account) Choose(_ context.Context, change control.Change) (choice consent.Choice, err error) {
 	err = a.update(func(r *record) error {
 		m := r.signedIn()
@@ -27,7 +27,16 @@ func (a *Account) Choose(_ context.Context, change control.Change) (choice conse
 		before := m.Consent.Now().Choice
 		if choice, err = changed(before, change); err != nil {
 			return err
-		} else if reflect.DeepEqual(choice, before) {
+		}
+		accepted := false
+		for _, host := range all.Names() {
+			for _, profile := range change.On[host] {
+				accepted = m.accept(host, profile) || accepted
+			}
+		}
+		if same := reflect.DeepEqual(choice, before); same && accepted {
+			return nil
+		} else if same {
 			return errUnchanged
 		}
 		if !change.Since.IsZero() && change.Since.Before(time.Now()) {
@@ -58,7 +67,7 @@ func changed(choice consent.Choice, change control.Change) (consent.Choice, erro
 	}
 	var off []string
 	for _, host := range all.Names() {
-		if (slices.Contains(choice.Off, host) || slices.Contains(change.Off, host)) && !slices.Contains(change.On, host) {
+		if (slices.Contains(choice.Off, host) || slices.Contains(change.Off, host)) && change.On[host] == nil {
 			off = append(off, host)
 		}
 	}

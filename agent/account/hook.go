@@ -29,7 +29,7 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 	reply, captured := a.pass(ctx, now, hook)
 	a.keep(now, captured)
 	a.settle(ctx, hook, captured)
-	if a.activity.note(hook, captured.Time) {
+	if a.activity.note(hook, captured) {
 		a.link.Nudge()
 	}
 	reply.Summon = summon

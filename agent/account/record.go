@@ -11,6 +11,7 @@ import (
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/identity"
+	"halofy-agent/hosts"
 	"halofy-agent/protocol"
 )
 
@@ -50,6 +51,9 @@ type member struct {
 	QueueKey identity.Secret `json:"queue_key"`
 	Consent  consent.History `json:"consent"`
 	Device   string          `json:"device"` // the enrollment under which Seed is good
+
+	// Profiles is as in gate.Subject.
+	Profiles map[string]map[string]time.Time `json:"profiles,omitempty"`
 
 	Grants    []protocol.Grant `json:"grants,omitempty"`
 	GrantUses map[string]int   `json:"grant_uses,omitempty"`
@@ -95,11 +99,29 @@ func (r *record) subject() gate.Subject {
 	}
 	if m := r.signedIn(); m != nil {
 		s.Person, s.Consent, s.Plans = m.Person, m.Consent, maps.Clone(m.Plans)
+		s.Profiles = m.Profiles
 	}
 	for _, in := range r.Installations {
 		s.Versions[in.Host] = in.Version
+		if in.Hooks.State == hosts.Configured {
+			s.Connected = append(s.Connected, in.Host)
+		}
 	}
 	return s
+}
+
+// accept adds a host's profile to those that are captured. Hooks may be reading the
+// old maps, so it makes new ones.
+func (m *member) accept(host, profile string) (changed bool) {
+	const maxProfiles, maxPath = 32, 4096
+	if _, known := m.Profiles[host][profile]; known || len(m.Profiles[host]) >= maxProfiles || len(profile) > maxPath {
+		return false
+	}
+	folders, all := map[string]time.Time{profile: time.Now().Truncate(time.Millisecond)}, map[string]map[string]time.Time{}
+	maps.Copy(folders, m.Profiles[host])
+	maps.Copy(all, m.Profiles)
+	all[host], m.Profiles = folders, all
+	return true
 }
 
 // signOut ends capture and keeps the consent, under which the queue may still be sent.

@@ -152,6 +152,9 @@ func (a *Account) bind(ctx context.Context, try *attempt, binding protocol.Bindi
 		}
 		m.Person, m.SignedIn, m.Seed, m.Consent = binding.Person, true, try.seed, m.Consent.With(choice, time.Now())
 		m.Device, m.Grants, m.Plans = binding.Enrollment.Device, nil, enrolledProfiles(r.Installations)
+		for host, plan := range m.Plans {
+			m.accept(host, plan.Profile)
+		}
 		r.Pending, r.Revoked, r.LastKey, r.Device = nil, false, try.seed.Key(), m.Device
 		return nil
 	})

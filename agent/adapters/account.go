@@ -60,6 +60,15 @@ func (a *Account) Profiles() map[string][]string {
 	return profiles
 }
 
+// Spellings returns the paths by which a host's hooks may name its current profile.
+func (a *Account) Spellings(host hosts.Host) []string {
+	profile := host.Spec().Profile(a.env)
+	if resolved, err := filepath.EvalSymlinks(profile); err == nil && resolved != profile {
+		return []string{profile, resolved}
+	}
+	return []string{profile}
+}
+
 // Install connects a host's current profile, and keeps it connected.
 func (a *Account) Install(ctx context.Context, host hosts.Host) (setup hosts.Setup, err error) {
 	target := a.target(host, host.Spec().Profile(a.env))

@@ -3,6 +3,7 @@ package adapters
 import (
 	"context"
 	"slices"
+	"time"
 
 	"halofy-agent/agent/ipc"
 	"halofy-agent/collectors/programs"
@@ -16,7 +17,9 @@ type Installation struct {
 	Program string `json:"program,omitempty"` // empty if only its profile was found
 	Version string `json:"version,omitempty"`
 	Running bool   `json:"running,omitempty"`
-	Profile string `json:"profile"`
+	// Started is when its oldest process started, unless it is an editor, which may be open for other work.
+	Started time.Time `json:"started,omitzero"`
+	Profile string    `json:"profile"`
 	// Entry says whose hooks govern the profile. It is empty if it is not connected.
 	Entry ipc.Entry   `json:"entry,omitempty"`
 	Hooks hosts.Setup `json:"hooks"`
@@ -36,7 +39,8 @@ func (a *Account) Survey(ctx context.Context, earlier []Installation) []Installa
 	var found []Installation
 	for _, host := range all.Hosts() {
 		spec := host.Spec()
-		base := Installation{Host: spec.Name, Running: running[spec.Name]}
+		started, isRunning := running[spec.Name]
+		base := Installation{Host: spec.Name, Running: isRunning, Started: started}
 		for _, known := range earlier {
 			if known.Host == spec.Name && exists(known.Program) {
 				base.Program, base.Version = known.Program, known.Version

@@ -23,6 +23,7 @@ func (a *app) install() *cobra.Command {
 		Use:   "install HOST...|all",
 		Short: "Connect coding agents",
 		Long: "Install hooks for the named hosts, or for all that are found, in the profile that this shell selects.\n" +
+			"Only profiles that were connected in this way, or at sign-in, are shared.\n" +
 			"On a managed device, an administrator's install is machine-wide.\n\nHosts: " + strings.Join(all.Names(), ", "),
 		Example:   "  halofy-agent install all\n  CODEX_HOME=~/.codex-work halofy-agent install codex",
 		Args:      cobra.MinimumNArgs(1),
@@ -57,12 +58,14 @@ func (a *app) connect(ctx context.Context, names []string) error {
 		return nil
 	}
 	var failures []error
+	profiles := map[string][]string{}
 	for _, name := range names {
 		host, _ := all.Named(name)
 		setup, err := a.companion.Adapters.Install(ctx, host)
+		profiles[name] = a.companion.Adapters.Spellings(host)
 		failures = append(failures, err, notConnected(name, setup))
 	}
-	choice, err := control.Choose.Call(ctx, a.service, control.Change{On: names})
+	choice, err := control.Choose.Call(ctx, a.service, control.Change{On: profiles})
 	found, unsent := a.companion.Survey(ctx)
 	for _, in := range found {
 		if slices.Contains(names, in.Host) && in.Hooks.State == hosts.Configured {

@@ -34,8 +34,9 @@ type Disclosure struct {
 type Change struct {
 	Categories *[]event.Category `json:"categories,omitempty"`
 	Paused     *bool             `json:"paused,omitempty"`
-	On         []string          `json:"on,omitempty"` // hosts that were installed again
-	Off        []string          `json:"off,omitempty"`
+	// On has the hosts that have just been installed, each with the paths of its profile.
+	On  map[string][]string `json:"on,omitempty"`
+	Off []string            `json:"off,omitempty"`
 	// Since dates a pause that was made while the service was down.
 	Since time.Time `json:"since,omitzero"`
 }

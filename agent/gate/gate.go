@@ -50,7 +50,8 @@ func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Captu
 	decision := g.Policy.Decide(ctx, g.question(ctx, s, h))
 	records := g.receipts(s, h, decision, c)
 
-	if s.Consent.Now().Captures(c.Host) {
+	_, accepted := s.Accepted(h.Origin())
+	if c.Stray = s.Consent.Now().Captures(c.Host) && !accepted; s.Consent.Now().Captures(c.Host) && accepted {
 		c.Origin = h.Origin()
 		c.Person, c.Agent, c.Fresh, c.Ephemeral = s.Person.ID, h.Agent, h.Fresh, h.Ephemeral
 		in := intake{gate: g, subject: s, origin: c.Origin, withheld: decision.Withhold}
@@ -69,8 +70,9 @@ func (g *Gate) Off(s *Subject, part string) bool { return g.Policy.Off(s.Person.
 func (g *Gate) question(ctx context.Context, s *Subject, h *Hook) policy.Question {
 	q := policy.Question{Standing: g.standing(s, h.Origin()), Call: h.Call, Grants: h.Grants}
 	if facts := h.Budget.Facts(h.time); facts != nil && h.Spends() {
+		_, accepted := s.Accepted(h.Origin())
 		facts.Billing = s.Billing(h.Origin(), "")
-		facts.Metered = s.Consent.Now().Covers(h.Host(), event.TokenUsage) &&
+		facts.Metered = accepted && s.Consent.Now().Covers(h.Host(), event.TokenUsage) &&
 			!slices.Contains(g.Policy.Decide(ctx, q).Withhold, event.TokenUsage)
 		q.Budget, q.Moment = facts, "result"
 	}

@@ -40,8 +40,12 @@ func (in intake) past(ctx context.Context, records []hosts.Record) []event.Event
 	var events []event.Event
 	history := in.subject.Consent
 	var excluded time.Time
+	accepted, _ := in.subject.Accepted(in.origin)
 	for _, r := range records {
 		e := in.identify(r.Event, r.Native)
+		if e.Time.Before(accepted) { // from when the profile was private
+			continue
+		}
 		if history.Past(&e) {
 			events = in.keep(ctx, events, e, r)
 			continue

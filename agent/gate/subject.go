@@ -20,6 +20,11 @@ type Subject struct {
 	Budget budget.Position `json:"budget,omitzero"`
 	// Versions has each host's installed version, for hooks that do not tell theirs.
 	Versions map[string]string `json:"versions,omitempty"`
+	// Profiles has, by host and folder, when each profile was accepted. Any other may
+	// be the person's private one, and is gated but not captured.
+	Profiles map[string]map[string]time.Time `json:"profiles,omitempty"`
+	// Connected lists the hosts whose own hooks are in place.
+	Connected []string `json:"connected,omitempty"`
 	// Plans has how each host's enrolled profile is paid for, where that is known.
 	Plans map[string]Plan `json:"plans,omitempty"`
 }
@@ -28,6 +33,12 @@ type Subject struct {
 type Plan struct {
 	Profile string `json:"profile"`
 	protocol.Subscription
+}
+
+// Accepted returns when a session's profile was accepted, or false if it has not been.
+func (s *Subject) Accepted(from Origin) (time.Time, bool) {
+	since, accepted := s.Profiles[from.Host][from.Profile]
+	return since, accepted
 }
 
 // Billing says how a session's work is paid for, or "" if that is not known or not

@@ -18,6 +18,9 @@ import (
 // stuckAfter is how long events may wait before it is worth a finding.
 const stuckAfter = 10 * time.Minute
 
+// startingUp is how long a host may run before its silence is worth a finding.
+const startingUp = 10 * time.Second
+
 // machine reports machine-wide hooks that are in trouble. Those that are not
 // show up with the accounts that use them.
 func (e exam) machine(f Facts) {
@@ -46,15 +49,16 @@ func (e exam) examineAccount(f Facts, a Account) {
 	}
 	for _, e.host = range slices.Sorted(maps.Keys(a.Hosts)) {
 		e.version(a.Hosts[e.host])
-		connected := !a.Hosts[e.host].LastHook.IsZero()
+		connected, started := !a.Hosts[e.host].LastHook.IsZero(), time.Time{}
 		for _, in := range a.Installations {
 			if in.Host == e.host {
 				e.installation(f, in)
 				connected = connected || in.Entry != ""
+				started = in.Started
 			}
 		}
 		if connected {
-			e.activity(f, a.Hosts[e.host])
+			e.activity(f, a.Hosts[e.host], started)
 		}
 		if len(a.Consent.Categories) > 0 && !a.Consent.Names(e.host) {
 			e.found("consent.new_host", "your consent does not name it, so nothing of it is shared")
@@ -149,14 +153,19 @@ func (e exam) hooks(setup hosts.Setup, where string) {
 	}
 }
 
-func (e exam) activity(f Facts, h Host) {
+func (e exam) activity(f Facts, h Host, started time.Time) {
 	switch {
 	case f.Down != "":
 		e.found("hooks.silent", "only the service knows when one last fired").Remedy = checkAgain
+	case h.LastHook.Before(started) && time.Since(started) > startingUp:
+		e.found("hooks.running_silent", "it has been running for %s, and no hook has fired since", Span(time.Since(started)))
 	case h.LastHook.IsZero():
 		e.found("hooks.silent", "none has fired yet")
 	default:
 		e.found("hooks.fired", "last fired %s", Ago(h.LastHook))
+	}
+	if h.Stray {
+		e.found("hooks.other_profile", "last used with another profile, which is not shared; `halofy-agent install %s` there shares it", e.host)
 	}
 	if time.Since(h.LastDrift) < 24*time.Hour {
 		e.found("hooks.unreadable", "a payload could not be read %s, and left a gap", Ago(h.LastDrift))

@@ -91,6 +91,7 @@ func accountCodes() []Code {
 		{"transcript.unreadable", warning, "Check that this account can read the host's profile folder."},
 
 		{"host.none", ok, ""},
+		{"host.ungoverned", warning, "Halofy has no adapter for it. Use a governed coding agent for your organization's work."},
 		{"host.reviewed", ok, ""},
 		{"host.unreviewed", warning, "Install a reviewed version, or have an administrator add this one to the review table."},
 		{"host.rejected", failed, "Install a reviewed version."},
@@ -103,6 +104,8 @@ func accountCodes() []Code {
 		{"hooks.displaced", warning, "Have IT merge Halofy's hooks into the settings that it manages."},
 		{"hooks.fired", ok, ""},
 		{"hooks.silent", unknown, "Start a new conversation in it. One that was already open may not have the hooks."},
+		{"hooks.running_silent", warning, "Start a new conversation. If no hook fires, run `halofy-agent doctor --probe`."},
+		{"hooks.other_profile", ok, ""},
 		{"hooks.unreadable", warning, "Update Halofy, or install a reviewed version of the host."},
 	}
 }

@@ -111,6 +111,7 @@ type Activity struct {
 	Version   string    `json:"version,omitempty"`
 	LastHook  time.Time `json:"last_hook,omitzero"`
 	LastDrift time.Time `json:"last_drift,omitzero"` // a payload could not be read
+	Stray     bool      `json:"stray,omitempty"`     // the last hook came from a profile that is not accepted
 }
 
 // Describe fills in Hosts from the account's installations and its hooks.

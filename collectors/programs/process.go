@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/shirou/gopsutil/v3/process"
 
@@ -33,16 +34,13 @@ func Identify(ctx context.Context, spec hosts.Spec, pid int) (Program, bool) {
 	return Program{}, false
 }
 
-// Running says, by host name, whether this account has a process of the host.
-func Running(ctx context.Context, specs []hosts.Spec) (map[string]bool, error) {
+// Running returns, for each host that this account has a process of, when the oldest started.
+func Running(ctx context.Context, specs []hosts.Spec) (map[string]time.Time, error) {
 	pids, err := process.PidsWithContext(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list processes: %w", err)
 	}
-	running := map[string]bool{}
-	for _, spec := range specs {
-		running[spec.Name] = false
-	}
+	running := map[string]time.Time{}
 	self := accountOf(ctx, &process.Process{Pid: int32(os.Getpid())})
 	for _, pid := range pids {
 		// The name is cheap to learn everywhere, and the executable is not.
@@ -53,7 +51,10 @@ func Running(ctx context.Context, specs []hosts.Spec) (map[string]bool, error) {
 		files := filesOf(ctx, p)
 		for _, spec := range specs {
 			if _, ok := identify(spec, files); ok {
-				running[spec.Name] = true
+				created, _ := p.CreateTimeWithContext(ctx)
+				if oldest, seen := running[spec.Name]; !seen || created < oldest.UnixMilli() {
+					running[spec.Name] = time.UnixMilli(created).UTC()
+				}
 			}
 		}
 	}

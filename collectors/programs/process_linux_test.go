@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -50,7 +51,7 @@ var _ = Describe("A running host", func() {
 		func(name, layout, version string) {
 			Expect(identify(start(name))).
 				To(Equal(programs.Program{Host: "sample", Path: d.path(name), Layout: layout, Version: version}))
-			Expect(programs.Running(ctx, []hosts.Spec{spec})).To(HaveKeyWithValue("sample", true))
+			Expect(programs.Running(ctx, []hosts.Spec{spec})).To(HaveKeyWithValue("sample", BeTemporally("~", time.Now(), time.Minute)))
 		},
 		Entry(nil, "releases/0.177.4-x86_64-unknown-linux-musl/bin/samplehost", "daemon", "0.177.4"),
 		Entry(nil, pkg+"samplehost", "npm", "1.2.3"),
@@ -75,6 +76,6 @@ var _ = Describe("A running host", func() {
 			_, ok := programs.Identify(ctx, other, pid)
 			Expect(ok).To(BeFalse())
 		}
-		Expect(programs.Running(ctx, []hosts.Spec{other})).To(Equal(map[string]bool{"other": false}))
+		Expect(programs.Running(ctx, []hosts.Spec{other})).To(BeEmpty())
 	})
 })
