@@ -20,8 +20,8 @@ type Translator interface {
 	Describe(tool string, input []byte) event.Call
 }
 
-// ErrBorrowed means that another host ran this host's hook. That host's own
-// adapter counts the event.
+// ErrBorrowed means that another host ran this host's hook. The event
+// counts under that host; see Borrower.
 var ErrBorrowed = errors.New("the hook was run by another host")
 
 // Invocation is one run of a hook.

@@ -44,7 +44,12 @@ type Spec struct {
 	ProfileDir string
 	// ProfileVar is the environment variable that moves it.
 	ProfileVar string
-	// Vars are the environment variables that Decode reads, besides ProfileVar.
+	// ParentVar is one that moves the folder which holds it, such as XDG_CONFIG_HOME.
+	ParentVar string
+	// SharedProfile means that other programs use that folder too, so that its
+	// existence does not show that the host is installed.
+	SharedProfile bool
+	// Vars are the environment variables that Decode reads, besides those two.
 	Vars []string
 	// KeyVars are those of which Decode learns only whether they are set.
 	KeyVars []string
@@ -55,6 +60,14 @@ type Spec struct {
 	Asks bool
 	// Sources names the one source of each type of event that is captured.
 	Sources map[event.Type]Source
+	Can     Abilities
+	// Modes lists the ways of running the host that the adapter covers.
+	Modes []Mode
+	// SwitchOff says how an account can escape the hooks on a managed device, or is
+	// empty if no way is known.
+	SwitchOff string
+	// Limits says what is not captured or cannot be blocked, a sentence each.
+	Limits []string
 }
 
 // OwnKey reports whether env has any of KeyVars.
@@ -92,5 +105,17 @@ func (e Env) For(program string) []string {
 
 // Profile returns the folder that the host uses for its settings under env.
 func (s Spec) Profile(env Env) string {
-	return filepath.Clean(cmp.Or(env.Vars[s.ProfileVar], filepath.Join(env.Home, s.ProfileDir)))
+	usual := filepath.Join(env.Home, s.ProfileDir)
+	if parent := env.Vars[s.ParentVar]; parent != "" {
+		usual = filepath.Join(parent, filepath.Base(s.ProfileDir))
+	}
+	return filepath.Clean(cmp.Or(env.Vars[s.ProfileVar], usual))
+}
+
+// Evidence is that of the best-known mode.
+func (s Spec) Evidence() Evidence {
+	if slices.ContainsFunc(s.Modes, func(m Mode) bool { return m.Evidence == Verified }) {
+		return Verified
+	}
+	return Documented
 }

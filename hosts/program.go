@@ -6,6 +6,8 @@ package hosts
 type Program struct {
 	Command string // the name on PATH
 	Package string // its npm package, if it has one
+	// Editor means that the program is an editor, which is often open with no coding agent at work.
+	Editor bool
 	// Layouts are the installations other than from npm, most usual first.
 	Layouts []Layout
 }

@@ -38,6 +38,8 @@ type Target struct {
 	Program string `json:"-"`
 	// Hook is the program and arguments that every hook starts with.
 	Hook []string `json:"hook"`
+	// Service is where the hook leads, for a plugin.
+	Service Service `json:"service,omitzero"`
 	// Root stands for the file system's root in machine-wide paths. Empty is the real one.
 	Root string `json:"root,omitempty"`
 }

@@ -49,7 +49,10 @@ func (a *Account) Facts() health.Account {
 
 // Surveyed stores which hosts the account says it has.
 func (a *Account) Surveyed(_ context.Context, found []adapters.Installation) (control.None, error) {
-	found = slices.DeleteFunc(found, func(in adapters.Installation) bool { return !slices.Contains(all.Names(), in.Host) })
+	found = slices.DeleteFunc(found, func(in adapters.Installation) bool {
+		known := slices.Contains(all.Names(), in.Host)
+		return known == in.Ungoverned || all.Title(in.Host) == ""
+	})
 	if encoded, _ := json.Marshal(found); len(encoded) > maxSurvey {
 		return control.None{}, errors.New("the list of hosts is over 64 KiB")
 	}

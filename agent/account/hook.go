@@ -13,7 +13,7 @@ import (
 // Hook decides one hook, and has its events in the queue before it returns.
 // Failing to store them never changes the answer.
 func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
-	hook := gate.Decode(frame, a.standing.Load().subject.Home)
+	hook := gate.Decode(frame, &a.standing.Load().subject)
 	if hook == nil {
 		return ipc.Reply{}
 	}

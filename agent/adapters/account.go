@@ -11,8 +11,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -29,6 +31,7 @@ type Account struct {
 	env    hosts.Env
 	ledger *edit.Ledger
 	finder programs.Finder
+	found  sync.Map // the hosts whose program a survey has found
 }
 
 // OpenAccount returns this account's adapters for the service at place.
@@ -73,7 +76,10 @@ func (a *Account) Spellings(host hosts.Host) []string {
 func (a *Account) Install(ctx context.Context, host hosts.Host) (setup hosts.Setup, err error) {
 	target := a.target(host, host.Spec().Profile(a.env))
 	if !a.wantsOwn(ctx, host, target) {
-		return checkMachine(ctx, host), nil
+		if a.shared(host) {
+			return checkMachine(ctx, host), nil
+		}
+		return hosts.Setup{State: hosts.Blocked, Cause: "An administrator has uninstalled it on this device."}, nil
 	}
 	err = locked(a.place.Own(), func() error {
 		setup = hosts.Install(ctx, a.ledger, host, target)
@@ -93,9 +99,9 @@ func (a *Account) Uninstall(host hosts.Host) error {
 	})
 }
 
-// Tend repairs this account's own hooks, puts them in where machine-wide hooks
-// have been displaced, and takes them out where that is over. It returns the state
-// of those that it looks after, by profile.
+// Tend repairs this account's own hooks. On a managed device it also puts them in
+// wherever machine-wide hooks do not reach, and takes them out where that is over.
+// It returns the state of those that it looks after, by host and profile.
 func (a *Account) Tend(ctx context.Context) (map[string]hosts.Setup, error) {
 	tended := map[string]hosts.Setup{}
 	return tended, locked(a.place.Own(), func() error {
@@ -104,15 +110,17 @@ func (a *Account) Tend(ctx context.Context) (map[string]hosts.Setup, error) {
 			installed, err := a.installed(host)
 			failures = append(failures, err)
 			profiles := installed
-			if a.shared(host) {
+			if a.place.Managed() && a.present(host, host.Spec().Profile(a.env)) {
 				profiles = a.withCurrent(host, installed)
 			}
 			for _, profile := range profiles {
 				switch target := a.target(host, profile); {
-				case a.wantsOwn(ctx, host, target) && exists(profile):
-					tended[profile] = hosts.Install(ctx, a.ledger, host, target)
-				case slices.Contains(installed, profile) && a.shared(host):
-					failures = append(failures, hosts.Remove(a.ledger, host, target))
+				case !a.wantsOwn(ctx, host, target):
+					if slices.Contains(installed, profile) {
+						failures = append(failures, hosts.Remove(a.ledger, host, target))
+					}
+				case exists(profile) || a.place.Managed() && profile == host.Spec().Profile(a.env):
+					tended[host.Spec().Name+" "+profile] = hosts.Install(ctx, a.ledger, host, target)
 				}
 			}
 		}
@@ -120,20 +128,52 @@ func (a *Account) Tend(ctx context.Context) (map[string]hosts.Setup, error) {
 	})
 }
 
+// present reports whether the last survey found the host, or it has left a profile.
+func (a *Account) present(host hosts.Host, profile string) bool {
+	spec := host.Spec()
+	_, found := a.found.Load(spec.Name)
+	return found || !spec.SharedProfile && exists(profile)
+}
+
 // shared reports whether the host's hooks are installed machine-wide.
 func (a *Account) shared(host hosts.Host) bool { return a.place.Managed() && host.Spec().MachineWide }
 
 func (a *Account) wantsOwn(ctx context.Context, host hosts.Host, target hosts.Target) bool {
-	if !a.shared(host) {
+	if !a.place.Managed() {
 		return true
 	}
-	_, displaced := hosts.Displaced(host, target)
-	// Hooks that an administrator has uninstalled need no stand-in.
-	return displaced && checkMachine(ctx, host).State != hosts.Missing
+	if a.shared(host) {
+		_, displaced := hosts.Displaced(host, target)
+		return displaced && checkMachine(ctx, host).State != hosts.Missing
+	}
+	off, _ := OpenMachine().off() // if that is unreadable, every host is governed
+	return !slices.Contains(off, host.Spec().Name)
 }
 
 func (a *Account) target(host hosts.Host, profile string) hosts.Target {
-	return hosts.Target{Profile: profile, Home: a.env.Home, Hook: a.place.Command(host.Spec().Name, ipc.AccountEntry)}
+	return hosts.Target{
+		Profile: profile, Home: a.env.Home,
+		Hook: a.place.Command(host.Spec().Name, ipc.AccountEntry), Service: serviceAt(a.place),
+	}
+}
+
+// serviceAt is the same for every account of a managed device.
+func serviceAt(place ipc.Place) hosts.Service {
+	s := hosts.Service{
+		Socket: place.Socket(), Hold: place.Hold(),
+		Companion: append([]string{ipc.Sibling("halofy-agent"), "companion", "--until-idle"}, place.Args()...),
+	}
+	if home, err := os.UserHomeDir(); place.Managed() {
+		if err != nil {
+			home = os.DevNull // as Place has it
+		}
+		below, _ := filepath.Rel(home, s.Hold)
+		s.Hold = filepath.Join("~", below)
+	}
+	if runtime.GOOS == "windows" {
+		s.Socket = ""
+	}
+	return s
 }
 
 // installed returns the profiles of a host that have this account's own hooks.

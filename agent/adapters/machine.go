@@ -20,7 +20,7 @@ type Machine struct {
 	ledger *edit.Ledger
 }
 
-// OpenMachine returns the machine-wide adapters. Only an administrator can use them.
+// OpenMachine returns the machine-wide adapters. Only an administrator can change them.
 func OpenMachine() *Machine {
 	dir := state.Dir(ipc.Place{}.State())
 	return &Machine{dir: dir, ledger: edit.NewLedger(dir.Private("ledger"))}
@@ -47,7 +47,9 @@ func (m *Machine) Install(ctx context.Context, host hosts.Host) (setup hosts.Set
 		return setup, err
 	}
 	err = locked(m.dir.Private(), func() error {
-		setup = hosts.Install(ctx, m.ledger, host, machineTarget(host))
+		if setup.State = hosts.Configured; host.Spec().MachineWide { // otherwise each companion sees to it
+			setup = hosts.Install(ctx, m.ledger, host, machineTarget(host))
+		}
 		return m.set(host, false)
 	})
 	return setup, err
@@ -59,17 +61,24 @@ func (m *Machine) Uninstall(host hosts.Host) error {
 		if err := m.set(host, true); err != nil {
 			return err
 		}
-		return hosts.Remove(m.ledger, host, machineTarget(host))
+		return m.remove(host)
 	})
+}
+
+func (m *Machine) remove(host hosts.Host) error {
+	if !host.Spec().MachineWide {
+		return nil
+	}
+	return hosts.Remove(m.ledger, host, machineTarget(host))
 }
 
 // Remove takes a host's hooks out until the service next runs.
 func (m *Machine) Remove(host hosts.Host) error {
-	return locked(m.dir.Private(), func() error { return hosts.Remove(m.ledger, host, machineTarget(host)) })
+	return locked(m.dir.Private(), func() error { return m.remove(host) })
 }
 
 func (m *Machine) off() ([]string, error) {
-	off, err := state.Read[[]string](m.dir.Private("uninstalled.json"))
+	off, err := state.Read[[]string](m.dir.Public("uninstalled.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -83,11 +92,11 @@ func (m *Machine) set(host hosts.Host, uninstalled bool) error {
 	if uninstalled {
 		off = append(off, name)
 	}
-	return state.Write(m.dir.Private("uninstalled.json"), off, state.Nobody)
+	return state.Write(m.dir.Public("uninstalled.json"), off, state.Everybody)
 }
 
 func machineTarget(host hosts.Host) hosts.Target {
-	return hosts.Target{Hook: ipc.Place{}.Command(host.Spec().Name, ipc.MachineEntry)}
+	return hosts.Target{Hook: ipc.Place{}.Command(host.Spec().Name, ipc.MachineEntry), Service: serviceAt(ipc.Place{})}
 }
 
 // CheckMachine returns the state of the machine-wide hooks, by host.

@@ -17,6 +17,8 @@ type Installation struct {
 	Program string `json:"program,omitempty"` // empty if only its profile was found
 	Version string `json:"version,omitempty"`
 	Running bool   `json:"running,omitempty"`
+	// Ungoverned means that there is no adapter for it. Nothing below is then set.
+	Ungoverned bool `json:"ungoverned,omitempty"`
 	// Started is when its oldest process started, unless it is an editor, which may be open for other work.
 	Started time.Time `json:"started,omitzero"`
 	Profile string    `json:"profile"`
@@ -49,10 +51,16 @@ func (a *Account) Survey(ctx context.Context, earlier []Installation) []Installa
 		if candidates := a.finder.Find(ctx, spec, a.env); len(candidates) > 0 {
 			base.Program, base.Version = candidates[0].Path, candidates[0].Version
 		}
+		if base.Program != "" {
+			a.found.Store(spec.Name, true)
+		}
+		if spec.Program.Editor {
+			base.Started = time.Time{}
+		}
 		installed, err := a.installed(host)
 		for _, profile := range a.withCurrent(host, installed) {
 			own := slices.Contains(installed, profile)
-			if base.Program == "" && !own && !exists(profile) {
+			if !own && !a.present(host, profile) {
 				continue
 			}
 			in := a.check(ctx, host, base, profile, own)
@@ -60,6 +68,13 @@ func (a *Account) Survey(ctx context.Context, earlier []Installation) []Installa
 				in.Hooks = hosts.Setup{State: hosts.Unknown, Cause: err.Error()}
 			}
 			found = append(found, in)
+		}
+	}
+	for _, spec := range all.Ungoverned() {
+		if candidates := a.finder.Find(ctx, spec, a.env); len(candidates) > 0 {
+			found = append(found, Installation{
+				Host: spec.Name, Program: candidates[0].Path, Version: candidates[0].Version, Ungoverned: true,
+			})
 		}
 	}
 	return found

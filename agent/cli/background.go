@@ -12,14 +12,18 @@ import (
 // These are the commands that Halofy's own programs run.
 
 func (a *app) resident() *cobra.Command {
-	return &cobra.Command{
-		Use:     "companion",
-		Short:   "Do the work inside this account's home (starts by itself)",
-		Long:    "Read transcripts, repair this account's hooks and hand over what was captured during an outage.",
+	var untilIdle bool
+	cmd := &cobra.Command{
+		Use:   "companion",
+		Short: "Do the work inside this account's home (starts by itself)",
+		Long: "Read transcripts, keep this account's hooks in place and hand over what was captured during an outage.\n" +
+			"Started at login, it stays, so that a coding agent is connected soon after it is installed.",
 		Example: "  halofy-agent companion",
 		Args:    cobra.NoArgs,
-		RunE:    a.do(func(ctx context.Context, _ []string) error { return a.companion.Reside(ctx) }),
+		RunE:    a.do(func(ctx context.Context, _ []string) error { return a.companion.Reside(ctx, untilIdle) }),
 	}
+	cmd.Flags().BoolVar(&untilIdle, "until-idle", false, "leave after ten minutes with nothing to do")
+	return cmd
 }
 
 func (a *app) hook() *cobra.Command {

@@ -88,7 +88,7 @@ func (a *app) installMachineWide(ctx context.Context, names []string) error {
 		host, _ := all.Named(name)
 		setup, err := adapters.OpenMachine().Install(ctx, host)
 		if err = errors.Join(err, notConnected(name, setup)); err == nil {
-			a.say("%s is connected, machine-wide.", title(name))
+			a.say("%s is connected, for every account.", title(name))
 		}
 		failures = append(failures, err)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -53,12 +54,7 @@ func (a *app) table(texts int, rows [][]string) {
 	}
 }
 
-func title(name string) string {
-	if host, known := all.Named(name); known {
-		return host.Spec().Title
-	}
-	return name
-}
+func title(name string) string { return cmp.Or(all.Title(name), name) }
 
 func titles(names []string) string {
 	list := ""

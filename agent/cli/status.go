@@ -119,6 +119,9 @@ func (a *app) sync() *cobra.Command {
 
 func (a *app) runSync(ctx context.Context) error {
 	return a.asCompanion(ctx, func() error {
+		if a.place.Managed() {
+			_, _ = a.companion.Survey(ctx) // so that a newly installed host is connected
+		}
 		_, repair := a.companion.Adapters.Tend(ctx)
 		_, survey := a.companion.Survey(ctx)
 		probe := a.companion.Probe(ctx)

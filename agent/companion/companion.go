@@ -2,8 +2,8 @@
 // folder: it reads transcripts, looks at running hosts, repairs the account's own
 // hooks and hands over the spool.
 //
-// A hook starts it when the service reports it absent. It leaves when it has had
-// nothing to do for a while, unless it has hooks to look after.
+// It starts at login, and a hook starts it when the service reports it absent. In
+// that case it leaves once it has had nothing to do for a while and no hooks to look after.
 package companion
 
 import (
@@ -30,10 +30,11 @@ import (
 type Companion struct {
 	Adapters *adapters.Account
 
-	service  control.Service
-	lastCall atomic.Int64 // in Unix seconds
-	records  atomic.Int64 // read so far
-	tended   map[string]hosts.Setup
+	service   control.Service
+	lastCall  atomic.Int64 // in Unix seconds
+	records   atomic.Int64 // read so far
+	untilIdle bool
+	tended    map[string]hosts.Setup
 }
 
 // New returns the companion for the service at place.

@@ -28,7 +28,8 @@ const (
 
 // Reside runs the account's one resident companion. If there is one already, it
 // returns at once.
-func (c *Companion) Reside(ctx context.Context) error {
+func (c *Companion) Reside(ctx context.Context, untilIdle bool) error {
+	c.untilIdle = untilIdle
 	place := c.service.Place
 	lock, err := Lock(place)
 	if lock == nil {
@@ -81,7 +82,7 @@ func (c *Companion) work(ctx context.Context, detached <-chan struct{}) {
 		_ = errors.Join(c.ReportHold(ctx), c.HandOver(ctx))
 		tended, _ := c.Adapters.Tend(ctx)
 		if !maps.Equal(tended, c.tended) || time.Since(surveyed) >= resurvey {
-			_, _ = c.Survey(ctx)
+			_, _ = c.Survey(ctx) // a host that this finds is connected at the next glance
 			_ = c.Probe(ctx)
 			surveyed, c.tended = time.Now(), tended
 		}
@@ -98,5 +99,5 @@ func (c *Companion) work(ctx context.Context, detached <-chan struct{}) {
 }
 
 func (c *Companion) idle() bool {
-	return len(c.tended) == 0 && time.Since(time.Unix(c.lastCall.Load(), 0)) > idle
+	return c.untilIdle && len(c.tended) == 0 && time.Since(time.Unix(c.lastCall.Load(), 0)) > idle
 }

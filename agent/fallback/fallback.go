@@ -42,7 +42,7 @@ func Answer(ctx context.Context, place ipc.Place, frame *ipc.Frame, out io.Write
 func decide(ctx context.Context, place ipc.Place, device snapshot.Device, frame *ipc.Frame) (ipc.Reply, *gate.Capture) {
 	dir := state.Dir(place.State())
 	subject := snapshot.ReadSubject(ctx, dir, identity.Self().ID)
-	hook := gate.Decode(frame, subject.Home)
+	hook := gate.Decode(frame, &subject)
 	engine, _ := snapshot.ReadPolicy(ctx, dir, device.Enrollment.PolicyKey, device.FormerPolicyKey)
 	if hook == nil || engine == nil {
 		return ipc.Reply{}, nil
@@ -67,5 +67,5 @@ func callForHelp(place ipc.Place) error {
 	if lock == nil {
 		return err
 	}
-	return errors.Join(lock.Close(), place.Launch("companion"))
+	return errors.Join(lock.Close(), place.Launch("companion", "--until-idle"))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc64"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,8 +50,8 @@ const EchoWindow = 15 * time.Second
 func (e Echo) Echoes(other Echo) bool { return e.Sum == other.Sum && e.Entry != other.Entry }
 
 // Decode reads a frame. It returns nil if the frame is none of our business: its
-// host is unknown, or it is a hook that another host borrowed.
-func Decode(frame *ipc.Frame, home string) *Hook {
+// host is unknown, or another host borrowed the hook and has its own as well.
+func Decode(frame *ipc.Frame, s *Subject) *Hook {
 	if len(frame.Args) == 0 {
 		return nil
 	}
@@ -63,11 +64,16 @@ func Decode(frame *ipc.Frame, home string) *Hook {
 		name, value, _ := strings.Cut(pair, "=")
 		env.Vars[name] = value
 	}
-	env.Home = cmp.Or(env.Vars["USERPROFILE"], env.Vars["HOME"], home)
+	env.Home = cmp.Or(env.Vars["USERPROFILE"], env.Vars["HOME"], s.Home)
 
 	decoded, err := host.Decode(hosts.Invocation{Args: frame.Args[1:], Env: env, Payload: frame.Payload})
 	if errors.Is(err, hosts.ErrBorrowed) {
-		return nil
+		if host = borrower(frame.Payload); host == nil || slices.Contains(s.Connected, host.Spec().Name) {
+			return nil
+		}
+		if decoded, err = host.Decode(hosts.Invocation{Env: env, Payload: frame.Payload}); errors.Is(err, hosts.ErrBorrowed) {
+			return nil
+		}
 	}
 	decoded.Project = cmp.Or(decoded.Project, frame.Dir)
 	spec := host.Spec()
@@ -80,6 +86,15 @@ func Decode(frame *ipc.Frame, home string) *Hook {
 		host: host, spec: spec, profile: profile, id: frame.ID, held: frame.Held, time: time.Now(),
 		echo: Echo{Entry: frame.Entry, Sum: crc64.Checksum(frame.Payload, crc64.MakeTable(crc64.ECMA))},
 	}
+}
+
+func borrower(payload []byte) hosts.Host {
+	for _, host := range all.Hosts() {
+		if b, borrows := host.(hosts.Borrower); borrows && b.Wrote(payload) {
+			return host
+		}
+	}
+	return nil
 }
 
 // Host is the name of the hook's host.

@@ -44,8 +44,13 @@ func (e exam) examineAccount(f Facts, a Account) {
 	if a.TranscriptError != "" {
 		e.found("transcript.unreadable", "%s", a.TranscriptError)
 	}
-	if len(a.Hosts) == 0 {
+	if len(a.Hosts)+len(a.Installations) == 0 {
 		e.found("host.none", "no coding agent was found")
+	}
+	for _, in := range a.Installations {
+		if e.host = in.Host; in.Ungoverned {
+			e.found("host.ungoverned", "it is installed, and is not governed")
+		}
 	}
 	for _, e.host = range slices.Sorted(maps.Keys(a.Hosts)) {
 		e.version(a.Hosts[e.host])

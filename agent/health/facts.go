@@ -121,6 +121,9 @@ func (a *Account) Describe(heard map[string]Activity, review func(host, version,
 		a.Hosts[name] = Host{Activity: activity}
 	}
 	for _, in := range a.Installations {
+		if in.Ungoverned {
+			continue
+		}
 		host := a.Hosts[in.Host]
 		if in.Version != "" {
 			host.Version = in.Version

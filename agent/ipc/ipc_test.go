@@ -66,7 +66,8 @@ var _ = Describe("A message", func() {
 
 var _ = It("passes on every variable that a host's adapter reads", func() {
 	for _, host := range all.Hosts() {
-		Expect(ipc.Vars()).To(ContainElements(append(host.Spec().Vars, host.Spec().ProfileVar)))
+		spec := host.Spec()
+		Expect(append(ipc.Vars(), "")).To(And(ContainElements(spec.Vars), ContainElement(spec.ProfileVar), ContainElement(spec.ParentVar)))
 		Expect(ipc.KeyVars()).To(ContainElements(host.Spec().KeyVars))
 	}
 })

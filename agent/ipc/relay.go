@@ -43,7 +43,7 @@ func Relay(args []string) (exit int) {
 		reply = fallBack(place, frame)
 	}
 	if reply.Summon {
-		_ = place.Launch("companion")
+		_ = place.Launch("companion", "--until-idle")
 	}
 	if len(reply.Stdout) > 0 {
 		_, _ = os.Stdout.Write(reply.Stdout)

@@ -63,7 +63,7 @@ func (s *Service) keepCompanion() {
 	for _, a := range s.accounts.All() {
 		connected := func(in adapters.Installation) bool { return in.Entry == ipc.AccountEntry }
 		if slices.ContainsFunc(a.Facts().Installations, connected) && a.Summon() {
-			if err := s.place.Launch("companion"); err != nil {
+			if err := s.place.Launch("companion", "--until-idle"); err != nil {
 				slog.Warn("starting the companion", "error", err)
 			}
 		}

@@ -120,12 +120,5 @@ func Compile(ctx context.Context, signed []byte, key protocol.Key) (*policy.Engi
 }
 
 func prepare(ctx context.Context, release bundle.Release, revision int64) (*policy.Engine, error) {
-	var reviews []protocol.Review
-	for _, host := range all.Hosts() {
-		spec := host.Spec()
-		for _, version := range spec.Reviewed {
-			reviews = append(reviews, protocol.Review{Host: spec.Name, Version: version, Status: protocol.Reviewed})
-		}
-	}
-	return policy.New(ctx, policy.Options{Release: release, Revision: revision, Reviews: reviews})
+	return policy.New(ctx, policy.Options{Release: release, Revision: revision, Reviews: all.Reviews()})
 }

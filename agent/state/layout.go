@@ -9,6 +9,7 @@
 //	  set-aside/TIME/         what a cloned disk or a reused account id inherited
 //	public/                   the snapshot, which accounts read during an outage
 //	  device.json, policy.tar.gz
+//	  uninstalled.json        the hosts that an administrator has disconnected
 //	  accounts/ID.json        readable by that account alone
 package state
 

@@ -23,7 +23,6 @@ import (
 	"halofy-agent/hosts/all"
 	"halofy-agent/policy"
 	"halofy-agent/policy/bundle"
-	"halofy-agent/protocol"
 	"halofy-agent/rego"
 )
 
@@ -56,11 +55,5 @@ func modulesOf(src bundle.Source) (map[string]*ast.Module, error) {
 
 // engineOf prepares a release as an agent of this version would.
 func engineOf(ctx context.Context, release bundle.Release) (*policy.Engine, error) {
-	var reviews []protocol.Review
-	for _, host := range all.Hosts() {
-		for _, version := range host.Spec().Reviewed {
-			reviews = append(reviews, protocol.Review{Host: host.Spec().Name, Version: version, Status: protocol.Reviewed})
-		}
-	}
-	return policy.New(ctx, policy.Options{Release: release, Reviews: reviews})
+	return policy.New(ctx, policy.Options{Release: release, Reviews: all.Reviews()})
 }

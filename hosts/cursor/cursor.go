@@ -1,0 +1,22 @@
+// Package cursor is the adapter of Cursor.
+package cursor
+
+import (
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+	"halofy-agent/protocol/event"
+)
+
+// Host is Cursor.
+type Host struct{}
+
+// Spec describes Cursor.
+func (Host) Spec() hosts.Spec {
+	return hosts.Spec{Name: "cursor", Title: "Cursor", ProfileDir: ".cursor", SharedProfile: true, Program: hosts.Program{Command: "cursor"}}
+}
+
+func (Host) Plan(hosts.Target) ([]edit.File, error)        { return nil, nil }
+func (Host) Obstacle(hosts.Target) error                   { return nil }
+func (Host) Decode(hosts.Invocation) (hosts.Hook, error)   { return hosts.Hook{}, nil }
+func (Host) Answer(hosts.Hook, hosts.Verdict) hosts.Output { return hosts.Output{} }
+func (Host) Describe(string, []byte) event.Call            { return event.Call{} }

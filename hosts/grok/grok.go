@@ -1,0 +1,22 @@
+// Package grok is the adapter of Grok.
+package grok
+
+import (
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+	"halofy-agent/protocol/event"
+)
+
+// Host is Grok.
+type Host struct{}
+
+// Spec describes Grok.
+func (Host) Spec() hosts.Spec {
+	return hosts.Spec{Name: "grok", Title: "Grok", ProfileDir: ".grok", SharedProfile: true, Program: hosts.Program{Command: "grok"}}
+}
+
+func (Host) Plan(hosts.Target) ([]edit.File, error)        { return nil, nil }
+func (Host) Obstacle(hosts.Target) error                   { return nil }
+func (Host) Decode(hosts.Invocation) (hosts.Hook, error)   { return hosts.Hook{}, nil }
+func (Host) Answer(hosts.Hook, hosts.Verdict) hosts.Output { return hosts.Output{} }
+func (Host) Describe(string, []byte) event.Call            { return event.Call{} }

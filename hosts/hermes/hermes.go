@@ -1,0 +1,22 @@
+// Package hermes is the adapter of Hermes.
+package hermes
+
+import (
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+	"halofy-agent/protocol/event"
+)
+
+// Host is Hermes.
+type Host struct{}
+
+// Spec describes Hermes.
+func (Host) Spec() hosts.Spec {
+	return hosts.Spec{Name: "hermes", Title: "Hermes", ProfileDir: ".hermes", SharedProfile: true, Program: hosts.Program{Command: "hermes"}}
+}
+
+func (Host) Plan(hosts.Target) ([]edit.File, error)        { return nil, nil }
+func (Host) Obstacle(hosts.Target) error                   { return nil }
+func (Host) Decode(hosts.Invocation) (hosts.Hook, error)   { return hosts.Hook{}, nil }
+func (Host) Answer(hosts.Hook, hosts.Verdict) hosts.Output { return hosts.Output{} }
+func (Host) Describe(string, []byte) event.Call            { return event.Call{} }

@@ -1,0 +1,22 @@
+// Package opencode is the adapter of OpenCode.
+package opencode
+
+import (
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+	"halofy-agent/protocol/event"
+)
+
+// Host is OpenCode.
+type Host struct{}
+
+// Spec describes OpenCode.
+func (Host) Spec() hosts.Spec {
+	return hosts.Spec{Name: "opencode", Title: "OpenCode", ProfileDir: ".opencode", SharedProfile: true, Program: hosts.Program{Command: "opencode"}}
+}
+
+func (Host) Plan(hosts.Target) ([]edit.File, error)        { return nil, nil }
+func (Host) Obstacle(hosts.Target) error                   { return nil }
+func (Host) Decode(hosts.Invocation) (hosts.Hook, error)   { return hosts.Hook{}, nil }
+func (Host) Answer(hosts.Hook, hosts.Verdict) hosts.Output { return hosts.Output{} }
+func (Host) Describe(string, []byte) event.Call            { return event.Call{} }
