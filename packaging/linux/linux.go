@@ -3,13 +3,12 @@
 // Each package has a folder here. Its root/ is installed as it stands, and its
 // lifecycle.sh says what installing and removing do, once for both formats:
 //
-//	enable      the first install only, so that an upgrade respects `systemctl disable`
 //	activate    after an install, an upgrade or a downgrade
 //	deactivate  before a removal, while the programs are still there; never for an upgrade
-//	forget      after the last of the package has gone
 //	purge       after `dpkg --purge`, for which rpm has no counterpart
 //
-// The files in templates/ turn each format's own arguments into these.
+// The files in templates/ turn each format's own arguments into these. Only a
+// first install enables the unit, so an upgrade respects `systemctl disable`.
 package linux
 
 import (
