@@ -10,9 +10,10 @@ type Reviewable interface {
 }
 
 // Driver knows how to run a host with nobody at the keyboard, and what the host
-// expects of a model. It does no I/O, and needs no change to any settings file.
+// expects of a model. It does no I/O.
 type Driver interface {
-	// Launch says how to run one turn. The prompt arrives on standard input.
+	// Launch says how to run one turn. The prompt arrives on standard input,
+	// unless the launch has it among its arguments.
 	Launch(Trial) Launch
 	// Outcome reads the session's id and the final reply from the turn's standard
 	// output. What is not there is empty.
@@ -27,6 +28,9 @@ type Driver interface {
 // Trial is one turn against the mock model.
 type Trial struct {
 	Model   string   // the mock's address, such as http://127.0.0.1:4000
+	Home    string   // the throwaway home, whose usual profile the host uses
+	Project string   // the working folder
+	Prompt  string   // one line, which does not start with a dash
 	Session string   // the session to resume; empty starts a new one
 	Fork    bool     // continue Session as a new session
 	Args    []string // further options for the host
@@ -36,6 +40,16 @@ type Trial struct {
 type Launch struct {
 	Args []string
 	Env  []string // NAME=VALUE, besides the account's own
+	// PromptInArgs means that Args hold Trial.Prompt, and standard input is empty.
+	PromptInArgs bool
+
+	// Files are the settings that lead the host to the model, by their path below
+	// Trial.Home, with forward slashes. They are written once, before the adapter is
+	// installed, so the adapter may add to them.
+	Files map[string]string
+	// Setup lists the arguments of commands of the host's program that are run once,
+	// with Env, after Files are written and before the adapter is installed.
+	Setup [][]string
 }
 
 // Signature is what gives a host's requests away.

@@ -15,8 +15,9 @@ import (
 type api interface {
 	read(request gjson.Result) conversation
 	write(http.ResponseWriter, response)
-	// idPrefix is how the provider's response ids begin.
-	idPrefix() string
+	// fit gives a response an id in the provider's style, and leaves in its bill only
+	// what the API can report. An API that names the model in the path sets that too.
+	fit(*response)
 }
 
 // apiAt returns the API that is served at a path, or nil.
@@ -26,8 +27,10 @@ func apiAt(path string) api {
 		return messagesAPI{}
 	case "/v1/responses":
 		return responsesAPI{}
+	case "/v1/chat/completions":
+		return chatAPI{}
 	}
-	return nil
+	return geminiAt(path)
 }
 
 // response is a move that has been given its ids and its bill.

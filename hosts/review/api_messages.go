@@ -10,7 +10,7 @@ import (
 // messagesAPI is Anthropic's Messages API, streamed or plain.
 type messagesAPI struct{}
 
-func (messagesAPI) idPrefix() string { return "msg_" }
+func (messagesAPI) fit(r *response) { r.id, r.tokens.Reasoning = "msg_"+r.serial, 0 }
 
 func (messagesAPI) read(request gjson.Result) conversation {
 	c := conversation{tools: stringsOf(request.Get("tools.#.name"))}

@@ -11,7 +11,7 @@ import (
 // responsesAPI is OpenAI's Responses API, always streamed.
 type responsesAPI struct{}
 
-func (responsesAPI) idPrefix() string { return "resp_" }
+func (responsesAPI) fit(r *response) { r.id, r.tokens.Reasoning = "resp_"+r.serial, 0 }
 
 func (responsesAPI) read(request gjson.Result) conversation {
 	c := conversation{tools: stringsOf(request.Get("tools.#.name"))}

@@ -15,6 +15,8 @@ type conversation struct {
 	prompt  string   // the latest text that holds a script
 	results []string // of the tool calls since then
 	latest  []string // what the user's side has said since the model last spoke
+	// plain means that a side request gets a plain answer, whichever script it quotes.
+	plain bool
 }
 
 // heard notes text from the user's side, where hosts also put notes of their own.
@@ -40,12 +42,13 @@ type move struct {
 	fail  int
 	stall time.Duration
 	bill  int64
+	side  bool
 }
 
 // next works out the response from the request alone.
 func (c *conversation) next(drivers []hosts.Driver) (move, error) {
 	script, err := findScript(c.prompt)
-	if err != nil {
+	if err != nil && (!c.plain || len(c.tools) > 0) { // a side request may quote part of a script
 		return move{}, err
 	}
 	for _, driver := range drivers {
@@ -63,7 +66,12 @@ func (c *conversation) next(drivers []hosts.Driver) (move, error) {
 		}
 	}
 	// A side request, such as one for a title, may quote the prompt but can call no tool.
-	return script.play(nil, nil), nil
+	var m move
+	if !c.plain {
+		m = script.play(nil, nil)
+	}
+	m.side = true
+	return m, nil
 }
 
 // after skips the actions that results complete. It returns the steps that are

@@ -90,7 +90,7 @@ func (m *Model) answer(w http.ResponseWriter, r *http.Request) {
 		refuse(http.StatusUpgradeRequired, "there are no WebSockets here; use POST")
 		return
 	case wire == nil || r.Method != http.MethodPost:
-		refuse(http.StatusNotFound, "no such API; use POST /v1/messages or /v1/responses")
+		refuse(http.StatusNotFound, "no such API; use POST /v1/messages, /v1/responses or /v1/chat/completions")
 		return
 	case !gjson.ValidBytes(body):
 		refuse(http.StatusBadRequest, "the body is not JSON; send it uncompressed")
@@ -121,15 +121,16 @@ func (m *Model) answer(w http.ResponseWriter, r *http.Request) {
 func (m *Model) respond(n int, wire api, request gjson.Result, next move) response {
 	serial := fmt.Sprintf("%s%04d", m.run, n)
 	r := response{
-		id: wire.idPrefix() + serial, serial: serial,
-		model: request.Get("model").String(), stream: request.Get("stream").Bool(),
+		serial: serial, model: request.Get("model").String(), stream: request.Get("stream").Bool(),
 		texts: next.texts, call: next.call, tokens: bill(n, next.bill),
 	}
+	wire.fit(&r)
 	if r.call == nil && len(r.texts) == 0 {
 		r.texts = []string{"Reply " + serial + "."}
 	}
 	m.update(n, func(e *Exchange) {
 		e.Status, e.ID, e.Model, e.Replies, e.Billed = http.StatusOK, r.id, r.model, r.texts, r.tokens
+		e.Side = next.side
 	})
 	return r
 }

@@ -23,6 +23,8 @@ type Exchange struct {
 	Model   string       `json:"model,omitempty"`
 	Replies []string     `json:"replies,omitempty"`
 	Billed  event.Tokens `json:"billed"`
+	// Side marks a request that is no step of a turn, such as one for a title.
+	Side bool `json:"side,omitempty"`
 }
 
 // Exchanges is a model's record, in order of arrival.
@@ -36,6 +38,7 @@ func (all Exchanges) Billed() event.Tokens {
 		total.CacheRead += e.Billed.CacheRead
 		total.CacheWrite += e.Billed.CacheWrite
 		total.Output += e.Billed.Output
+		total.Reasoning += e.Billed.Reasoning
 	}
 	return total
 }
@@ -87,7 +90,7 @@ func (m *Model) report(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, object{"billed": all.Billed(), "exchanges": all})
 }
 
-// bill prices response n. The four counts have ranges that do not meet, and
+// bill prices response n. The counts have ranges that do not meet, and
 // periods with no common factor, so that a count which is dropped, repeated or
 // put in the wrong column changes a total. They stay too small to fill a context.
 func bill(n int, input int64) event.Tokens {
@@ -97,5 +100,6 @@ func bill(n int, input int64) event.Tokens {
 		CacheRead:  5000 + i*733%4999,
 		CacheWrite: 700 + i*61%499,
 		Output:     100 + i*29%251,
+		Reasoning:  10 + i*7%83,
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -20,6 +22,8 @@ type Turn struct {
 	Fork    bool     // continue Session as a new session
 	Args    []string // further options for the host
 	Env     []string // further variables, NAME=VALUE, which win over the driver's
+	// Home and Project are those of the command, for a driver that names them.
+	Home, Project string
 }
 
 // Result is how a turn ended. A host that fails or refuses still has one.
@@ -35,6 +39,25 @@ type Result struct {
 // account, the working folder and the environment, and it ends when ctx does.
 type Command func(ctx context.Context, args ...string) *exec.Cmd
 
+// Prepare leads a host in a throwaway home to the model, with the driver's files and commands.
+func (m *Model) Prepare(ctx context.Context, driver hosts.Driver, command Command, home, project string) error {
+	launch := driver.Launch(hosts.Trial{Model: m.URL, Home: home, Project: project})
+	for name, text := range launch.Files {
+		path := filepath.Join(home, filepath.FromSlash(name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			return err
+		}
+	}
+	for _, args := range launch.Setup {
+		cmd := command(ctx, args...)
+		cmd.Env, cmd.WaitDelay = append(append([]string{}, cmd.Env...), launch.Env...), time.Second
+		if output, err := cmd.CombinedOutput(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+			return fmt.Errorf("%s: %w: %s", cmd, err, bytes.TrimSpace(output))
+		}
+	}
+	return nil
+}
+
 // Run plays a turn against the model and waits for the host to exit. The host
 // inherits no environment: it gets that of the command, the driver and the turn.
 func (m *Model) Run(ctx context.Context, driver hosts.Driver, command Command, turn Turn) (Result, error) {
@@ -48,7 +71,13 @@ func (m *Model) Run(ctx context.Context, driver hosts.Driver, command Command, t
 	if turn.Script != nil {
 		prompt = turn.Script.Prompt(turn.Text)
 	}
-	launch := driver.Launch(hosts.Trial{Model: m.URL, Session: turn.Session, Fork: turn.Fork, Args: turn.Args})
+	launch := driver.Launch(hosts.Trial{
+		Model: m.URL, Home: turn.Home, Project: turn.Project,
+		Prompt: prompt, Session: turn.Session, Fork: turn.Fork, Args: turn.Args,
+	})
+	if launch.PromptInArgs {
+		prompt = ""
+	}
 
 	var stdout, stderr bytes.Buffer
 	cmd := command(ctx, launch.Args...)
