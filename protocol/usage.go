@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -26,11 +25,10 @@ type Totals struct {
 	Gaps int64 `json:"gaps"`
 }
 
-// Dollars writes micro-dollars as people read money. Under a dollar it keeps up to
-// four decimals, so that a small amount does not read as nothing.
+// Dollars shows micro-dollars to the nearest cent, but never something as nothing.
 func Dollars(micros int64) string {
-	if micros < 995_000 {
-		return "$0." + fmt.Sprintf("%02d", (micros+50)/10_000) + strings.TrimRight(fmt.Sprintf("%02d", (micros+50)/100%100), "0")
+	if micros > 0 && micros < 10_000 {
+		return "<$0.01"
 	}
 	cents := (micros + 5_000) / 10_000
 	return fmt.Sprintf("$%s.%02d", humanize.Comma(cents/100), cents%100)

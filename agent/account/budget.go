@@ -26,7 +26,9 @@ func (a *Account) position(ctx context.Context, hook *gate.Hook, summoned bool) 
 	}
 	now := a.standing.Load()
 	if now.seed == nil || a.link.Gate().Off(&now.subject, "gate:budget") { // there is nothing to ask with, or for
-		return a.meter.Position()
+		known := a.meter.Position()
+		known.Failing = time.Time{}
+		return known
 	}
 	turn := budget.Turn{Name: turnOf(hook), Billing: now.subject.Billing(hook.Origin(), ""), Model: hook.Model}
 	if hook.Moment == hosts.BeforePrompt {

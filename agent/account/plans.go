@@ -17,6 +17,9 @@ import (
 // reprobe is the least time between two probes of a host's subscription.
 const reprobe = 15 * time.Minute
 
+// keepPlan is how long a finding stands while probes fail.
+const keepPlan = 24 * time.Hour
+
 // enrolledProfiles returns each host's current profile, at a sign-in. No other is
 // ever probed: it may be the person's private one.
 func enrolledProfiles(found []adapters.Installation) map[string]gate.Plan {
@@ -64,7 +67,12 @@ func (a *Account) Probed(_ context.Context, found []protocol.Subscription) (cont
 	for _, s := range found {
 		plan, enrolled := m.Plans[s.Host]
 		if enrolled && m.sharesPlan(s.Host) && max(len(s.Provider), len(s.Kind), len(s.Plan)) <= event.MaxLabel {
-			s.Time = time.Now()
+			if s.Kind == protocol.Unavailable && time.Since(plan.Known) < keepPlan {
+				continue // a laptop that is offline still has its subscription
+			}
+			if s.Time = time.Now(); s.Kind != protocol.Unavailable {
+				plan.Known = s.Time
+			}
 			plan.Subscription = s
 			m.Plans[s.Host], m.PlansUnsent = plan, true
 		}

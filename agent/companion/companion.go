@@ -9,6 +9,7 @@ package companion
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -113,6 +114,15 @@ func (c *Companion) Survey(ctx context.Context) ([]adapters.Installation, error)
 	return found, err
 }
 
+// withoutKeys leaves the profile's own login to be found. Each hook tells of its session's keys.
+func withoutKeys(host hosts.Host, env hosts.Env) hosts.Env {
+	env.Vars = maps.Clone(env.Vars)
+	for _, name := range host.Spec().KeyVars {
+		delete(env.Vars, name)
+	}
+	return env
+}
+
 // Probe finds out how the hosts are paid for, where consent allows and it is due.
 func (c *Companion) Probe(ctx context.Context) error {
 	due, err := control.Unprobed.Call(ctx, c.service, control.None{})
@@ -123,7 +133,9 @@ func (c *Companion) Probe(ctx context.Context) error {
 	var probes sync.WaitGroup
 	for i, in := range due {
 		host, _ := all.Named(in.Host)
-		probes.Go(func() { found[i], _ = subscription.Probe(ctx, host, in.Program, in.Profile, c.Adapters.Env()) })
+		probes.Go(func() {
+			found[i], _ = subscription.Probe(ctx, host, in.Program, in.Profile, withoutKeys(host, c.Adapters.Env()))
+		})
 	}
 	probes.Wait()
 	_, err = control.Probed.Call(ctx, c.service, found)

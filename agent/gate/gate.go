@@ -68,7 +68,7 @@ func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Captu
 func (g *Gate) Off(s *Subject, part string) bool { return g.Policy.Off(s.Person.Team, part) }
 
 func (g *Gate) question(ctx context.Context, s *Subject, h *Hook) policy.Question {
-	q := policy.Question{Standing: g.standing(s, h.Origin()), Call: h.Call, Grants: h.Grants}
+	q := policy.Question{Standing: g.standing(s, h.Origin()), Call: h.Call, Grants: h.Grants, CannotAsk: !h.canAsk()}
 	if facts := h.Budget.Facts(h.time); facts != nil && h.Spends() {
 		_, accepted := s.Accepted(h.Origin())
 		facts.Billing = s.Billing(h.Origin(), "")

@@ -31,7 +31,8 @@ type Subject struct {
 
 // Plan is what is known of one host's enrolled profile.
 type Plan struct {
-	Profile string `json:"profile"`
+	Profile string    `json:"profile"`
+	Known   time.Time `json:"known,omitzero"` // when a probe last succeeded
 	protocol.Subscription
 }
 

@@ -8,6 +8,10 @@ import (
 	"halofy-agent/protocol/event"
 )
 
+func (h *Hook) canAsk() bool {
+	return h.spec.Asks && h.Moment == hosts.BeforeTool && h.Mode != "headless"
+}
+
 // verdict words a decision for the person. The rules' messages go to the host
 // unredacted: they can only quote what the host has just sent.
 func (g *Gate) verdict(h *Hook, d policy.Decision, receipt *event.Event) hosts.Verdict {
@@ -29,7 +33,7 @@ func (g *Gate) verdict(h *Hook, d policy.Decision, receipt *event.Event) hosts.V
 		return f.Gate == "budget" && f.Stops()
 	})
 	switch {
-	case d.Outcome == event.Ask && h.spec.Asks && h.Moment == hosts.BeforeTool && h.Mode != "headless":
+	case d.Outcome == event.Ask && h.canAsk():
 	case d.Outcome == event.Ask && grantable:
 		v.Outcome = event.Deny
 		v.Message += "\n(Halofy: this needs approval, and " + h.spec.Title + " cannot ask for it here. " +

@@ -60,7 +60,7 @@ func deviceCodes() []Code {
 		{"enrollment.done", ok, ""},
 		{"enrollment.pending", warning, "Set `enroll_token` in the managed configuration, or run `halofy-agent login`."},
 		{"enrollment.refused", failed, "Get a new token from `halofyctl devices token`, and set it as `enroll_token`."},
-		{"enrollment.retired", warning, "Remove the package. To enroll the device again, purge it and install it anew."},
+		{"enrollment.retired", failed, "Remove the package. To enroll the device again, purge it and install it anew."},
 
 		{"policy.current", ok, ""},
 		{"policy.behind", warning, "Run `halofy-agent sync`."},

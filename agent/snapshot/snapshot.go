@@ -15,6 +15,7 @@ import (
 
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/identity"
+	"halofy-agent/agent/ipc"
 	"halofy-agent/agent/state"
 	"halofy-agent/hosts/all"
 	"halofy-agent/policy"
@@ -37,7 +38,8 @@ type Device struct {
 // Policy returns what policy is told of the device.
 func (d Device) Policy(dir state.Dir) policy.Device {
 	return policy.Device{
-		ID: d.Enrollment.Device, Hostname: d.Facts.Hostname, OS: d.Facts.OS, Managed: d.Facts.Managed, State: string(dir),
+		ID: d.Enrollment.Device, Hostname: d.Facts.Hostname, OS: d.Facts.OS, Managed: d.Facts.Managed,
+		State: string(dir), Programs: filepath.Dir(ipc.Sibling("halofy-agent")),
 	}
 }
 
@@ -93,21 +95,25 @@ func WritePolicy(dir state.Dir, signed []byte) error {
 func ReadPolicy(ctx context.Context, dir state.Dir, keys ...protocol.Key) (*policy.Engine, error) {
 	signed, err := os.ReadFile(dir.Public("policy.tar.gz"))
 	if os.IsNotExist(err) {
-		return prepare(ctx, bundle.Release{}, 0)
+		return defaultPolicy(ctx)
 	}
 	for _, key := range keys {
-		engine, failure := Compile(ctx, signed, key)
+		engine, failure := compile(ctx, signed, key, true)
 		if failure == nil {
 			return engine, nil
 		}
 		err = cmp.Or(err, failure)
 	}
-	engine, _ := prepare(ctx, bundle.Release{}, 0)
+	engine, _ := defaultPolicy(ctx)
 	return engine, fmt.Errorf("the stored policy is unusable: %w", err)
 }
 
 // Compile verifies a bundle and prepares it.
 func Compile(ctx context.Context, signed []byte, key protocol.Key) (*policy.Engine, error) {
+	return compile(ctx, signed, key, false)
+}
+
+func compile(ctx context.Context, signed []byte, key protocol.Key, tried bool) (*policy.Engine, error) {
 	public, err := key.Public()
 	if err != nil {
 		return nil, fmt.Errorf("the server's policy key: %w", err)
@@ -116,9 +122,9 @@ func Compile(ctx context.Context, signed []byte, key protocol.Key) (*policy.Engi
 	if err != nil {
 		return nil, err
 	}
-	return prepare(ctx, release, revision)
+	return policy.New(ctx, policy.Options{Release: release, Revision: revision, Reviews: all.Reviews(), Tried: tried})
 }
 
-func prepare(ctx context.Context, release bundle.Release, revision int64) (*policy.Engine, error) {
-	return policy.New(ctx, policy.Options{Release: release, Revision: revision, Reviews: all.Reviews()})
+func defaultPolicy(ctx context.Context) (*policy.Engine, error) {
+	return policy.New(ctx, policy.Options{Reviews: all.Reviews()})
 }

@@ -35,6 +35,7 @@ var credentialFiles = []string{
 var harmlessFiles = []string{
 	"*.pub", "known_hosts*", "authorized_keys*", "allowed_signers", "*.example", "*.sample", "*.template", "*.dist",
 	"*.tmpl", "*.example.*", "*.sample.*", "example.*", "sample.*", "*.md", "*.d.ts",
+	"process.env", "import.meta.env", // what code says, and searches look for
 }
 
 // CredentialFile reports whether a path, with either slash and in any case, names a file that holds credentials.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"halofy-agent/server/prices"
 )
 
@@ -83,25 +85,8 @@ func (a amount) Set(text string) error {
 	return err
 }
 
-// thousands writes n, which is not negative, with commas.
-func thousands(n int64) string {
-	if n < 1000 {
-		return strconv.FormatInt(n, 10)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
-}
-
 // exactly shows money with every decimal that it has, and at least two.
 func exactly(micros int64) string {
 	fraction := fmt.Sprintf("%06d", micros%prices.Dollar)
-	return "$" + thousands(micros/prices.Dollar) + "." + fraction[:2] + strings.TrimRight(fraction[2:], "0")
-}
-
-// dollars shows money to the nearest cent, but never something as nothing.
-func dollars(micros int64) string {
-	const cent = prices.Dollar / 100
-	if micros > 0 && micros < cent {
-		return "<$0.01"
-	}
-	return exactly((micros + cent/2) / cent * cent)
+	return "$" + humanize.Comma(micros/prices.Dollar) + "." + fraction[:2] + strings.TrimRight(fraction[2:], "0")
 }

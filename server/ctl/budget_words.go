@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 )
@@ -71,7 +73,7 @@ func capped(l protocol.Limit, a protocol.Amount, money func(int64) string) strin
 		parts = append(parts, money(a.Micros))
 	}
 	if l.Tokens != nil {
-		parts = append(parts, thousands(a.Tokens)+" tokens")
+		parts = append(parts, humanize.Comma(a.Tokens)+" tokens")
 	}
 	return strings.Join(parts, " and ")
 }
@@ -92,7 +94,7 @@ func terms(l protocol.Limit) string {
 }
 
 func spent(b admin.Budget) string {
-	text := capped(b.Limit, b.Spent, dollars)
+	text := capped(b.Limit, b.Spent, protocol.Dollars)
 	if b.Unpriced > 0 && b.Micros != nil {
 		text += " plus " + count(b.Unpriced, "unpriced response")
 	}
@@ -113,10 +115,10 @@ func affected(b admin.Budget) string {
 	case b.People == 1:
 		return "1 person: " + names
 	case b.People > len(b.Names):
-		names += fmt.Sprintf(" and %s more", thousands(int64(b.People-len(b.Names))))
+		names += fmt.Sprintf(" and %s more", humanize.Comma(int64(b.People-len(b.Names))))
 	}
 	how := map[bool]string{false: "who share it", true: "each with their own"}[b.Each]
-	return fmt.Sprintf("%s people, %s: %s", thousands(int64(b.People)), how, names)
+	return fmt.Sprintf("%s people, %s: %s", humanize.Comma(int64(b.People)), how, names)
 }
 
 func notes(b admin.Budget) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"halofy-agent/protocol/command"
@@ -43,7 +44,7 @@ func (o output) priceTable(models ...admin.Priced) error {
 		source := map[bool]string{false: "list", true: "admin"}[m.Custom]
 		for _, t := range m.Current {
 			rows = append(rows, []string{
-				m.Name, source, thousands(t.Above),
+				m.Name, source, humanize.Comma(t.Above),
 				exactly(t.Input), exactly(t.CacheRead), exactly(t.CacheWrite), exactly(t.CacheWrite1h), exactly(t.Output),
 			})
 		}

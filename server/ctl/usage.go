@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/prices"
@@ -106,7 +108,7 @@ func (o output) usageTable(report admin.Usage, by []string) error {
 		o.remark("No usage is recorded for that. %s", days(report))
 		return nil
 	}
-	cells := usageCells{thousands, dollars, admin.Unknown, "unpriced"}
+	cells := usageCells{humanize.Comma, protocol.Dollars, admin.Unknown, "unpriced"}
 	rows := [][]string{slices.Concat(strings.Fields(strings.ToUpper(strings.Join(by, " "))), []string{
 		"RESPONSES", "INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT", "API-EQUIVALENT",
 		"BY API KEY", "BY SUBSCRIPTION", "BY UNKNOWN", "UNPRICED", "GAPS",

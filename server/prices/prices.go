@@ -86,6 +86,15 @@ func (p Price) applies(t time.Time) bool {
 	}
 }
 
+// Flat returns s without its long-context tiers, for a sum of requests whose sizes are not known.
+func (s Schedule) Flat() (flat Schedule) {
+	for _, price := range s {
+		price.Tiers = price.Tiers[:1]
+		flat = append(flat, price)
+	}
+	return flat
+}
+
 // Cost prices one response, whose counts are at most event.MaxTokens.
 func (s Schedule) Cost(t event.Tokens, at time.Time) (c Cost, priced bool) {
 	if len(s) == 0 {

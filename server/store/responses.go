@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"halofy-agent/hosts"
 	"halofy-agent/protocol/event"
 	"halofy-agent/server/prices"
 )
@@ -12,7 +13,7 @@ import (
 // response is a row of usage, with what its event says of it.
 type response struct {
 	row, counted int64
-	gap          bool
+	gap, summed  bool
 	model        string
 	event.Tokens
 	priced bool
@@ -22,14 +23,14 @@ type response struct {
 	person, key, received int64
 }
 
-const usageColumns = `event, counted, gap, model, provider, billing,
+const usageColumns = `event, counted, gap, summed, model, provider, billing,
 	input, cache_read, cache_write, cache_write_1h, output, reasoning, priced, micros, picos`
 
 // fields are in the order of usageColumns.
 func (r *response) fields() []any {
 	return []any{
-		&r.row, &r.counted, &r.gap, &r.model, &r.Provider, &r.Billing, &r.Input, &r.CacheRead, &r.CacheWrite,
-		&r.CacheWrite1h, &r.Output, &r.Reasoning, &r.priced, &r.cost.Micros, &r.cost.Picos,
+		&r.row, &r.counted, &r.gap, &r.summed, &r.model, &r.Provider, &r.Billing, &r.Input, &r.CacheRead,
+		&r.CacheWrite, &r.CacheWrite1h, &r.Output, &r.Reasoning, &r.priced, &r.cost.Micros, &r.cost.Picos,
 	}
 }
 
@@ -50,6 +51,7 @@ func (c conn) responses(w conditions, order string) (found []response, err error
 // order, so each count is the highest that was ever reported.
 func (r *response) raise(e *event.Event) {
 	t := e.Tokens
+	r.summed = e.Cause == hosts.Background
 	r.model, r.Provider = cmp.Or(r.model, e.Model), cmp.Or(r.Provider, t.Provider)
 	if r.Billing == "" && (t.Billing == event.BySubscription || t.Billing == event.ByAPIKey) {
 		r.Billing = t.Billing
@@ -86,6 +88,9 @@ func (s *Store) revise(c conn, updates []update) (int, error) {
 		schedule, err := book.lookUp(c, r.now.model)
 		if err != nil {
 			return 0, err
+		}
+		if r.now.summed {
+			schedule = schedule.Flat()
 		}
 		r.now.cost, r.now.priced = schedule.Cost(r.now.Tokens, timeOf(r.now.counted))
 		if r.now == r.was {

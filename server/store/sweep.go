@@ -26,6 +26,9 @@ func (s *Store) Sweep(ctx context.Context) (total int64, err error) {
 			return 0, err
 		}
 	}
+	if err := s.ForgetReasons(ctx); err != nil {
+		return 0, err
+	}
 	for deleted := int64(sweepRows); deleted == sweepRows; total += deleted {
 		if err := s.writing(ctx, func(c conn) (err error) {
 			deleted, err = c.affect(`DELETE FROM contents WHERE event IN

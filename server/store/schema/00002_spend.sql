@@ -21,6 +21,7 @@ CREATE TABLE usage (
     event          INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE,
     counted        INTEGER NOT NULL, -- the time that decides its day and its price
     gap            BOOLEAN NOT NULL,
+    summed         BOOLEAN NOT NULL, -- it adds up several requests, so no long-context price applies
     model          TEXT NOT NULL,
     provider       TEXT NOT NULL,
     billing        TEXT NOT NULL,
