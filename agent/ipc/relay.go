@@ -15,7 +15,9 @@ const usage = `halofy-hook passes one hook of an AI coding agent to the Halofy s
 Hosts run it; people use halofy-agent.
 
 Usage:
-  halofy-hook [--entry machine|account] [--home DIR] HOST [EVENT] < PAYLOAD
+  halofy-hook [--id ID] [--entry machine|account] [--home DIR] HOST [EVENT] < PAYLOAD
+
+A plugin gives --id when it repeats an event that the service may have taken.
 
 Example:
   halofy-hook claude-code PreToolUse < payload.json
@@ -58,12 +60,9 @@ func Relay(args []string) (exit int) {
 func parse(args []string) (Place, *Frame) {
 	var place Place
 	frame := new(Frame)
-	for ; len(args) > 1 && (args[0] == "--entry" || args[0] == "--home"); args = args[2:] {
-		if args[0] == "--entry" {
-			frame.Entry = Entry(args[1])
-		} else {
-			place.Home = args[1]
-		}
+	options := map[string]*string{"--id": &frame.ID, "--entry": (*string)(&frame.Entry), "--home": &place.Home}
+	for ; len(args) > 1 && options[args[0]] != nil; args = args[2:] {
+		*options[args[0]] = args[1]
 	}
 	frame.Args = args
 	if frame.Entry == "" && place.Home == "" {
@@ -73,7 +72,9 @@ func parse(args []string) (Place, *Frame) {
 }
 
 func (f *Frame) fill(place Place) {
-	f.ID = strconv.FormatUint(rand.Uint64(), 36) + "-" + strconv.FormatUint(rand.Uint64(), 36)
+	if f.ID == "" {
+		f.ID = strconv.FormatUint(rand.Uint64(), 36) + "-" + strconv.FormatUint(rand.Uint64(), 36)
+	}
 	f.Dir, _ = os.Getwd()
 	f.Parent = os.Getppid()
 	_, err := os.Stat(place.Hold())

@@ -1,0 +1,147 @@
+import * as relayFs from "node:fs";
+import * as relayNet from "node:net";
+import * as relayOs from "node:os";
+
+/**
+ * @typedef {object} RelaySettings
+ * @property {string[]} hook The command that does the same as this relay, more slowly.
+ * @property {string[]} args The end of that command, from the host's name on.
+ * @property {string} entry
+ * @property {string[]} vars The only variables that are passed on.
+ * @property {string[]} keyVars Those of which it is told only that they are set.
+ * @property {string} [socket]
+ * @property {string} [hold]
+ * @property {string[]} [companion]
+ */
+
+/**
+ * @typedef {object} Answer
+ * @property {"warn" | "ask" | "deny"} outcome
+ * @property {string} message
+ * @property {boolean} [stop] End the turn, and send the model nothing more.
+ */
+
+/**
+ * Passes an event to Halofy, with its name as hook_event_name. It resolves to the answer, or to undefined
+ * for silence, and never rejects. Events arrive in the order of the calls, as they were at the call.
+ * @type {(name: string, payload?: object) => Promise<Answer | undefined>}
+ */
+const relay = (() => {
+  const PATIENCE = 5000;
+  const HOOK_PATIENCE = 2 * PATIENCE + 1000; // the hook tries the service, and then the fallback
+  const MAX_PAYLOAD = 32 << 20;
+  const HEADER = 8;
+  const FRAME = "HF\x01h";
+  const REPLY = "HF\x01r";
+
+  /** @param {string} id @param {string} name @param {Buffer} payload */
+  function frame(id, name, payload) {
+    const { args, entry, vars, keyVars, hold } = relaySettings;
+    const env = [
+      ...vars.filter((key) => process.env[key]).map((key) => `${key}=${process.env[key]}`),
+      ...keyVars.filter((key) => process.env[key]).map((key) => `${key}=set`),
+    ];
+    const held = !!hold && relayFs.existsSync(hold.replace(/^~/, () => relayOs.homedir()));
+    const fields = [id, [...args, name].join("\0"), entry, folder(), env.join("\0"), `${process.pid}`, payload, `${held}`];
+    const message = Buffer.allocUnsafe(fields.reduce((size, field) => size + 4 + Buffer.byteLength(field), HEADER));
+    let at = message.writeUInt32BE(message.length - HEADER, message.write(FRAME, "latin1"));
+    for (const field of fields) {
+      at = message.writeUInt32BE(Buffer.byteLength(field), at);
+      at += typeof field === "string" ? message.write(field, at) : field.copy(message, at);
+    }
+    return message;
+  }
+
+  function folder() {
+    try {
+      return process.cwd();
+    } catch {
+      return ""; // it was removed
+    }
+  }
+
+  /** @param {Buffer} message @returns {string[] | undefined} A reply's fields, once all of it is there. */
+  function replyIn(message) {
+    if (message.length < HEADER) return undefined;
+    if (message.toString("latin1", 0, 4) !== REPLY) throw new Error("not a reply");
+    const end = HEADER + message.readUInt32BE(4);
+    if (message.length < end) return undefined;
+    const fields = [];
+    for (let at = HEADER; at < end; ) {
+      const next = at + 4 + message.readUInt32BE(at);
+      fields.push(message.toString("utf8", at + 4, next));
+      at = next;
+    }
+    return fields;
+  }
+
+  /** @param {string} path @param {Buffer} message @returns {Promise<string[]>} */
+  function askService(path, message) {
+    return new Promise((resolve, reject) => {
+      const socket = relayNet.connect(path);
+      const timer = setTimeout(() => socket.destroy(), PATIENCE);
+      let received = Buffer.alloc(0);
+      socket.on("error", reject).on("close", () => (clearTimeout(timer), reject()));
+      socket.on("data", (chunk) => {
+        try {
+          const reply = replyIn((received = Buffer.concat([received, /** @type {Buffer} */ (chunk)])));
+          if (!reply) return;
+          resolve(reply);
+        } catch {} // closing the socket rejects
+        socket.destroy();
+      });
+      socket.write(message);
+    });
+  }
+
+  /**
+   * The hook gets the same id, so that an event which the service took without answering counts once.
+   * @param {string} id @param {string} name @param {Buffer} payload @returns {Promise<string>}
+   */
+  async function askHook(id, name, payload) {
+    const { execFile } = await import("node:child_process");
+    const [program, ...args] = relaySettings.hook;
+    const options = { timeout: HOOK_PATIENCE, windowsHide: true };
+    return new Promise((resolve) => {
+      const hook = execFile(program, ["--id", id, ...args, name], options, (_, stdout) => resolve(stdout));
+      hook.stdin?.on("error", () => {}).end(payload);
+    });
+  }
+
+  /** @param {string[]} command */
+  async function summon([program, ...args]) {
+    const { spawn } = await import("node:child_process");
+    const cwd = program.replace(/[^/\\]*$/, "");
+    spawn(program, args, { cwd, detached: true, stdio: "ignore", windowsHide: true }).on("error", () => {}).unref();
+  }
+
+  /** @param {string} name @param {Buffer} payload @returns {Promise<string>} What the adapter printed. */
+  async function deliver(name, payload) {
+    const { socket, companion } = relaySettings;
+    const id = crypto.randomUUID();
+    const reply = socket && (await askService(socket, frame(id, name, payload)).catch(() => undefined));
+    if (!reply) return askHook(id, name, payload);
+    const [stdout, , , summoned] = reply;
+    if (summoned === "true" && companion) await summon(companion).catch(() => {});
+    return stdout;
+  }
+
+  /** @param {string} name @param {object} [payload] */
+  function encode(name, payload) {
+    try {
+      return Buffer.from(JSON.stringify({ hook_event_name: name, ...payload })).subarray(0, MAX_PAYLOAD);
+    } catch {
+      return Buffer.alloc(0); // the service still learns what it was asked, and that it could not be read
+    }
+  }
+
+  /** @type {Promise<any>} */
+  let last = Promise.resolve();
+  return (name, payload) => {
+    const encoded = encode(name, payload);
+    return (last = last
+      .then(() => deliver(name, encoded))
+      .then((printed) => (printed ? JSON.parse(printed) : undefined))
+      .catch(() => undefined));
+  };
+})();
