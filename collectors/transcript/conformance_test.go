@@ -52,18 +52,18 @@ func (p *profile) readUnreliably(t *rapid.T) []hosts.Record {
 
 var _ = Describe("Every recording of", func() {
 	for _, host := range all.Hosts() {
-		if _, keeps := host.(hosts.Transcriber); keeps {
-			Describe(host.Spec().Name, func() { conforms(host.Spec()) })
+		if host, keeps := host.(hosts.Transcriber); keeps {
+			Describe(host.Spec().Name, func() { conforms(host) })
 		}
 	}
 })
 
-func conforms(spec hosts.Spec) {
+func conforms(host hosts.Transcriber) {
+	spec := host.Spec()
 	var p *profile
 	var recordings []string
 	BeforeEach(func() {
-		Expect(profiles()).To(HaveKey(spec.Name))
-		p, recordings = profiles()[spec.Name](GinkgoT().TempDir(), "s"), nil
+		p, recordings = profileOf(host, GinkgoT().TempDir(), "s"), nil
 		files, _ := filepath.Glob(p.testdata("*/transcript*"))
 		Expect(files).NotTo(BeEmpty())
 		for _, file := range files {
@@ -77,7 +77,7 @@ func conforms(spec hosts.Spec) {
 
 	It("is not found before it is written, nor as another session's", func() {
 		Expect(p.peek()).To(Equal(transcript.Batch{}))
-		write(profiles()[spec.Name](p.session.Profile, "s2").file, recordings[0])
+		write(profileOf(host, p.session.Profile, "s2").file, recordings[0])
 		Expect(p.peek()).To(Equal(transcript.Batch{}))
 		write(p.file, "")
 		Expect(p.peek()).To(HaveField("Found", true))

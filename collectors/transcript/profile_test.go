@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"reflect"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -25,24 +28,20 @@ type profile struct {
 	cursor  json.RawMessage
 }
 
-func claudeProfile(dir, id string) *profile {
+// profileOf learns from the adapter's testdata/transcript.path where a session's
+// file belongs: below the profile, with forward slashes and {session} for its id.
+func profileOf(host hosts.Transcriber, dir, id string) *profile {
+	GinkgoHelper()
+	adapter := path.Base(reflect.TypeOf(host).PkgPath())
+	place := strings.TrimSpace(contentOf(filepath.Join("..", "..", "hosts", adapter, "testdata", "transcript.path")))
 	return &profile{
-		host: claudecode.Host{}, adapter: "claudecode", session: transcript.Session{ID: id, Profile: dir},
-		file: filepath.Join(dir, "projects", "-home-alice-project", id+".jsonl"),
+		host: host, adapter: adapter, session: transcript.Session{ID: id, Profile: dir},
+		file: filepath.Join(dir, strings.ReplaceAll(place, "{session}", id)),
 	}
 }
 
-func codexProfile(dir, id string) *profile {
-	return &profile{
-		host: codex.Host{}, adapter: "codex", session: transcript.Session{ID: id, Profile: dir},
-		file: filepath.Join(dir, "sessions", "2020", "01", "02", "rollout-2020-01-02T09-31-32-"+id+".jsonl"),
-	}
-}
-
-// profiles has an entry for each host that keeps transcripts.
-func profiles() map[string]func(dir, id string) *profile {
-	return map[string]func(dir, id string) *profile{"claude-code": claudeProfile, "codex": codexProfile}
-}
+func claudeProfile(dir, id string) *profile { return profileOf(claudecode.Host{}, dir, id) }
+func codexProfile(dir, id string) *profile  { return profileOf(codex.Host{}, dir, id) }
 
 func (p *profile) testdata(name string) string {
 	return filepath.Join("..", "..", "hosts", p.adapter, "testdata", name+".jsonl")
