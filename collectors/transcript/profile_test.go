@@ -31,17 +31,24 @@ type profile struct {
 // profileOf learns from the adapter's testdata/transcript.path where a session's
 // file belongs: below the profile, with forward slashes and {session} for its id.
 func profileOf(host hosts.Transcriber, dir, id string) *profile {
-	GinkgoHelper()
 	adapter := path.Base(reflect.TypeOf(host).PkgPath())
-	place := strings.TrimSpace(contentOf(filepath.Join("..", "..", "hosts", adapter, "testdata", "transcript.path")))
+	place, err := os.ReadFile(filepath.Join("..", "..", "hosts", adapter, "testdata", "transcript.path"))
+	if err != nil {
+		panic(err) // benchmarks come here too, and have no Gomega
+	}
 	return &profile{
 		host: host, adapter: adapter, session: transcript.Session{ID: id, Profile: dir},
-		file: filepath.Join(dir, strings.ReplaceAll(place, "{session}", id)),
+		file: filepath.Join(dir, strings.ReplaceAll(strings.TrimSpace(string(place)), "{session}", id)),
 	}
 }
 
 func claudeProfile(dir, id string) *profile { return profileOf(claudecode.Host{}, dir, id) }
 func codexProfile(dir, id string) *profile  { return profileOf(codex.Host{}, dir, id) }
+
+// profiles are the two hosts on which the reader itself is tested.
+func profiles() map[string]func(dir, id string) *profile {
+	return map[string]func(dir, id string) *profile{"claude-code": claudeProfile, "codex": codexProfile}
+}
 
 func (p *profile) testdata(name string) string {
 	return filepath.Join("..", "..", "hosts", p.adapter, "testdata", name+".jsonl")
