@@ -4,10 +4,12 @@ package hosts
 // share, such as the folders of package and version managers, is known to
 // collectors/programs.
 type Program struct {
-	Command string // the name on PATH
+	Command string // the name on PATH; empty if only Layouts lead to it
 	Package string // its npm package, if it has one
 	// Editor means that the program is an editor, which is often open with no coding agent at work.
 	Editor bool
+	// NeverRun means that even --version could open a window or start an update. An editor is never run either.
+	NeverRun bool
 	// Layouts are the installations other than from npm, most usual first.
 	Layouts []Layout
 }
@@ -20,7 +22,8 @@ type Layout struct {
 	// Path is how the executable's path ends, with forward slashes and no ".exe".
 	// A * stands for any text within one name, and {version} for the version.
 	Path string
-	// Manifest is a JSON file with a "version", relative to the executable's folder.
+	// Manifest tells the version, and is relative to the executable's folder: a JSON
+	// file with a "version", an application's Info.plist, or else plain text.
 	Manifest string
 }
 
@@ -29,9 +32,11 @@ type Place string
 
 // The places.
 const (
-	InHome         Place = "home"
-	InProfile      Place = "profile"
-	InHomebrew     Place = "homebrew"
-	InExtensions   Place = "extensions" // of VS Code and the editors derived from it
+	InHome       Place = "home"
+	InProfile    Place = "profile"
+	InHomebrew   Place = "homebrew"
+	InExtensions Place = "extensions" // of VS Code and the editors derived from it
+	// InApplications is where applications are installed, for the account or for all:
+	// Applications on macOS, Program Files and AppData on Windows, /usr/share and /opt on Linux.
 	InApplications Place = "applications"
 )
