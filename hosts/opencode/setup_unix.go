@@ -1,0 +1,5 @@
+//go:build unix
+
+package opencode
+
+func planted(...string) error { return nil }
