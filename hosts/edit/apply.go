@@ -115,10 +115,8 @@ func (l *Ledger) carryOut(b *book, r request, s step) error {
 		if err := l.save(b); err != nil {
 			return err
 		}
-		if l.beforeWrite != nil {
-			l.beforeWrite()
-		}
-		if err := s.write(); errors.Is(err, errRaced) {
+		l.beforeWrite()
+		if err := s.write(l.beforeRename); errors.Is(err, errRaced) {
 			b.enter(r, s.path, prior) // what was planned says nothing about the file as it is now
 			return fmt.Errorf("%s: %w", s.path, err)
 		} else if err != nil {

@@ -23,7 +23,8 @@ type syntax interface {
 }
 
 // scaffold is what had to be added around our entries: the table or list at
-// Key or, with Pad, only that white space before its closing bracket.
+// Key or, with Pad, only that white space before its closing bracket. In YAML,
+// Pad is the text that stood for the value at Key while it was empty.
 type scaffold struct {
 	Key []string `json:"key"`
 	Pad string   `json:"pad,omitempty"`
@@ -55,6 +56,10 @@ func parse(name string, format Format, text string) (*document, error) {
 	switch format {
 	case JSON, JSONC:
 		d.syntax = jsonSyntax{comments: format == JSONC}
+	case JSON5:
+		d.syntax = json5Syntax{}
+	case YAML:
+		d.syntax = yamlSyntax{}
 	case TOML:
 		d.syntax = tomlSyntax{}
 	default:
@@ -76,13 +81,14 @@ func parse(name string, format Format, text string) (*document, error) {
 
 func (d *document) get(at path) (any, bool) { return get(map[string]any(d.tree), at) }
 
+const unsafeToEdit = "is written in a way that cannot be edited safely"
+
 // accept takes text as the document if it differs from it only by value at the path.
 func (d *document) accept(text string, at path, value any) error {
 	tree, err := d.syntax.decode(text)
-	got, _ := pruned(map[string]any(tree))
-	want, _ := pruned(put(map[string]any(d.tree), at, value))
-	if err != nil || digest(got) != digest(want) {
-		return d.misfit(at, "is written in a way that cannot be edited safely")
+	want, _ := put(map[string]any(d.tree), at, value).(map[string]any)
+	if err != nil || fingerprint(tree) != fingerprint(want) {
+		return d.misfit(at, unsafeToEdit)
 	}
 	d.text, d.tree = text, tree
 	return nil
@@ -101,16 +107,17 @@ func (d *document) misfit(at path, how string) error {
 
 func (d *document) insert(key []string, value any, element bool) error {
 	at := pathOf(key)
+	_, lenient := d.syntax.(yamlSyntax) // where a key with nothing under it is null
 	for n := 1; n < len(at); n++ {
 		parent, found := d.get(at[:n])
-		if _, ok := parent.(map[string]any); found && !ok {
+		if _, ok := parent.(map[string]any); found && !ok && (parent != nil || !lenient) {
 			return d.misfit(at[:n], "is not a table of settings")
 		}
 	}
 	if element {
 		old, found := d.get(at)
 		list, ok := old.([]any)
-		if found && !ok {
+		if found && !ok && (old != nil || !lenient) {
 			return d.misfit(at, "is not a list")
 		}
 		at = append(at, len(list))
@@ -129,9 +136,10 @@ func (d *document) replace(at path, value any) (string, error) {
 	if s == nil {
 		return "", errScattered
 	}
-	was := d.text[s.value:s.end]
+	from, lead := s.slot(d.text)
+	was := d.text[from:s.end]
 	look := layoutAt(d.text, s.start, strings.Contains(was, "\n"))
-	return was, d.accept(splice(d.text, s.value, s.end, d.syntax.render(value, look)), at, value)
+	return was, d.accept(splice(d.text, from, s.end, lead+d.syntax.render(value, look)), at, value)
 }
 
 // restore puts back text that replace returned.
@@ -140,7 +148,8 @@ func (d *document) restore(at path, was string) error {
 	if s == nil {
 		return d.misfit(at, "cannot be given its earlier value")
 	}
-	text := splice(d.text, s.value, s.end, was)
+	from, _ := s.slot(d.text)
+	text := splice(d.text, from, s.end, was)
 	tree, _ := d.syntax.decode(text) // accept reports a failure
 	return d.accept(text, at, tree.Get(at...))
 }

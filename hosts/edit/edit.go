@@ -5,10 +5,11 @@
 // and no longer names goes away. It promises:
 //
 //   - Only our entries change. Text is spliced, never parsed and printed again, so
-//     comments, line ends and a byte-order mark stay; so do mode and owner.
+//     comments, line ends and a byte-order mark stay; so do mode, owner and
+//     extended attributes.
 //   - Each splice is parsed and compared with what it should mean before anything
 //     is written, and a file is replaced in one step, unless its program wrote it
-//     meanwhile. A file that does not parse is left alone.
+//     meanwhile (see swap.go). A file that does not parse is left alone.
 //   - Removal is the exact inverse of insertion. The ledger therefore holds no copy
 //     of a file: only keys, digests, and the values that had to be overridden.
 //   - The ledger is written before the file, so a crash forgets nothing. If it is
@@ -24,7 +25,9 @@ type Format string
 const (
 	JSON  Format = "json"
 	JSONC Format = "jsonc" // JSON with comments and trailing commas
+	JSON5 Format = "json5"
 	TOML  Format = "toml"
+	YAML  Format = "yaml"
 	Whole Format = "whole" // a file that is ours alone, such as a drop-in or a plugin
 )
 
@@ -41,6 +44,8 @@ type File struct {
 	Content string
 	// Mark is text by which to know an earlier Whole file of ours without the ledger.
 	Mark string
+	// Executable makes a Whole file one that can be run.
+	Executable bool
 }
 
 // Entry is one value of ours in a file.
@@ -49,11 +54,15 @@ type Entry struct {
 	// Value is made of map[string]any, []any, strings, integers and booleans.
 	Value any
 	// List, if set, makes Value one element of the list at Key; a new one goes last.
-	// An owner has at most one element in a list.
+	// Several entries may share a list. A plain value, such as a name, needs only &List{}.
 	List *List
 	// Adopt says that a value found at Key is ours even if the ledger does not know
-	// the file. Otherwise it is someone else's, and is restored on removal.
+	// the file. Otherwise it is someone else's, and is restored on removal. The same
+	// goes for a plain value found in a list.
 	Adopt bool
+	// IfAbsent leaves any value that Key has, such as the version of a file's format.
+	// If we added it and the file has changed since, it stays: those settings may need it.
+	IfAbsent bool
 }
 
 // List says how to tell our element from the others in a list.
@@ -62,7 +71,8 @@ type List struct {
 	// element has one item; those that someone adds beside it are kept.
 	Inner string `json:"inner,omitempty"`
 	// An item, or without Inner an element, is ours if it is one that we wrote, or
-	// if its Field matches the regular expression Mark.
+	// if its Field, or with no Field the plain value itself, matches the regular
+	// expression Mark.
 	Field string `json:"field,omitempty"`
 	Mark  string `json:"mark,omitempty"`
 	// Vacancy, if set, takes the place of our element where removing it would move

@@ -87,6 +87,10 @@ func hook(event, command string) edit.Entry {
 
 func value(v any, key ...string) edit.Entry { return edit.Entry{Key: key, Value: v} }
 
+func element(v any, key ...string) edit.Entry {
+	return edit.Entry{Key: key, Value: v, List: &edit.List{}}
+}
+
 func beObstacle(cause string) OmegaMatcher {
 	return And(BeAssignableToTypeOf(&edit.Obstacle{}), MatchError(ContainSubstring(cause)))
 }

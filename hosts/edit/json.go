@@ -13,6 +13,8 @@ import (
 // maxDepth is the deepest nesting of brackets in a file with comments. The other parsers have limits of their own.
 const maxDepth = 10000
 
+var errNoSettings = errors.New("it does not hold an object of settings")
+
 type jsonSyntax struct{ comments bool }
 
 func (j jsonSyntax) decode(text string) (Tree, error) {
@@ -21,7 +23,7 @@ func (j jsonSyntax) decode(text string) (Tree, error) {
 	}
 	data := []byte(text + "\n") // a comment needs its line to end
 	if j.comments {
-		if tooDeep(text) {
+		if tooDeep(text, maxDepth) {
 			return nil, fmt.Errorf("it is nested more than %d deep", maxDepth)
 		}
 		// Where this fails, the strict parser below fails too, and its error quotes nothing.
@@ -35,17 +37,17 @@ func (j jsonSyntax) decode(text string) (Tree, error) {
 		return nil, badLine(1 + strings.Count(text[:min(int(syntax.Offset)-1, len(text))], "\n"))
 	}
 	if err != nil || tree == nil {
-		return nil, errors.New("it does not hold an object of settings")
+		return nil, errNoSettings
 	}
 	return tree, nil
 }
 
-func tooDeep(text string) bool {
+func tooDeep(text string, limit int) bool {
 	depth := 0
 	for _, c := range []byte(text) {
 		switch c {
 		case '[', '{':
-			if depth++; depth > maxDepth {
+			if depth++; depth > limit {
 				return true
 			}
 		case ']', '}':
@@ -94,6 +96,10 @@ func (jsonSyntax) render(value any, look layout) string {
 }
 
 func (j jsonSyntax) insert(text string, key []string, value any, element bool) (string, []scaffold) {
+	return insertJSON(j, text, key, value, element)
+}
+
+func insertJSON(j syntax, text string, key []string, value any, element bool) (string, []scaffold) {
 	var built []scaffold
 	if strings.Trim(text, blanks) == "" {
 		text, built = text+"{}"+lineEnd(text), []scaffold{{Key: []string{}}}
@@ -123,6 +129,10 @@ func (j jsonSyntax) remove(text string, at path, tight bool) string {
 }
 
 func (j jsonSyntax) dismantle(text string, s scaffold) (string, bool) {
+	return dismantleJSON(j, text, s)
+}
+
+func dismantleJSON(j syntax, text string, s scaffold) (string, bool) {
 	if strings.Trim(text, blanks) == "" {
 		return text, false
 	}

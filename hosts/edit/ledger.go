@@ -27,12 +27,15 @@ const (
 // goroutines and processes may use the same folder. For reading, a nil Ledger
 // is an empty one.
 type Ledger struct {
-	dir         string
-	beforeWrite func() // lets specs stand in for a crash, or for another writer
+	dir string
+	// These let specs stand in for a crash, or for another writer.
+	beforeWrite, beforeRename func()
 }
 
 // NewLedger returns the ledger kept in dir, which is made when first needed.
-func NewLedger(dir string) *Ledger { return &Ledger{dir: dir} }
+func NewLedger(dir string) *Ledger {
+	return &Ledger{dir: dir, beforeWrite: func() {}, beforeRename: func() {}}
+}
 
 // book is the content of the ledger's file.
 type book struct {

@@ -103,7 +103,7 @@ var _ = Describe("The ledger", func() {
 			var ledgerAtCrash []byte
 			edit.BeforeWrite(d.ledger, func() { ledgerAtCrash, _ = os.ReadFile(d.ledgerPath()) })
 			d.apply(hook("Stop", "new"), value("new", "on"))
-			edit.BeforeWrite(d.ledger, nil)
+			edit.BeforeWrite(d.ledger, func() {})
 
 			Expect(os.WriteFile(d.ledgerPath(), ledgerAtCrash, 0o600)).To(Succeed())
 			if !fileWritten {

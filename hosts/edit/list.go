@@ -13,11 +13,21 @@ type listEditor struct {
 	key     []string
 	mark    *regexp.Regexp
 	digests []string // of the items that we wrote
+	spared  []string // of those that other entries of the owner want in this list
 }
 
 func (d *document) list(key []string, list List, digests ...string) (*listEditor, error) {
 	mark, err := regexp.Compile(list.Mark)
 	return &listEditor{List: list, doc: d, key: key, mark: mark, digests: digests}, err
+}
+
+// spare keeps the editor away from the elements that the other entries want.
+func (l *listEditor) spare(own string, entries []Entry) {
+	for _, entry := range entries {
+		if c := entry.claim(""); c.inList(l.key) && c.Digest != own {
+			l.spared = append(l.spared, c.Digest)
+		}
+	}
 }
 
 // items returns what an element consists of.
@@ -40,8 +50,13 @@ func (l *listEditor) ours(element any) (positions []int, alone bool) {
 	items := l.items(element)
 	for i, item := range items {
 		field, _ := get(item, path{l.Field})
+		if l.Field == "" {
+			field = item
+		}
 		text, _ := field.(string)
-		if l.Mark != "" && l.mark.MatchString(text) || slices.Contains(l.digests, digest(item)) {
+		sum := digest(item)
+		known := l.Mark != "" && l.mark.MatchString(text) || slices.Contains(l.digests, sum)
+		if known && !slices.Contains(l.spared, sum) {
 			positions = append(positions, i)
 		}
 	}

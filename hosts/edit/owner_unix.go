@@ -5,8 +5,34 @@ package edit
 import (
 	"io/fs"
 	"os"
+	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
+
+// runnable says that a file's mode tells whether it can be run.
+const runnable = true
+
+// maxAttribute is the most that Linux holds in an extended attribute, or in the list of them.
+const maxAttribute = 64 << 10
+
+// keepAttributes gives f the extended attributes of the file at path, as far as this account
+// may set them. On Linux they include its access list and security label.
+func keepAttributes(f *os.File, path string) {
+	_ = unix.Fremovexattr(int(f.Fd()), "system.posix_acl_access") // the folder's default may grant more
+	buffer := make([]byte, maxAttribute)
+	size, err := unix.Listxattr(path, buffer)
+	if err != nil {
+		return
+	}
+	for name := range strings.SplitSeq(string(buffer[:size]), "\x00") {
+		sealsContent := name == "security.ima" || name == "security.evm"
+		if size, err := unix.Getxattr(path, name, buffer); err == nil && !sealsContent {
+			_ = unix.Fsetxattr(int(f.Fd()), name, buffer[:size], 0)
+		}
+	}
+}
 
 // foreign says whether a file is another account's to write. Root may edit
 // such a file where it lies, but is not led to one by a link.

@@ -22,6 +22,7 @@ type step struct {
 	old  snapshot
 	text string
 	gone bool // the file should not exist
+	runs bool // it should be executable
 	// before and after are the ledger's record of the file. While the file is being
 	// written, the ledger holds both, so that it is right whether or not the write happens.
 	before, after record
@@ -64,7 +65,7 @@ func (b *book) planFile(owner string, file File, wanted bool) (step, error) {
 	if err != nil {
 		return step{}, err
 	}
-	s := step{path: file.Path, old: old, before: b.Files[file.Path]}
+	s := step{path: file.Path, old: old, runs: file.Executable, before: b.Files[file.Path]}
 	s.after = record{Format: file.Format, Shared: file.Shared, Created: s.before.Created || !old.exists()}
 	edit := s.editEntries
 	if file.Format == Whole {

@@ -30,6 +30,10 @@ func (w writer) some(choices ...string) []string {
 func (w writer) space() string {
 	choices := []string{"", "", " ", "\n", "\n  ", "\n\t", " \n\n    "}
 	switch w.format {
+	case edit.JSON5:
+		choices = append(choices, " // a, } \n", "/* 'b ] */", "\u00a0\v")
+	case edit.YAML:
+		choices = []string{"", "", " ", "\n            ", " # a, ]\n            "}
 	case edit.JSONC:
 		choices = append(choices, " // a, } \n", "/* http://b ] */", "\n  // c\n  /* d */ ")
 	case edit.TOML:
@@ -66,8 +70,11 @@ func isList(key string) bool { return key == "Stop" || key == "Start" }
 func (w writer) key(names ...string) string {
 	var parts []string
 	for _, name := range names {
-		if w.format != edit.TOML || strings.Contains(name, " ") || w.pick("", "", "quoted") != "" {
+		if strict := w.format == edit.JSON || w.format == edit.JSONC; strict {
 			name = `"` + name + `"`
+		} else if strings.Contains(name, " ") || w.pick("", "", "quoted") != "" {
+			quote := w.pick(`"`, "'")
+			name = quote + name + quote
 		}
 		parts = append(parts, name)
 	}
@@ -77,6 +84,9 @@ func (w writer) key(names ...string) string {
 func (w writer) member(value string, names ...string) string {
 	if w.format == edit.TOML {
 		return w.key(names...) + w.pick("=", " = ", "\t=  ") + value
+	}
+	if w.format == edit.YAML {
+		return w.key(names...) + w.pick(": ", ":  ") + value
 	}
 	return w.key(names...) + w.pick(":", ": ", " :\n ") + value
 }
@@ -95,6 +105,10 @@ func (w writer) value(key string) string {
 			items = append(items, w.member(w.value(name), name))
 		}
 		return w.brackets("{", items, "}")
+	case w.format == edit.JSON5:
+		return w.pick("true", "null", "-0x1F", "+.5", "5.", "-Infinity", `'it\'s "}'`, "'a\\\n b'", "[[1,], []]", "{é$: 1}")
+	case w.format == edit.YAML:
+		return w.pick("true", "false", "0x1F", "two words", `'it''s # ]'`, `"\" }"`, "[[1], []]", "{ }")
 	case w.format == edit.TOML:
 		return w.pick("true", "false", "0x1F", "nan", "1979-05-27 07:32:00Z", `'#'`, "\"\"\"\n[hooks]\n\"\"\"", "[[1], []]")
 	}
@@ -124,6 +138,31 @@ func (w writer) section(header, rel []string, key string) (lines, later []string
 	return lines, later
 }
 
+// block returns a YAML table in lines.
+func (w writer) block(key, indent string) (text string) {
+	for _, name := range w.some(under(key)...) {
+		inner, eol := indent+w.pick(" ", "  ", "    "), w.pick("\n", "\n", " # why: so\n", "  \n\n")
+		text += w.pick("", "", "# note\n", "\n", indent+"# - x\n") + indent + w.key(name) + ":"
+		switch style := w.pick("lines", "lines", "flow", "null"); {
+		case style == "null":
+			text += w.pick("", " null", "  ~") + eol
+		case style == "flow":
+			text += " " + w.value(name) + eol
+		case isList(name):
+			text, inner = text+eol, w.pick(indent, inner)
+			for _, command := range w.some("theirs", "/ours too") {
+				text += inner + "- hooks:\n" + inner + w.pick("  ", "    ") + "- command: " + command + eol
+			}
+		case under(name) != nil:
+			text += w.pick("", "", " &unused") + eol + w.block(name, inner)
+		default:
+			text += w.pick(" |-\n@hooks:\n\n@# text", " >-\n@- folded", " plain\n@goes on", " 'a\n@b: c'", " http://a#b") + "\n"
+			text = strings.ReplaceAll(text, "@", inner)
+		}
+	}
+	return text
+}
+
 func (w writer) document() string {
 	text := w.pick("", "\n")
 	if w.format == edit.TOML {
@@ -131,6 +170,9 @@ func (w writer) document() string {
 		for _, line := range append(lines, later...) {
 			text += w.pick("", "", "  ", "# note\n", "\n") + line + w.pick("\n", "\n", " # why\n", "  \n\n")
 		}
+		text = strings.TrimSuffix(text+w.pick("", "", "# end\n"), w.pick("", "\n"))
+	} else if w.format == edit.YAML {
+		text += w.pick("", "", "---\n", "# top\n") + w.block("", "")
 		text = strings.TrimSuffix(text+w.pick("", "", "# end\n"), w.pick("", "\n"))
 	} else if w.pick("object", "object", "object", "blank") == "object" {
 		text = w.space() + w.value("") + w.space()
@@ -144,7 +186,7 @@ var _ = DescribeTableSubtree("Any valid file", func(format edit.Format) {
 		return map[string][]edit.Entry{
 			"hooks": {hook("Stop", program), hook("Start", program), value(true, "features", "on")},
 			"trust": {value(program, "hooks", "state", "a.b c", "hash"), value(7_000_000, "features", "level")},
-			"top":   {value("x", "model")},
+			"top":   {value("x", "model"), element("a", "other", "names"), element("b", "other", "names")},
 		}
 	}
 	check := func(property func(w writer, d *desk, original string)) {
@@ -152,7 +194,7 @@ var _ = DescribeTableSubtree("Any valid file", func(format edit.Format) {
 		rapid.Check(GinkgoTB(), func(t *rapid.T) {
 			w := writer{t, format}
 			original := w.document()
-			t.Logf("the file: %q", original)
+			GinkgoWriter.Printf("the file: %q\n", original)
 			_ = os.Remove(d.ledgerPath())
 			d.save(original)
 			property(w, d, original)
@@ -217,5 +259,7 @@ var _ = DescribeTableSubtree("Any valid file", func(format edit.Format) {
 },
 	Entry("in JSON", edit.JSON),
 	Entry("in JSONC", edit.JSONC),
+	Entry("in JSON5", edit.JSON5),
 	Entry("in TOML", edit.TOML),
+	Entry("in YAML", edit.YAML),
 )

@@ -115,6 +115,7 @@ func (f File) Preview() (Preview, error) {
 		if err != nil {
 			return Preview{}, err
 		}
+		list.spare(entry.claim("").Digest, f.Entries)
 		position := Position{Present: list.present()}
 		if err := list.ensure(entry.Value); err != nil {
 			return Preview{}, err

@@ -12,6 +12,18 @@ type claim struct {
 	Digest string   `json:"digest,omitempty"` // of the value that we wrote; in a list, of our item
 	List   *List    `json:"list,omitempty"`
 	Was    string   `json:"was,omitempty"` // the text of the value that was there before ours
+	// Theirs means that the list had this plain value before we wanted it.
+	Theirs bool `json:"theirs,omitempty"`
+	// Beside is set for an IfAbsent entry: the digest of the file's settings before ours came.
+	Beside string `json:"beside,omitempty"`
+}
+
+func (c claim) inList(key []string) bool { return c.List != nil && slices.Equal(c.Key, key) }
+
+// anyones says whether a list's element is a plain value that nothing shows to be ours.
+func (e Entry) anyones() bool {
+	_, isTable := e.Value.(map[string]any)
+	return !isTable && !e.Adopt && e.List.Mark == ""
 }
 
 func (c claim) equal(other claim) bool {
@@ -37,12 +49,15 @@ func (d *document) adopt(owner string, entries []Entry) ([]claim, error) {
 			if err != nil {
 				return nil, err
 			}
-			found, parents = list.present(), len(entry.Key)
+			found, parents = list.present() && !entry.anyones(), len(entry.Key)
 		} else {
 			found, c.Digest = found && entry.Adopt, digest(value)
 		}
 		if !found {
 			continue
+		}
+		if entry.IfAbsent {
+			c.Beside = fingerprint(nil)
 		}
 		claims = append(claims, c)
 		// Who made the tables around it is forgotten. They go if nothing else is in them.
@@ -55,42 +70,72 @@ func (d *document) adopt(owner string, entries []Entry) ([]claim, error) {
 
 // reconcile takes the document from an owner's claims to its entries, and returns the new claims.
 func (d *document) reconcile(owner string, held []claim, entries []Entry) ([]claim, error) {
-	var claims []claim
+	var claims, shared []claim
 	for _, entry := range entries {
-		claims = append(claims, entry.claim(owner))
+		c := entry.claim(owner)
+		if entry.IfAbsent {
+			c.Beside = fingerprint(d.tree)
+			if i := slices.IndexFunc(held, c.equal); i >= 0 {
+				c.Beside = held[i].Beside
+			}
+		}
+		claims = append(claims, c)
 	}
 	for _, old := range held {
-		stays := slices.ContainsFunc(claims, func(c claim) bool {
-			return c.equal(old) || c.List != nil && old.List != nil && slices.Equal(c.Key, old.Key)
-		})
-		if !stays {
+		switch {
+		case slices.ContainsFunc(claims, func(c claim) bool { return c.equal(old) || old.List != nil && c.inList(old.Key) }):
+		case old.Beside != "" && old.Was == "":
+			shared = append(shared, old)
+		default:
 			if err := d.withdraw(old); err != nil {
 				return nil, err
 			}
 		}
 	}
-	for i, entry := range entries {
-		ensure := d.ensureValue
-		if entry.List != nil {
-			ensure = d.ensureElement
-		}
-		if err := ensure(&claims[i], entry.Value, held); err != nil {
-			return nil, err
+	err := d.withdrawUnneeded(shared)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if entries[i].List != nil {
+			err = d.ensureElement(&claims[i], entries[i], entries, held)
+		} else {
+			err = d.ensureValue(&claims[i], entries[i].Value, held)
 		}
 	}
-	return claims, nil
+	return claims, err
 }
 
-func (d *document) ensureElement(c *claim, want any, held []claim) error {
-	digests := []string{c.Digest}
-	for _, old := range held {
-		digests = append(digests, old.Digest)
+// withdrawUnneeded undoes claims on IfAbsent entries, if no setting has come that might rely on them.
+func (d *document) withdrawUnneeded(claims []claim) error {
+	var rest any = map[string]any(d.tree)
+	for _, c := range claims {
+		rest = put(rest, pathOf(c.Key), absent{})
 	}
-	list, err := d.list(c.Key, *c.List, digests...)
+	for _, c := range claims {
+		if now := fingerprint(rest.(map[string]any)); now == c.Beside || now == fingerprint(nil) {
+			if err := d.withdraw(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *document) ensureElement(c *claim, entry Entry, entries []Entry, held []claim) error {
+	var written []string
+	for _, old := range held {
+		if old.inList(c.Key) && !old.Theirs {
+			written = append(written, old.Digest)
+		}
+	}
+	list, err := d.list(c.Key, *c.List, append(written, c.Digest)...)
 	if err != nil {
 		return err
 	}
-	return list.ensure(want)
+	list.spare(c.Digest, entries)
+	if _, _, found := list.locate(entry.Value); found && entry.anyones() && !slices.Contains(written, c.Digest) {
+		c.Theirs, list.spared = true, append(list.spared, c.Digest)
+		return list.evict(-1)
+	}
+	return list.ensure(entry.Value)
 }
 
 func (d *document) ensureValue(c *claim, want any, held []claim) (err error) {
@@ -100,8 +145,14 @@ func (d *document) ensureValue(c *claim, want any, held []claim) (err error) {
 		return d.insert(c.Key, want, false)
 	}
 	if digest(value) != c.Digest {
+		if c.Beside != "" {
+			return nil
+		}
 		// This is someone's latest word, and so the one to restore.
 		if c.Was, err = d.replace(at, want); errors.Is(err, errScattered) {
+			if _, isTable := value.(map[string]any); !isTable {
+				return d.misfit(at, unsafeToEdit)
+			}
 			return d.misfit(at, "is a table where a value belongs")
 		}
 		return err
@@ -109,13 +160,17 @@ func (d *document) ensureValue(c *claim, want any, held []claim) (err error) {
 	if i := slices.IndexFunc(held, c.equal); i >= 0 {
 		c.Was = held[i].Was
 	} else if s := d.syntax.outline(d.text).find(at); s != nil {
-		c.Was = d.text[s.value:s.end] // someone wanted the same, so it stays when we go
+		from, _ := s.slot(d.text)
+		c.Was = d.text[from:s.end] // someone wanted the same, so it stays when we go
 	}
 	return nil
 }
 
 // withdraw undoes a claim. A value that someone has changed since is theirs, and stays.
 func (d *document) withdraw(c claim) error {
+	if c.Theirs {
+		return nil
+	}
 	if c.List != nil {
 		list, err := d.list(c.Key, *c.List, c.Digest)
 		if err != nil {

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const blanks = " \t\r\n"
 
 // span is where a value lies in the text. What is between brackets is edited
-// alike in JSON and in TOML's inline tables and arrays.
+// alike in JSON, in TOML's inline tables and arrays, and in YAML's flow style.
 type span struct {
 	key    path // from the parent; a dotted key has several steps
 	parent *span
@@ -17,6 +18,18 @@ type span struct {
 
 	start, value, end int // of the key, of the value, and after the value
 	comma             int // of the comma that follows, or 0
+
+	// Only in YAML:
+	sign  int  // after the colon or dash that leads to the value, or 0
+	block bool // the value is a table or list in lines, or is left out
+}
+
+// slot returns where the text starts that stands for the value, and what goes before another in its place.
+func (s *span) slot(text string) (from int, lead string) {
+	if s.sign == 0 {
+		return s.value, ""
+	}
+	return s.sign - 1, text[s.sign-1:s.sign] + " "
 }
 
 func (s *span) add(item *span) {
@@ -44,7 +57,7 @@ func (s *span) find(at path) *span {
 
 // inside returns the text between the brackets.
 func (s *span) inside(text string) (string, bool) {
-	if !strings.ContainsRune("[{", rune(text[s.value])) {
+	if s.block || s.value == s.end || !strings.ContainsRune("[{", rune(text[s.value])) {
 		return "", false
 	}
 	return text[s.value+1 : s.end-1], true
@@ -134,13 +147,15 @@ type layout struct {
 func layoutAt(text string, offset int, spread bool) layout {
 	look := layout{spread: spread, eol: lineEnd(text), indent: indentOf(text[lineStart(text, offset):])}
 	for line := range strings.Lines(text) {
-		if look.unit = indentOf(line); look.unit != "" && strings.HasPrefix(line[len(look.unit):], `"`) {
+		if look.unit = indentOf(line); look.unit != "" && strings.IndexFunc(line, startsKey) == len(look.unit) {
 			return look
 		}
 	}
 	look.unit = cmp.Or(look.unit, "  ")
 	return look
 }
+
+func startsKey(c rune) bool { return c == '"' || c == '\'' || unicode.IsLetter(c) }
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 

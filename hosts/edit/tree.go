@@ -87,7 +87,8 @@ func put(parent any, at path, value any) any {
 	return next
 }
 
-// pruned drops keys whose values are empty tables and lists, which in TOML come and go with their contents.
+// pruned drops keys whose values are empty tables and lists, which come and go
+// with their contents in TOML, and turn into null in YAML.
 func pruned(value any) (kept any, empty bool) {
 	switch value := value.(type) {
 	case map[string]any:
@@ -105,7 +106,13 @@ func pruned(value any) (kept any, empty bool) {
 		}
 		return list, len(list) == 0
 	}
-	return value, false
+	return value, value == nil
+}
+
+// fingerprint is equal for files that mean the same.
+func fingerprint(settings map[string]any) string {
+	kept, _ := pruned(settings)
+	return digest(kept)
 }
 
 // digest is equal for equal values, whichever format and Go types they come in.

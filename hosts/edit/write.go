@@ -44,30 +44,34 @@ func readOnly(path, resolved string) error {
 }
 
 func (s step) mode() fs.FileMode {
+	mode := fs.FileMode(0o600)
 	switch {
 	case s.old.exists() && (!s.after.Shared || !s.after.Created || public(s.old.info)):
-		return s.old.info.Mode()
+		mode = s.old.info.Mode()
 	case s.after.Shared:
-		return 0o644
+		mode = 0o644
 	}
-	return 0o600
+	if s.runs && runnable {
+		mode |= mode & 0o444 >> 2 // for whoever may read it
+	}
+	return mode
 }
 
-func (s step) write() error {
-	err := s.replace()
+func (s step) write(lastMoment func()) error {
+	err := s.replace(lastMoment)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return readOnly(s.path, s.old.path)
 	}
 	return err
 }
 
-func (s step) replace() error {
+func (s step) replace(lastMoment func()) error {
 	if s.gone {
 		if err := s.unchanged(); err != nil {
 			return err
 		}
-		defer durable.SyncDir(filepath.Dir(s.path))
-		return os.Remove(s.path)
+		lastMoment()
+		return s.discard()
 	}
 	for _, folder := range s.folders {
 		err := os.MkdirAll(folder, 0o700)
@@ -78,17 +82,27 @@ func (s step) replace() error {
 			return err
 		}
 	}
-	return durable.Replace(s.old.path, func(f *os.File) error {
+	err := durable.Replace(s.old.path, func(f *os.File) error {
 		_, err := f.WriteString(s.text)
 		if err == nil && s.old.exists() {
 			err = keepOwner(f, s.old.info)
+			keepAttributes(f, s.old.path)
 		}
 		// The slow sync comes first, so that the rename follows the comparison at once.
 		if err = errors.Join(err, f.Chmod(s.mode()), f.Sync()); err != nil {
 			return err
 		}
-		return s.unchanged()
+		if err := s.unchanged(); err != nil {
+			return err
+		}
+		lastMoment()
+		return s.place(f.Name())
 	})
+	if errors.Is(err, errPlaced) {
+		durable.SyncDir(filepath.Dir(s.old.path))
+		return nil
+	}
+	return err
 }
 
 // unchanged is errRaced unless the file is still as it was when the step was planned.

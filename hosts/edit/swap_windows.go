@@ -1,0 +1,5 @@
+package edit
+
+import "errors"
+
+func exchange(string, string) error { return errors.ErrUnsupported }

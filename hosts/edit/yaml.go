@@ -1,0 +1,202 @@
+package edit
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml"
+)
+
+// Limits on YAML, in which a short text can stand for a vast one.
+const (
+	maxYAMLSize   = 1 << 20
+	maxYAMLDepth  = 500
+	maxYAMLValues = 1 << 19 // with aliases written out
+)
+
+// yamlSyntax adds lines to what is written in lines, and items to what is in
+// brackets. It does not follow aliases: an edit that would show through one, or
+// that needs one changed, fails the document's check and is reported.
+type yamlSyntax struct{}
+
+func (yamlSyntax) decode(text string) (Tree, error) {
+	if err := checkYAML(text); err != nil {
+		return nil, err
+	}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	decoder := yaml.NewDecoder(strings.NewReader(text), yaml.AllowDuplicateMapKey())
+	var value any
+	err := decoder.Decode(&value)
+	if fault, ok := errors.AsType[yaml.Error](err); ok && fault.GetToken() != nil {
+		return nil, badLine(fault.GetToken().Position.Line)
+	}
+	tree, isTable := value.(map[string]any)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF), value != nil && !isTable:
+		return nil, errNoSettings
+	case !errors.Is(decoder.Decode(new(any)), io.EOF):
+		return nil, errors.New("it holds several documents")
+	case spend(value, maxYAMLValues) < 0:
+		return nil, fmt.Errorf("its aliases stand for more than %d values", maxYAMLValues)
+	case tree == nil:
+		return Tree{}, nil
+	}
+	return tree, nil
+}
+
+func checkYAML(text string) error {
+	deep := tooDeep(text, maxYAMLDepth)
+	for line := range strings.Lines(text) {
+		deep = deep || strings.Count(line[:len(line)-len(strings.TrimLeft(line, " -?"))], " ") > 2*maxYAMLDepth
+	}
+	switch {
+	case len(text) > maxYAMLSize:
+		return fmt.Errorf("it is larger than %d MiB", maxYAMLSize>>20)
+	case deep:
+		return fmt.Errorf("it is nested more than %d deep", maxYAMLDepth)
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		return errors.New("it is in another encoding")
+	}
+	return nil
+}
+
+// spend takes one from budget for each value, and gives up below zero.
+func spend(value any, budget int) int {
+	children, _ := value.([]any)
+	if table, ok := value.(map[string]any); ok {
+		children = slices.Collect(maps.Values(table))
+	}
+	for _, child := range children {
+		if budget = spend(child, budget); budget < 0 {
+			break
+		}
+	}
+	return budget - 1
+}
+
+func (yamlSyntax) outline(text string) *span { return scanYAML(text) }
+
+// render writes a value on one line. A word goes without quotes if no edition of YAML gives it a meaning.
+func (y yamlSyntax) render(value any, _ layout) string {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
+	var items []string
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			items = append(items, y.render(key, layout{})+": "+y.render(value[key], layout{}))
+		}
+		return "{" + strings.Join(items, ", ") + "}"
+	case []any:
+		for _, item := range value {
+			items = append(items, y.render(item, layout{}))
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	case string:
+		reserved := []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+		if strings.IndexAny(value, letters) == 0 && strings.Trim(value, letters+"0123456789-") == "" &&
+			!slices.Contains(reserved, strings.ToLower(value)) {
+			return value
+		}
+	}
+	return jsonSyntax{}.render(value, layout{})
+}
+
+// lines writes a table or a list in lines. It has none for any other value, or for an empty one.
+func (y yamlSyntax) lines(value any) (lines []string) {
+	list, _ := value.([]any)
+	for _, item := range list {
+		inner := y.lines(item)
+		if inner == nil {
+			inner = []string{y.render(item, layout{})}
+		}
+		lines = slices.Concat(lines, []string{"- " + inner[0]}, indented(inner[1:], 2))
+	}
+	table, _ := value.(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		head, inner := y.render(key, layout{})+":", y.lines(table[key])
+		if inner == nil {
+			head += " " + y.render(table[key], layout{})
+		}
+		lines = slices.Concat(lines, []string{head}, indented(inner, 2))
+	}
+	return lines
+}
+
+func indented(lines []string, by int) []string {
+	for i := range lines {
+		lines[i] = strings.Repeat(" ", by) + lines[i]
+	}
+	return lines
+}
+
+func (y yamlSyntax) insert(text string, key []string, value any, element bool) (string, []scaffold) {
+	parent, depth := scanYAML(text).descend(pathOf(key))
+	var built []scaffold
+	if element {
+		if value = []any{value}; depth < len(key) {
+			built = append(built, scaffold{Key: key})
+		}
+	}
+	for n := len(key) - 1; n >= depth; n-- {
+		if value = (map[string]any{key[n]: value}); n > depth {
+			built = append(built, scaffold{Key: key[:n]})
+		}
+	}
+	_, bracketed := parent.inside(text)
+	if parent.sign > 0 && len(parent.items) == 0 && !parent.block {
+		// It says [], {} or null, and has to again when it is empty, even if its program has put it in lines.
+		built = append(built, scaffold{Key: key[:depth], Pad: text[parent.sign:parent.end]})
+	}
+	switch {
+	case bracketed:
+		item := y.render(value, layout{})
+		text, _ = parent.appendItem(text, false, func(layout) string { return item[1 : len(item)-1] })
+		return text, built
+	case text == "":
+		return strings.Join(y.lines(value), "\n") + "\n", built
+	case !parent.block && parent.sign > 0:
+		text, parent.end = splice(text, parent.sign, parent.end, ""), parent.sign
+	}
+	at, indent := endOfLine(text, parent.end), column(text, parent.start)+2
+	if len(parent.items) > 0 {
+		indent = column(text, parent.items[0].start)
+	} else if depth == 0 {
+		at, indent = len(trimLineEnd(text)), 0
+	}
+	eol := lineEnd(text)
+	return splice(text, at, at, eol+strings.Join(indented(y.lines(value), indent), eol)), built
+}
+
+func (yamlSyntax) remove(text string, at path, tight bool) string {
+	return cutYAML(text, scanYAML(text).find(at), tight)
+}
+
+func cutYAML(text string, s *span, tight bool) string {
+	switch {
+	case s == nil || s.parent == nil: // it comes from an alias
+		return text
+	case s.parent.block:
+		return cutLine(text, s, 1)
+	}
+	return s.cutItem(text, tight)
+}
+
+func (yamlSyntax) dismantle(text string, built scaffold) (string, bool) {
+	s := scanYAML(text).find(pathOf(built.Key))
+	if s == nil || len(s.items) > 0 {
+		return text, s != nil
+	}
+	inside, bracketed := s.inside(text)
+	switch {
+	case built.Pad != "" && s.block:
+		return splice(text, s.sign, s.end, built.Pad), false
+	case built.Pad == "" && (s.block || bracketed && strings.Trim(inside, blanks) == ""):
+		return cutYAML(text, s, true), false
+	}
+	return text, false
+}
