@@ -48,7 +48,7 @@ func New() *cobra.Command {
 	root.MarkFlagsMutuallyExclusive("home", "machine")
 	root.AddCommand(
 		a.login(), a.logout(), a.consent(), a.pause(), a.resume(), a.install(), a.uninstall(),
-		a.status(), a.usage(), a.explain(), a.grant(), a.sync(), a.doctor(), a.diagnostics(),
+		a.status(), a.usage(), a.explain(), a.grant(), a.sync(), a.doctor(), a.diagnostics(), a.hosts(),
 		a.serviceGroup(), a.invite(), a.resident(), a.hook(),
 	)
 	return root

@@ -16,7 +16,7 @@ import (
 )
 
 func (a *app) doctor() *cobra.Command {
-	var asJSON, fix, bundle bool
+	var asJSON, fix, probe, bundle bool
 	cmd := &cobra.Command{
 		Use:   "doctor [--bundle [FILE]]",
 		Short: "Explain this device, and what to do about anything wrong",
@@ -36,6 +36,9 @@ func (a *app) doctor() *cobra.Command {
 			}
 			facts := a.gather(ctx, true)
 			report := doctorReport{Findings: health.Examine(facts)}
+			if probe {
+				report.Findings = withProbes(report.Findings, a.probeHosts(ctx, facts))
+			}
 			report.OK = !slices.ContainsFunc(report.Findings, func(f protocol.Finding) bool { return f.Status == protocol.Failed })
 			if !asJSON {
 				a.showFindings(report.Findings)
@@ -57,6 +60,7 @@ func (a *app) doctor() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&fix, "fix", false, "first start the service, repair hooks, fetch policy and send what is waiting")
+	cmd.Flags().BoolVar(&probe, "probe", false, "also run each coding agent against a mock model, to see its hooks fire")
 	cmd.Flags().BoolVar(&bundle, "bundle", false, "also write a support archive")
 	return cmd
 }

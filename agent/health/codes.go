@@ -29,6 +29,14 @@ func Codes() []Code {
 	return append(deviceCodes(), accountCodes()...)
 }
 
+// Probed returns what `doctor --probe` found of an account's host.
+func Probed(name, account, host, message string) protocol.Finding {
+	code := declared(accountCodes(), name)
+	return protocol.Finding{
+		Code: code.Name, Status: code.Status, Account: account, Host: host, Message: message, Remedy: code.Remedy,
+	}
+}
+
 func declared(codes []Code, name string) Code {
 	return codes[slices.IndexFunc(codes, func(c Code) bool { return c.Name == name })]
 }
@@ -107,5 +115,10 @@ func accountCodes() []Code {
 		{"hooks.running_silent", warning, "Start a new conversation. If no hook fires, run `halofy-agent doctor --probe`."},
 		{"hooks.other_profile", ok, ""},
 		{"hooks.unreadable", warning, "Update Halofy, or install a reviewed version of the host."},
+
+		{"probe.fired", ok, ""},
+		{"probe.silent", failed, "Run `halofy-agent doctor --fix`. If it stays so, `halofy-agent hosts review HOST` says more."},
+		{"probe.unchecked", unknown, "Check that the service is running, and that the host starts in a terminal."},
+		{"probe.unsupported", unknown, "Start a conversation in it, and run `halofy-agent doctor`."},
 	}
 }

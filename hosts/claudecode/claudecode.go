@@ -50,6 +50,20 @@ func (Host) Spec() hosts.Spec {
 			event.Compaction:   hosts.FromHook,
 			event.SessionEnd:   hosts.FromHook,
 		},
+		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true},
+		Modes: []hosts.Mode{
+			{Name: "interactive", Evidence: hosts.Verified},
+			{Name: "headless", Evidence: hosts.Verified},
+			{Name: "editor", Evidence: hosts.Documented},
+		},
+		Limits: []string{
+			"It runs an action whose hook is missing, crashes or times out.",
+			"An `@file` mention sends the file without a tool call, and a call that fails its own validation fires no hook.",
+			"A background task's notification arrives as a prompt.",
+			"Its own requests, such as for a compaction or a title, are counted only when the session ends.",
+			"With `--no-session-persistence`, only the last reply of each turn is captured, and no usage.",
+			"`claude -p` cannot ask about a tool, and so denies it.",
+		},
 	}
 }
 

@@ -50,5 +50,23 @@ func (Host) Spec() hosts.Spec {
 			event.Compaction:   hosts.FromHook,
 			event.SessionEnd:   hosts.FromHook,
 		},
+		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, Warn: true, Failures: true, Subagents: true},
+		Modes: []hosts.Mode{
+			{Name: "interactive", Evidence: hosts.Verified},
+			{Name: "headless", Evidence: hosts.Verified},
+			{Name: "editor", Evidence: hosts.Documented},
+		},
+		Limits: []string{
+			"It runs an action whose hook is missing, crashes or times out.",
+			"No answer ends a turn at a tool. Once a budget runs out, every tool is denied and the model is told to stop.",
+			"`codex exec` shows neither a warning nor why a prompt was blocked, and exits with 0.",
+			"Text typed into a running command (`write_stdin`) fires no hook: a rule sees `sh`, but not what is typed into it.",
+			"The provider runs web searches, so they are recorded but cannot be denied.",
+			"A code-mode script is not judged or recorded, only its calls. A patch among them that does not apply has no result.",
+			"A compaction has no summary, and the request for a thread's title in the terminal interface is a gap in usage.",
+			"Quitting the terminal interface gives no `session_end`.",
+			"With `--ephemeral`, only the last reply of each turn is captured, with no usage and no failures.",
+			"A thread in the older `legacy` history format has gaps in place of tool results, and may have them for usage.",
+		},
 	}
 }

@@ -22,7 +22,7 @@ type conversation struct {
 // heard notes text from the user's side, where hosts also put notes of their own.
 func (c *conversation) heard(text string) {
 	c.latest = append(c.latest, text)
-	if strings.Contains(text, marker+"[") {
+	if strings.Contains(text, Marker+"[") {
 		c.prompt, c.results = text, nil
 	}
 }
@@ -42,7 +42,8 @@ type move struct {
 	fail  int
 	stall time.Duration
 	bill  int64
-	side  bool
+
+	side, summary bool
 }
 
 // next works out the response from the request alone.
@@ -56,7 +57,7 @@ func (c *conversation) next(drivers []hosts.Driver) (move, error) {
 		if cue != "" && slices.ContainsFunc(c.latest, func(text string) bool { return strings.Contains(text, cue) }) {
 			// The summary replaces the history, so it carries what is left to do.
 			rest, _ := script.after(driver, c.results)
-			return move{texts: []string{rest.Prompt("Summary of the conversation.")}}, nil
+			return move{texts: []string{rest.Prompt("Summary of the conversation.")}, summary: true}, nil
 		}
 	}
 	for _, driver := range drivers {

@@ -130,7 +130,7 @@ func (m *Model) respond(n int, wire api, request gjson.Result, next move) respon
 	}
 	m.update(n, func(e *Exchange) {
 		e.Status, e.ID, e.Model, e.Replies, e.Billed = http.StatusOK, r.id, r.model, r.texts, r.tokens
-		e.Side = next.side
+		e.Side, e.Summary = next.side, next.summary
 	})
 	return r
 }

@@ -25,6 +25,8 @@ type Exchange struct {
 	Billed  event.Tokens `json:"billed"`
 	// Side marks a request that is no step of a turn, such as one for a title.
 	Side bool `json:"side,omitempty"`
+	// Summary marks a request to compact the conversation.
+	Summary bool `json:"summary,omitempty"`
 }
 
 // Exchanges is a model's record, in order of arrival.

@@ -11,8 +11,8 @@ import (
 	"halofy-agent/hosts"
 )
 
-// marker comes before a script's JSON, anywhere in a prompt.
-const marker = "MOCK:"
+// Marker comes before a script's JSON, anywhere in a prompt.
+const Marker = "MOCK:"
 
 // Script is what the model does in one turn, whichever the host. Unless its
 // last step says something, the turn ends with a reply that no other turn has.
@@ -44,7 +44,7 @@ type Step struct {
 
 // Prompt returns text followed by the script. It panics if an Input is not JSON.
 func (s Script) Prompt(text string) string {
-	prompt := bytes.NewBufferString(text + " " + marker)
+	prompt := bytes.NewBufferString(text + " " + Marker)
 	encoder := json.NewEncoder(prompt)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(append(Script{}, s...)); err != nil {
@@ -55,7 +55,7 @@ func (s Script) Prompt(text string) string {
 
 // findScript returns the script in a prompt, or nil if there is none.
 func findScript(prompt string) (Script, error) {
-	_, rest, found := strings.Cut(prompt, marker+"[")
+	_, rest, found := strings.Cut(prompt, Marker+"[")
 	if !found {
 		return nil, nil
 	}
@@ -63,7 +63,7 @@ func findScript(prompt string) (Script, error) {
 	decoder.DisallowUnknownFields()
 	var script Script
 	if err := decoder.Decode(&script); err != nil {
-		return nil, fmt.Errorf("the script after %s is not a JSON array of steps: %w", marker, err)
+		return nil, fmt.Errorf("the script after %s is not a JSON array of steps: %w", Marker, err)
 	}
 	return script, script.validate()
 }
