@@ -159,9 +159,10 @@ export const Halofy = async ({ client, directory }) => {
     async event({ event: { type, properties } }) {
       const session = sessions.get(properties?.sessionID);
       if (type === "session.created") {
-        const { id, parentID } = properties.info;
+        const { id, parentID, title } = properties.info;
+        const source = / \(fork #\d+\)$/.test(title) ? "fork" : "startup"; // only its title gives a fork away
         version = properties.info.version;
-        if (!parentID || sessions.has(parentID)) open(id, sessions.get(parentID), "startup");
+        if (!parentID || sessions.has(parentID)) open(id, sessions.get(parentID), source);
       } else if (session && type === "message.updated") {
         messageUpdated(session, properties.info);
       } else if (session && type === "message.part.updated") {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"halofy-agent/hosts"
+	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
 	"halofy-agent/hosts/plugin"
 )
@@ -40,7 +41,7 @@ func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
 			{Key: []string{"plugin"}, Value: address.String(), List: &edit.List{Mark: `/opencode/halofy\.js$`}},
 		},
 	}
-	return []edit.File{module, settings}, planted(folder, module.Path, settings.Path)
+	return []edit.File{module, settings}, cmp.Or(dialect.Planted(module.Path), dialect.Planted(settings.Path))
 }
 
 // Obstacle is always nil: every level of settings adds plugins, and none can take one away.

@@ -1,14 +1,12 @@
 package opencode
 
 import (
-	"encoding/json"
 	"runtime"
 	"strings"
 	"unicode"
 
 	"github.com/tidwall/gjson"
 
-	"halofy-agent/hosts/codex"
 	"halofy-agent/hosts/dialect"
 	"halofy-agent/protocol/event"
 )
@@ -17,9 +15,8 @@ import (
 func (Host) Describe(tool string, input []byte) event.Call {
 	call := shape(tool).Describe(tool, input)
 	switch {
-	case tool == "apply_patch": // in the format of Codex's tool of that name
-		patch, _ := json.Marshal(map[string]string{"command": gjson.GetBytes(input, "patchText").Str})
-		call.Paths = codex.Host{}.Describe(tool, patch).Paths
+	case tool == "apply_patch":
+		call.Paths = dialect.PatchPaths(gjson.GetBytes(input, "patchText").Str)
 		call.Unreadable = call.Unreadable || len(call.Paths) == 0
 	case tool == "bash" && runtime.GOOS == "windows":
 		call.Dialect = "powershell"

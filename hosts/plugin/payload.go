@@ -32,8 +32,8 @@ func Hook(p dialect.Payload, as string, describe dialect.Describer) (hosts.Hook,
 
 // Record returns a record at h's place in the conversation, with text as its content if there is any.
 func Record(h hosts.Hook, t event.Type, text string) hosts.Record {
-	e := event.Event{Type: t, Session: h.Session, Turn: h.Turn, Agent: h.Agent, Model: h.Model}
-	if text != "" {
+	e := dialect.At(h)
+	if e.Type = t; text != "" {
 		e.Content = &event.Content{Text: text}
 	}
 	return hosts.Record{Event: e}
@@ -52,7 +52,7 @@ func Usage(h hosts.Hook, tokens event.Tokens, native string) hosts.Record {
 
 // Unreported returns the gap for a response whose usage the host does not tell.
 func Unreported(h hosts.Hook) hosts.Record {
-	return hosts.Record{Event: hosts.Unreadable(Record(h, event.Usage, "").Event, event.Usage, "").Event}
+	return hosts.Record{Event: hosts.Unreadable(dialect.At(h), event.Usage, "").Event}
 }
 
 // Counted reports whether each of the named fields of usage is a number.

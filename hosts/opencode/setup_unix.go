@@ -1,5 +1,0 @@
-//go:build unix
-
-package opencode
-
-func planted(...string) error { return nil }
