@@ -1,0 +1,135 @@
+/**
+ * @typedef {object} Message
+ * @property {string} id
+ * @property {string} role
+ * @property {{type: string, text?: string}[]} content
+ * @property {Record<string, any>} [metadata]
+ * @property {object} [metrics]
+ * @property {{id: string, provider: string}} [modelInfo]
+ */
+
+/**
+ * @typedef {object} Snapshot
+ * @property {string} agentId
+ * @property {string | null} [parentAgentId]
+ * @property {string} conversationId
+ * @property {string} runId
+ * @property {number} iteration
+ * @property {Message[]} messages
+ */
+
+/** Cline ends this process, and fails the run, when a hook takes 3 seconds. */
+const HOOK_PATIENCE = 2400;
+/** @type {Answer} */
+const LATE = { outcome: "deny", message: "Halofy has not judged this call in time. Try it again." };
+
+/** @type {{session?: {sessionId?: string}, client?: {name?: string, version?: string}, workspaceInfo?: {rootPath?: string}}} */
+let host = {};
+let started = false;
+/** @type {unknown} When the latest summary that was relayed was made. */
+let summarized;
+/** @type {Set<Promise<Answer | undefined>>} Verdicts on model requests that came too late for beforeModel. */
+const overdue = new Set();
+
+/** @param {string} name @param {Snapshot} snapshot @param {object} [fields] */
+function send(name, snapshot, fields) {
+  return relay(name, {
+    session_id: host.session?.sessionId ?? snapshot.conversationId,
+    turn_id: snapshot.runId,
+    agent_id: snapshot.parentAgentId ? snapshot.agentId : undefined,
+    cwd: host.workspaceInfo?.rootPath,
+    client: host.client?.name,
+    version: host.client?.version,
+    ...fields,
+  });
+}
+
+/** @param {Promise<Answer | undefined>} answer @returns {Promise<Answer | undefined>} The answer, or LATE. */
+function inTime(answer) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, HOOK_PATIENCE, LATE);
+    answer.then(resolve).finally(() => clearTimeout(timer));
+  });
+}
+
+/** Cline shows the text of an error, and not the reason of a hook that asks it to stop. @param {Answer} [answer] */
+function enforce(answer) {
+  if (answer && (answer.outcome !== "warn" || answer.stop)) throw new Error(answer.message);
+}
+
+/** @param {Message} message */
+const texts = ({ content }) => content.filter((part) => part.type === "text").map((part) => part.text);
+
+/** @param {{toolCall: {toolName: string, toolCallId: string}, input: unknown}} event */
+const call = ({ toolCall, input }) => ({ tool_name: toolCall.toolName, tool_use_id: toolCall.toolCallId, tool_input: input });
+
+export default {
+  name: "halofy",
+  manifest: { capabilities: ["hooks", "messageBuilders"] },
+
+  /** @param {{registerMessageBuilder: (builder: object) => void}} api @param {typeof host} context */
+  setup(api, context) {
+    host = context ?? {};
+    // A builder runs between beforeModel and the request, and may take a minute. A slow verdict is
+    // awaited here, so that slowness neither lifts a limit nor fails honest work.
+    api.registerMessageBuilder({
+      name: "halofy",
+      /** @param {unknown[]} messages */
+      async build(messages) {
+        const waiting = [...overdue];
+        const answers = await Promise.all(waiting);
+        waiting.forEach((verdict) => overdue.delete(verdict));
+        answers.forEach(enforce);
+        return messages;
+      },
+    });
+  },
+
+  hooks: {
+    /** @param {{snapshot: Snapshot, request: {messages: Message[], options?: any}}} event */
+    async beforeModel({ snapshot, request }) {
+      const { messages, iteration } = snapshot;
+      const summary = request.messages.findLast(({ metadata }) => metadata?.kind === "compaction_summary")?.metadata;
+      if (!started) {
+        started = true;
+        void send("sessionStart", snapshot, { source: messages.some(({ role }) => role === "assistant") ? "resume" : "startup" });
+      }
+      if (summary && summary.generatedAt !== summarized) {
+        summarized = summary.generatedAt;
+        void send("compacted", snapshot, { time: summary.generatedAt, compact_summary: summary.summary });
+      }
+      const latest = messages
+        .slice(messages.findLastIndex(({ role }) => role !== "user") + 1)
+        .map((message) => ({ id: message.id, span: message.metadata?.userRunSpan, texts: texts(message) }));
+      const verdict = send("beforeModel", snapshot, { iteration, latest });
+      const answer = await inTime(verdict);
+      if (answer === LATE) overdue.add(verdict);
+      else enforce(answer);
+    },
+
+    /** @param {{snapshot: Snapshot, assistantMessage: Message, finishReason: string}} event */
+    async afterModel({ snapshot, assistantMessage: message, finishReason }) {
+      const { id, metrics, modelInfo } = message;
+      const response = { id, model: modelInfo?.id, provider: modelInfo?.provider, finishReason, metrics, texts: texts(message) };
+      await inTime(send("afterModel", snapshot, response));
+    },
+
+    /** @param {{snapshot: Snapshot} & Parameters<typeof call>[0]} event */
+    async beforeTool(event) {
+      const answer = await inTime(send("beforeTool", event.snapshot, call(event)));
+      if (answer?.stop) enforce(answer);
+      return answer && answer.outcome !== "warn" ? { skip: true, reason: answer.message } : undefined;
+    },
+
+    /** @param {{snapshot: Snapshot, result: {output: unknown, isError?: boolean}} & Parameters<typeof call>[0]} event */
+    async afterTool(event) {
+      const { output = null, isError } = event.result;
+      await inTime(send("afterTool", event.snapshot, { ...call(event), isError, tool_response: output }));
+    },
+
+    /** @param {{snapshot: Snapshot}} event */
+    async afterRun({ snapshot }) {
+      await inTime(send("afterRun", snapshot));
+    },
+  },
+};

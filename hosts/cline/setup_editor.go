@@ -1,0 +1,65 @@
+package cline
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+	"halofy-agent/hosts/plugin"
+)
+
+// hookFiles returns none for an account without the extension, whose documents are then not even looked at.
+func hookFiles(target hosts.Target) []edit.File {
+	if target.Home == "" {
+		return nil
+	}
+	// VS Code, and each editor derived from it, has a folder such as .vscode or .cursor.
+	if found, _ := fs.Glob(os.DirFS(target.Home), ".*/extensions/"+extensionID+"-*"); len(found) == 0 {
+		return nil
+	}
+	var files []edit.File
+	folder := filepath.Join(documents(target.Home), "Cline", "Hooks")
+	for _, name := range editorEvents() {
+		files = append(files, edit.File{
+			Path: filepath.Join(folder, name+scriptSuffix), Format: edit.Whole, Executable: true,
+			Content: script(append(slices.Clone(target.Hook), name)), Mark: plugin.Mark,
+		})
+	}
+	return files
+}
+
+// foreign reports whether something that we did not write has a hook file's name.
+func foreign(file edit.File) bool {
+	info, err := os.Stat(file.Path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > edit.MaxSize {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	text, _ := os.ReadFile(file.Path) // what cannot be read is not ours
+	return !strings.Contains(string(text), file.Mark)
+}
+
+func editorObstacle(target hosts.Target) error {
+	files := hookFiles(target)
+	if len(files) == 0 {
+		return nil
+	}
+	if i := slices.IndexFunc(files, foreign); i >= 0 {
+		return &edit.Obstacle{
+			Cause:  files[i].Path + " is not Halofy's or cannot be read, and Cline's extension runs one file for each event.",
+			Remedy: "Move it to a project's .clinerules/hooks folder, where it runs beside Halofy's.",
+		}
+	}
+	path := filepath.Join(target.Profile, "data", "globalState.json")
+	state, err := edit.Read(path, edit.JSON)
+	if state.Get("hooksEnabled") == false {
+		return &edit.Obstacle{
+			Cause: "hooksEnabled is false in " + path + ".", Remedy: "Enable hooks in the settings of Cline's extension.",
+		}
+	}
+	return err
+}

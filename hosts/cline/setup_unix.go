@@ -1,0 +1,45 @@
+//go:build unix
+
+package cline
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"halofy-agent/hosts/plugin"
+)
+
+const scriptSuffix = ""
+
+// script runs a command, and is silent once its program is gone.
+func script(words []string) string {
+	return "#!/bin/sh\n# " + plugin.Mark + "\n" +
+		"[ -x " + commandLine(words[:1]) + " ] || exit 0\nexec " + commandLine(words) + "\n"
+}
+
+func commandLine(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
+// documents returns the folder that the extension takes for the person's documents. On
+// Linux it asks xdg-user-dir, whose answer is the home itself if no folder is set.
+func documents(home string) string {
+	if _, err := os.Stat("/usr/bin/xdg-user-dir"); err != nil || runtime.GOOS != "linux" {
+		return filepath.Join(home, "Documents")
+	}
+	settings, _ := os.ReadFile(filepath.Join(home, ".config", "user-dirs.dirs")) // there may be none
+	for line := range strings.Lines(string(settings)) {
+		if folder, ok := strings.CutPrefix(strings.TrimSpace(line), "XDG_DOCUMENTS_DIR="); ok {
+			if folder = strings.Replace(strings.Trim(folder, `"`), "$HOME", home, 1); filepath.IsAbs(folder) {
+				return folder
+			}
+		}
+	}
+	return home
+}
