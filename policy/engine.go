@@ -44,7 +44,7 @@ type Options struct {
 type Engine struct {
 	release  bundle.Release
 	revision int64
-	reviews  reviewTable // the agent's own rows
+	reviews  reviewTable // the agent's own rows, and the release's approvals
 	defaults *defaults
 
 	base, staged *layer
@@ -60,7 +60,7 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 	}
 	e := &Engine{release: options.Release, revision: options.Revision}
 	var err error
-	if e.reviews, err = agentReviews(options.Reviews); err != nil {
+	if e.reviews, err = agentReviews(slices.Concat(options.Reviews, options.Release.Reviews)); err != nil {
 		return nil, err
 	}
 	if e.defaults, err = newDefaults(); err != nil {

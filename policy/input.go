@@ -124,6 +124,9 @@ func (f *facts) host(o object) {
 		o.text("review", string(row.Status))
 		o.text("review_note", row.Note)
 	}
+	if o.wants("evidence") || o.wants("can") {
+		f.declared(o)
+	}
 }
 
 func (f *facts) tool(o object) {

@@ -15,7 +15,7 @@ import (
 // reviewsKey is where a policy's data holds its rows of the review table.
 const reviewsKey = "reviews"
 
-// reviewTable has the agent's rows first, then those of each layer.
+// reviewTable has the agent's rows first, then the approvals, then those of each layer.
 type reviewTable []reviewRow
 
 type reviewRow struct {
@@ -28,7 +28,7 @@ func agentReviews(reviews []protocol.Review) (reviewTable, error) {
 	for _, review := range reviews {
 		row, err := newReviewRow(review)
 		if err != nil {
-			return nil, fmt.Errorf("the built-in review of %s: %w", review.Host, err)
+			return nil, fmt.Errorf("the review of %s: %w", review.Host, err)
 		}
 		table = append(table, row)
 	}

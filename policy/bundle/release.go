@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+
+	"halofy-agent/protocol"
 )
 
 const everyone = 100 // percent
@@ -22,6 +24,9 @@ type Release struct {
 	// Each is judged by itself, so it can only add objections.
 	Teams    map[string]Layer `json:"teams,omitempty"`
 	Switches []Switch         `json:"switches,omitempty"`
+	// Reviews are the versions that were approved on evidence. In the review table they
+	// come after the agent's own rows and before those of any layer.
+	Reviews []protocol.Review `json:"reviews,omitempty"`
 }
 
 // Layer is one published folder.

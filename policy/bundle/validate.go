@@ -19,6 +19,7 @@ const (
 	MaxReleaseBytes = 2 * MaxBytes
 	MaxTeams        = 200 // that have a layer, and that a Stage names
 	MaxSwitches     = 500
+	MaxReviews      = 5000
 )
 
 var errReleaseTooLarge = fmt.Errorf("the release is over its limit of %d files or %d MiB in all its layers; "+
@@ -29,6 +30,9 @@ func (r Release) Validate() error {
 	if len(r.Teams) > MaxTeams || r.Stage != nil && len(r.Stage.Teams) > MaxTeams || len(r.Switches) > MaxSwitches {
 		return fmt.Errorf("the release is over its limit of %d teams or %d switches; name a team further up instead",
 			MaxTeams, MaxSwitches)
+	}
+	if len(r.Reviews) > MaxReviews {
+		return fmt.Errorf("the release is over its limit of %d approved versions; withdraw some old ones", MaxReviews)
 	}
 	var problems []error
 	files, size := 0, 0

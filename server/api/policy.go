@@ -27,6 +27,8 @@ func (a *API) policyRoutes() (devices, admins routes) {
 		post + "/policy/rollback":   acting(MaxRequest, s.Rollback),
 		post + "/policy/reissue":    acting(MaxRequest, s.Reissue),
 		post + "/policy/rotate-key": actingOn(a.rotateKey),
+		post + "/hosts/approve":     acting(MaxRequest, a.approveVersion),
+		post + "/hosts/withdraw":    acting(MaxRequest, a.withdrawVersion),
 		post + "/switches/off":      a.switching("switch.off", rollout.Off),
 		post + "/switches/on":       a.switching("switch.on", rollout.On),
 	}

@@ -47,6 +47,7 @@ func Command(getenv func(string) string) *cobra.Command {
 		group("claims", "Sign people in without a browser", s.claimsNew()),
 		group("keys", "List and revoke sign-ins", s.keysList(), s.keysRevoke()),
 		group("policy", "Write, test and roll out Rego", slices.Concat(s.policyAuthoring(), s.policyRollout())...),
+		group("hosts", "Approve versions of coding agents", s.hostsApprove(), s.hostsWithdraw(), s.hostsList()),
 		group("events", "Read the archive", s.eventsExport()),
 		group("audit", "See what administrators did, and who signed in", s.auditList()),
 	)
