@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"time"
 
 	"halofy-agent/hosts"
@@ -24,10 +23,11 @@ type answer struct {
 	modified, asked time.Time
 }
 
-// ask returns the version that a program prints, and runs it only if it has changed.
+// ask returns the version that a program prints, and runs it only if that is
+// harmless and it has changed.
 func (f *Finder) ask(ctx context.Context, spec hosts.Spec, env hosts.Env, path string) string {
 	info, err := os.Stat(path)
-	if err != nil {
+	if err != nil || spec.Program.Editor || spec.Program.NeverRun {
 		return ""
 	}
 	f.mu.Lock()
@@ -59,17 +59,11 @@ func printedVersion(ctx context.Context, spec hosts.Spec, env hosts.Env, path st
 	var out head
 	cmd := exec.CommandContext(ctx, path, "--version")
 	cmd.Dir, cmd.Stdout, cmd.WaitDelay = scratch, &out, time.Second
-	for name, value := range env.Vars {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	// A launcher's interpreter is often beside it, and not on a bare PATH.
-	search := filepath.Dir(path)
-	if rest := variable(env, "PATH"); rest != "" {
-		search = rest + string(filepath.ListSeparator) + search
-	}
-	cmd.Env = append(cmd.Env, "HOME="+env.Home, "PATH="+search)
-	if spec.ProfileVar != "" {
-		cmd.Env = append(cmd.Env, spec.ProfileVar+"="+scratch)
+	cmd.Env = env.For(path)
+	for _, name := range []string{spec.ProfileVar, spec.ParentVar} {
+		if name != "" {
+			cmd.Env = append(cmd.Env, name+"="+scratch)
+		}
 	}
 	if _ = cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
 		return ""

@@ -2,8 +2,10 @@ package programs
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"halofy-agent/hosts"
@@ -54,15 +56,13 @@ func shimmed(pkg, script string) string {
 // recognize tells the layout and version of an executable, given with its links followed.
 func recognize(spec hosts.Spec, executable string) (Program, bool) {
 	program := Program{Host: spec.Name, Path: executable}
-	path := strings.TrimSuffix(filepath.ToSlash(executable), ".exe")
+	path := strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(executable), ".exe"), ".cmd")
 	if folder := packageFolder(spec.Program.Package, path); folder != "" {
 		program.Layout, program.Version = managerOf(path), manifestVersion(filepath.Join(folder, "package.json"))
 		return program, true
 	}
 	for _, layout := range spec.Program.Layouts {
-		pattern := strings.NewReplacer(`\*`, `[^/]*`, regexp.QuoteMeta(versionSlot), "("+versionPattern+")").
-			Replace(regexp.QuoteMeta(layout.Path))
-		match := regexp.MustCompile("/" + pattern + "$").FindStringSubmatch(path)
+		match := lies(path, layout.Path)
 		if match == nil {
 			continue
 		}
@@ -74,6 +74,22 @@ func recognize(spec hosts.Spec, executable string) (Program, bool) {
 		return program, true
 	}
 	return program, false
+}
+
+// lies matches the end of a path with that of a layout. The version, if there is one, is second.
+func lies(file, layout string) []string {
+	flags := ""
+	if runtime.GOOS == "windows" {
+		flags = "(?i)"
+	}
+	// Every process is held against every layout, and most differ too plainly to need an expression.
+	name := strings.ReplaceAll(path.Base(layout), versionSlot, "*")
+	if alike, _ := path.Match(strings.ToLower(name), strings.ToLower(path.Base(file))); !alike {
+		return nil
+	}
+	pattern := strings.NewReplacer(`\*`, `[^/]*`, regexp.QuoteMeta(versionSlot), "("+versionPattern+")").
+		Replace(regexp.QuoteMeta(layout))
+	return regexp.MustCompile(flags + "/" + pattern + "$").FindStringSubmatch(file)
 }
 
 // packageFolder returns the folder of the npm package, or of its build for one platform, that path is in.
@@ -96,8 +112,18 @@ func managerOf(path string) string {
 }
 
 func manifestVersion(path string) string {
-	manifest, _ := edit.Read(path, edit.JSON) // unreadable, it has no version
-	version, _ := manifest["version"].(string)
+	var version string // an unreadable manifest has none
+	switch filepath.Ext(path) {
+	case ".json":
+		manifest, _ := edit.Read(path, edit.JSON)
+		version, _ = manifest["version"].(string)
+	case ".plist":
+		manifest, _ := edit.ReadPropertyList(path)
+		version, _ = manifest["CFBundleShortVersionString"].(string)
+	default:
+		text, _ := os.ReadFile(path)
+		version = string(text)
+	}
 	return versionIn(version)
 }
 

@@ -43,6 +43,18 @@ func managers() []manager {
 // places lists where to look, in order of precedence.
 func (f *Finder) places(spec hosts.Spec, env hosts.Env) []place {
 	var places []place
+	if spec.Program.Command != "" {
+		places = f.commandPlaces(spec, env)
+	}
+	for _, layout := range spec.Program.Layouts {
+		for _, folder := range f.folders(layout.Below, spec, env) {
+			places = append(places, place{folder, layout.Path})
+		}
+	}
+	return places
+}
+
+func (f *Finder) commandPlaces(spec hosts.Spec, env hosts.Env) (places []place) {
 	command := spec.Program.Command
 	for _, folder := range filepath.SplitList(variable(env, "PATH")) {
 		places = append(places, place{folder, command})
@@ -55,11 +67,6 @@ func (f *Finder) places(spec hosts.Spec, env hosts.Env) []place {
 	}
 	for _, prefix := range append(f.folders(hosts.InHomebrew, spec, env), f.rooted("/usr")) {
 		places = append(places, place{prefix, "bin/" + command})
-	}
-	for _, layout := range spec.Program.Layouts {
-		for _, folder := range f.folders(layout.Below, spec, env) {
-			places = append(places, place{folder, layout.Path})
-		}
 	}
 	return places
 }
@@ -74,7 +81,15 @@ func (f *Finder) folders(kind hosts.Place, spec hosts.Spec, env hosts.Env) []str
 			f.rooted("/opt/homebrew"), f.rooted("/usr/local"), f.rooted("/home/linuxbrew/.linuxbrew"),
 		}
 	case hosts.InApplications:
-		return []string{filepath.Join(env.Home, "Applications"), f.rooted("/Applications")}
+		if runtime.GOOS == "windows" {
+			local := cmp.Or(variable(env, "LOCALAPPDATA"), filepath.Join(env.Home, "AppData", "Local"))
+			return []string{
+				filepath.Join(local, "Programs"), local, f.rooted(cmp.Or(variable(env, "ProgramFiles"), `C:\Program Files`)),
+			}
+		}
+		return []string{
+			filepath.Join(env.Home, "Applications"), f.rooted("/Applications"), f.rooted("/usr/share"), f.rooted("/opt"),
+		}
 	case hosts.InExtensions:
 		var folders []string
 		for _, editor := range []string{".vscode", ".vscode-insiders", ".vscode-oss", ".cursor", ".windsurf"} {

@@ -48,23 +48,35 @@ func Running(ctx context.Context, specs []hosts.Spec) (map[string]time.Time, err
 		if name, _ := p.NameWithContext(ctx); !plausible(specs, name) || accountOf(ctx, p) != self {
 			continue
 		}
-		files := filesOf(ctx, p)
-		for _, spec := range specs {
-			if _, ok := identify(spec, files); ok {
-				created, _ := p.CreateTimeWithContext(ctx)
-				if oldest, seen := running[spec.Name]; !seen || created < oldest.UnixMilli() {
-					running[spec.Name] = time.UnixMilli(created).UTC()
-				}
+		if host := hostOf(specs, filesOf(ctx, p)); host != "" {
+			created, _ := p.CreateTimeWithContext(ctx)
+			if oldest, seen := running[host]; !seen || created < oldest.UnixMilli() {
+				running[host] = time.UnixMilli(created).UTC()
 			}
 		}
 	}
 	return running, ctx.Err()
 }
 
+// hostOf names the host that a process runs. A known layout outweighs a name: on
+// Windows, Claude Desktop and Claude Code are both claude.exe.
+func hostOf(specs []hosts.Spec, files []string) (host string) {
+	for _, spec := range specs {
+		if program, ok := identify(spec, files); program.Layout != "" {
+			return spec.Name
+		} else if ok {
+			host = spec.Name
+		}
+	}
+	return host
+}
+
 // plausible says whether a process of that name may be a host. Some installers name the executable after its version.
 func plausible(specs []hosts.Spec, name string) bool {
 	return isInterpreter(name) || strings.HasSuffix(name, "MainThread") || strings.IndexAny(name, "0123456789") == 0 ||
-		slices.ContainsFunc(specs, func(spec hosts.Spec) bool { return strings.HasPrefix(name, spec.Program.Command) })
+		slices.ContainsFunc(specs, func(spec hosts.Spec) bool {
+			return spec.Program.Command != "" && strings.HasPrefix(strings.ToLower(name), spec.Program.Command)
+		})
 }
 
 func isInterpreter(name string) bool {

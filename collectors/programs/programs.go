@@ -2,8 +2,9 @@
 //
 // It reads where the files lie rather than running them: a path or a package's
 // manifest tells the version in microseconds, and with no side effect. Only a
-// program in no known layout is asked for its --version. It all happens as the
-// account, never in the machine-wide service.
+// program in no known layout is asked for its --version, and never an editor or
+// another that might open a window. It all happens as the account, never in the
+// machine-wide service.
 //
 // What is particular to a host is data, in hosts.Program. The folders of package
 // and version managers are in places.go.
