@@ -30,7 +30,7 @@ func (Host) Spec() hosts.Spec {
 			Command: "cline",
 			Package: "cline",
 			Layouts: []hosts.Layout{
-				{Name: "npm", Path: "node_modules/@cline/cli-*/bin/cline", Manifest: "../package.json"},
+				{Name: "npm", Below: hosts.InHome, Path: "node_modules/@cline/cli-*/bin/cline", Manifest: "../package.json"},
 			},
 		},
 		ProfileDir: ".cline",

@@ -103,23 +103,19 @@ func response(h *hosts.Hook, p dialect.Payload) error {
 		reply.Native = id
 		h.Records = append(h.Records, reply)
 	}
-	tokens := event.Tokens{
-		Provider:   p.Label("provider"),
-		CacheRead:  metrics.Get("cacheReadTokens").Int(),
-		CacheWrite: metrics.Get("cacheWriteTokens").Int(),
-		Output:     metrics.Get("outputTokens").Int(),
-		Reasoning:  metrics.Get("reasoningTokenCount").Int(),
+	if !metrics.Exists() && p.Label("finishReason") == "error" && len(h.Records) == 0 {
+		return nil // the provider refused the request, which cost nothing
 	}
-	tokens.Input = metrics.Get("inputTokens").Int() - tokens.CacheRead - tokens.CacheWrite
-	switch {
-	case !metrics.Exists() && p.Label("finishReason") == "error" && len(h.Records) == 0: // refused, at no cost
-	case !metrics.Exists():
-		h.Records = append(h.Records, plugin.Unreported(*h))
-	case !hosts.WellFormed(metrics.Raw) || !plugin.Counted(metrics, "inputTokens", "outputTokens") || tokens.Input < 0:
-		h.Records = append(h.Records, plugin.Unreported(*h))
+	spent := dialect.Counts{
+		Input: metrics.Get("inputTokens"), Output: metrics.Get("outputTokens"), Reasoning: metrics.Get("reasoningTokenCount"),
+		CacheRead: metrics.Get("cacheReadTokens"), CacheWrite: metrics.Get("cacheWriteTokens"),
+	}.Record(dialect.At(*h), p.Label("provider"), id)
+	if spent.Event.Tokens != nil && hosts.WellFormed(metrics.Raw) {
+		h.Records = append(h.Records, plugin.Usage(*h, *spent.Event.Tokens, id))
+		return nil
+	}
+	if h.Records = append(h.Records, plugin.Unreported(*h)); metrics.Exists() {
 		return errors.New("the payload has no readable metrics")
-	default:
-		h.Records = append(h.Records, plugin.Usage(*h, tokens, id))
 	}
 	return nil
 }

@@ -23,13 +23,13 @@ const HOOK_PATIENCE = 2400;
 /** @type {Answer} */
 const LATE = { outcome: "deny", message: "Halofy has not judged this call in time. Try it again." };
 
-/** @type {{session?: {sessionId?: string}, client?: {name?: string, version?: string}, workspaceInfo?: {rootPath?: string}}} */
+/** @type {{session?: {sessionId?: string}, client?: {name?: string, version?: string}}} */
 let host = {};
 let started = false;
 /** @type {unknown} When the latest summary that was relayed was made. */
 let summarized;
-/** @type {Set<Promise<Answer | undefined>>} Verdicts on model requests that came too late for beforeModel. */
-const overdue = new Set();
+/** @type {Map<string, Promise<Answer | undefined>>} By agent, the verdict that came too late for its beforeModel. */
+const overdue = new Map();
 
 /** @param {string} name @param {Snapshot} snapshot @param {object} [fields] */
 function send(name, snapshot, fields) {
@@ -37,7 +37,7 @@ function send(name, snapshot, fields) {
     session_id: host.session?.sessionId ?? snapshot.conversationId,
     turn_id: snapshot.runId,
     agent_id: snapshot.parentAgentId ? snapshot.agentId : undefined,
-    cwd: host.workspaceInfo?.rootPath,
+    cwd: process.cwd(),
     client: host.client?.name,
     version: host.client?.version,
     ...fields,
@@ -52,7 +52,10 @@ function inTime(answer) {
   });
 }
 
-/** Cline shows the text of an error, and not the reason of a hook that asks it to stop. @param {Answer} [answer] */
+/**
+ * Cline shows the text of an error, but not the reason of a hook that asks it to stop.
+ * @param {Answer} [answer]
+ */
 function enforce(answer) {
   if (answer && (answer.outcome !== "warn" || answer.stop)) throw new Error(answer.message);
 }
@@ -61,7 +64,9 @@ function enforce(answer) {
 const texts = ({ content }) => content.filter((part) => part.type === "text").map((part) => part.text);
 
 /** @param {{toolCall: {toolName: string, toolCallId: string}, input: unknown}} event */
-const call = ({ toolCall, input }) => ({ tool_name: toolCall.toolName, tool_use_id: toolCall.toolCallId, tool_input: input });
+function call({ toolCall, input }) {
+  return { tool_name: toolCall.toolName, tool_use_id: toolCall.toolCallId, tool_input: input };
+}
 
 export default {
   name: "halofy",
@@ -76,23 +81,21 @@ export default {
       name: "halofy",
       /** @param {unknown[]} messages */
       async build(messages) {
-        const waiting = [...overdue];
-        const answers = await Promise.all(waiting);
-        waiting.forEach((verdict) => overdue.delete(verdict));
-        answers.forEach(enforce);
+        (await Promise.all(overdue.values())).forEach(enforce);
         return messages;
       },
     });
   },
 
   hooks: {
-    /** @param {{snapshot: Snapshot, request: {messages: Message[], options?: any}}} event */
+    /** @param {{snapshot: Snapshot, request: {messages: Message[]}}} event */
     async beforeModel({ snapshot, request }) {
       const { messages, iteration } = snapshot;
       const summary = request.messages.findLast(({ metadata }) => metadata?.kind === "compaction_summary")?.metadata;
       if (!started) {
         started = true;
-        void send("sessionStart", snapshot, { source: messages.some(({ role }) => role === "assistant") ? "resume" : "startup" });
+        const answered = messages.some(({ role }) => role === "assistant");
+        void send("sessionStart", snapshot, { source: answered ? "resume" : "startup" });
       }
       if (summary && summary.generatedAt !== summarized) {
         summarized = summary.generatedAt;
@@ -101,17 +104,18 @@ export default {
       const latest = messages
         .slice(messages.findLastIndex(({ role }) => role !== "user") + 1)
         .map((message) => ({ id: message.id, span: message.metadata?.userRunSpan, texts: texts(message) }));
+      overdue.delete(snapshot.agentId);
       const verdict = send("beforeModel", snapshot, { iteration, latest });
       const answer = await inTime(verdict);
-      if (answer === LATE) overdue.add(verdict);
+      if (answer === LATE) overdue.set(snapshot.agentId, verdict);
       else enforce(answer);
     },
 
     /** @param {{snapshot: Snapshot, assistantMessage: Message, finishReason: string}} event */
     async afterModel({ snapshot, assistantMessage: message, finishReason }) {
       const { id, metrics, modelInfo } = message;
-      const response = { id, model: modelInfo?.id, provider: modelInfo?.provider, finishReason, metrics, texts: texts(message) };
-      await inTime(send("afterModel", snapshot, response));
+      const response = { id, model: modelInfo?.id, provider: modelInfo?.provider, finishReason, metrics };
+      await inTime(send("afterModel", snapshot, { ...response, texts: texts(message) }));
     },
 
     /** @param {{snapshot: Snapshot} & Parameters<typeof call>[0]} event */
@@ -129,6 +133,7 @@ export default {
 
     /** @param {{snapshot: Snapshot}} event */
     async afterRun({ snapshot }) {
+      overdue.delete(snapshot.agentId);
       await inTime(send("afterRun", snapshot));
     },
   },

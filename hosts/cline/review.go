@@ -2,7 +2,6 @@ package cline
 
 import (
 	"bytes"
-	"cmp"
 
 	"github.com/tidwall/gjson"
 
@@ -31,18 +30,20 @@ func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
 	}
 }
 
+// Outcome finds no session, whose id Cline does not print.
 func (reviewDriver) Outcome(stdout []byte) (session, reply string) {
 	for line := range bytes.Lines(stdout) {
 		record := gjson.ParseBytes(line)
-		session = cmp.Or(session, record.Get("sessionId").Str)
 		if record.Get("type").Str == "run_result" {
 			reply = record.Get("text").Str
 		}
 	}
-	return session, reply
+	return "", reply
 }
 
-func (reviewDriver) Signature() hosts.Signature { return hosts.Signature{Tool: "run_commands"} }
+func (reviewDriver) Signature() hosts.Signature {
+	return hosts.Signature{Tool: "run_commands", Summary: "Summarize this session for continuation"}
+}
 
 // Next needs one call for every action.
 func (reviewDriver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {

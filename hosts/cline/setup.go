@@ -18,8 +18,9 @@ func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
 	module := edit.File{
 		Path: pluginPath(target), Format: edit.Whole, Content: plugin.JS(host.Spec(), target, body), Mark: plugin.Mark,
 	}
+	files, err := hookFiles(target)
 	// Someone else's hook file is reported by Obstacle, and keeps nothing else from being installed.
-	return append([]edit.File{module}, slices.DeleteFunc(hookFiles(target), foreign)...), nil
+	return append([]edit.File{module}, slices.DeleteFunc(files, foreign)...), err
 }
 
 // Obstacle finds a switch that is off, or a hook file that is someone else's.

@@ -9,28 +9,30 @@ import (
 	"strings"
 
 	"halofy-agent/hosts"
+	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
 	"halofy-agent/hosts/plugin"
 )
 
 // hookFiles returns none for an account without the extension, whose documents are then not even looked at.
-func hookFiles(target hosts.Target) []edit.File {
-	if target.Home == "" {
-		return nil
-	}
+func hookFiles(target hosts.Target) ([]edit.File, error) {
 	// VS Code, and each editor derived from it, has a folder such as .vscode or .cursor.
 	if found, _ := fs.Glob(os.DirFS(target.Home), ".*/extensions/"+extensionID+"-*"); len(found) == 0 {
-		return nil
+		return nil, nil
 	}
 	var files []edit.File
 	folder := filepath.Join(documents(target.Home), "Cline", "Hooks")
 	for _, name := range editorEvents() {
+		line, err := dialect.Command(target.Hook, name)
+		if err != nil {
+			return nil, err
+		}
 		files = append(files, edit.File{
 			Path: filepath.Join(folder, name+scriptSuffix), Format: edit.Whole, Executable: true,
-			Content: script(append(slices.Clone(target.Hook), name)), Mark: plugin.Mark,
+			Content: script(line), Mark: plugin.Mark,
 		})
 	}
-	return files
+	return files, nil
 }
 
 // foreign reports whether something that we did not write has a hook file's name.
@@ -44,9 +46,9 @@ func foreign(file edit.File) bool {
 }
 
 func editorObstacle(target hosts.Target) error {
-	files := hookFiles(target)
+	files, err := hookFiles(target)
 	if len(files) == 0 {
-		return nil
+		return err
 	}
 	if i := slices.IndexFunc(files, foreign); i >= 0 {
 		return &edit.Obstacle{

@@ -13,18 +13,9 @@ import (
 
 const scriptSuffix = ""
 
-// script runs a command, and is silent once its program is gone.
-func script(words []string) string {
-	return "#!/bin/sh\n# " + plugin.Mark + "\n" +
-		"[ -x " + commandLine(words[:1]) + " ] || exit 0\nexec " + commandLine(words) + "\n"
-}
-
-func commandLine(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
+// script runs a command line, and is silent once its program is gone.
+func script(line string) string {
+	return "#!/bin/sh\n# " + plugin.Mark + "\n" + line + " 2>/dev/null || true\n"
 }
 
 // documents returns the folder that the extension takes for the person's documents. On

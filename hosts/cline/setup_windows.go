@@ -11,26 +11,10 @@ import (
 
 const scriptSuffix = ".ps1"
 
-// script runs a command, and is silent once its program is gone. Windows PowerShell
-// needs the byte-order mark to read the file as UTF-8.
-func script(words []string) string {
-	return "\ufeff# " + plugin.Mark + "\r\n" +
-		"if (Test-Path -LiteralPath " + quote(words[0]) + ") { " + commandLine(words) + " }\r\n"
-}
-
-func commandLine(words []string) string {
-	line := "&"
-	for _, word := range words {
-		line += " " + quote(word)
-	}
-	return line
-}
-
-func quote(word string) string {
-	for _, mark := range "'‘’‚‛" {
-		word = strings.ReplaceAll(word, string(mark), string(mark)+string(mark))
-	}
-	return "'" + word + "'"
+// script runs a command line, and is silent once its program is gone. Windows
+// PowerShell needs the byte-order mark to read the file as UTF-8.
+func script(line string) string {
+	return "\ufeff# " + plugin.Mark + "\r\ntry { " + line + " } catch { }\r\n"
 }
 
 // documents returns the person's documents folder, which OneDrive or a company may have moved.

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"mvdan.cc/sh/v3/syntax"
 
-	"halofy-agent/hosts"
 	"halofy-agent/hosts/dialect"
 	"halofy-agent/protocol/event"
 )
 
 // Describe puts a tool's name and arguments in common terms. Cline forgives a model
-// much: one item for a list, a bare string, another key. So does this.
+// much: one item for a list, a bare string, another key. So does this. The
+// extension passes a list as its JSON text.
 func (Host) Describe(tool string, input []byte) event.Call {
 	call := shape(tool).Describe(tool, input)
 	var arguments gjson.Result
@@ -22,7 +23,7 @@ func (Host) Describe(tool string, input []byte) event.Call {
 	}
 	switch tool {
 	case "run_commands":
-		call.Script = strings.Join(commands(arguments), "\n")
+		call.Script = oneScript(commands(arguments))
 	case "read_files":
 		call.Paths = leaves(arguments, "files", "paths", "file_paths", "path", "file_path", "filePath")
 	case "fetch_web_content":
@@ -66,18 +67,10 @@ func shape(tool string) dialect.Shape {
 	}
 }
 
-// restored undoes the extension's way of passing a list or an object as its JSON text.
-func restored(value gjson.Result) gjson.Result {
-	if text := strings.TrimSpace(value.Str); strings.IndexAny(text, "[{") == 0 && hosts.WellFormed(text) {
-		return gjson.Parse(text)
-	}
-	return value
-}
-
 // leaves returns the strings that lists, and the named keys of objects, lead to.
 func leaves(value gjson.Result, keys ...string) []string {
 	var all []string
-	switch value = restored(value); {
+	switch value = dialect.Unquoted(value); {
 	case value.IsArray():
 		for _, item := range value.Array() {
 			all = append(all, leaves(item, keys...)...)
@@ -95,23 +88,39 @@ func leaves(value gjson.Result, keys ...string) []string {
 // commands returns a line for each command. One that comes with a list of arguments is run without a shell.
 func commands(value gjson.Result) []string {
 	var lines []string
-	switch value = restored(value); {
+	switch value = dialect.Unquoted(value); {
 	case value.IsArray():
 		for _, item := range value.Array() {
 			lines = append(lines, commands(item)...)
 		}
 	case value.IsObject():
-		program, args := value.Get("command"), restored(value.Get("args")).Array()
+		program, args := value.Get("command"), dialect.Unquoted(value.Get("args")).Array()
 		if lines = leaves(program); len(args) > 0 {
-			words := []string{program.Str}
+			words := []string{quote(program.Str)}
 			for _, arg := range args {
-				words = append(words, arg.String())
+				words = append(words, quote(arg.String()))
 			}
-			lines = []string{commandLine(words)}
+			lines = []string{strings.Join(words, " ")}
 		}
 		lines = append(append(lines, commands(value.Get("commands"))...), commands(value.Get("cmd"))...)
 	case value.Str != "":
 		lines = append(lines, value.Str)
 	}
 	return lines
+}
+
+// oneScript gives each of several commands a shell of its own, as Cline does, so that
+// an open quote or a cd in one cannot change how the next is read.
+func oneScript(lines []string) string {
+	if len(lines) > 1 && runtime.GOOS != "windows" {
+		for i, line := range lines {
+			lines[i] = "bash -c " + quote(line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func quote(word string) string {
+	quoted, _ := syntax.Quote(word, syntax.LangBash) // it fails only for a null byte, with which nothing runs
+	return quoted
 }

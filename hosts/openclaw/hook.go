@@ -52,6 +52,8 @@ func meaning(p dialect.Payload) string {
 		return dialect.PostToolUse
 	case name == "after_compaction" && p.Get("compactedCount").Raw != "0":
 		return dialect.PostCompact
+	case name == "agent_end" && p.Get("local").Bool(): // a local run is one turn, and has no session_end
+		return dialect.SessionEnd
 	case name == "agent_end":
 		return dialect.Stop
 	case name == "session_end":

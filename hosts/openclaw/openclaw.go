@@ -50,7 +50,6 @@ func (Host) Spec() hosts.Spec {
 			"The mode interactive is the gateway, and headless is a run with --local.",
 			"A turn cannot be stopped: over a budget, its tools are denied and the next prompt is blocked.",
 			"A warning goes to OpenClaw's log only.",
-			"Only the gateway reports the end of a session.",
 			"A compaction is recorded without its summary, and its token usage is a gap.",
 			"A subagent is recorded as a session of its own.",
 			"Text that is typed into a running process or a terminal is not read as a command.",

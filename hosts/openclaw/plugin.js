@@ -26,13 +26,15 @@ const places = new Map();
 /** @param {Context} context @returns {Place} */
 function locate({ sessionKey, sessionId, runId, workspaceDir, modelId }) {
   const key = sessionKey ?? sessionId;
-  const known = places.get(key);
+  const last = places.get(key);
+  const known = !sessionId || sessionId === last?.session_id ? last : undefined;
   const place = {
     session_id: sessionId ?? known?.session_id ?? sessionKey,
     turn_id: runId ?? known?.turn_id,
     cwd: workspaceDir ?? known?.cwd,
     model: modelId ?? known?.model,
   };
+  if (!runId) return place; // the end of a session may come after its successor has begun
   places.delete(key);
   places.set(key, place);
   if (places.size > MAX_PLACES) places.delete(places.keys().next().value);
@@ -50,7 +52,10 @@ export default {
 
   /** @param {Api} api */
   register(api) {
-    /** @param {string} name @param {Context} context @param {object} [fields] @returns {Promise<string | undefined>} */
+    /**
+     * Relays an event, and resolves to the reason for refusing it, if there is one.
+     * @param {string} name @param {Context} context @param {object} [fields] @returns {Promise<string | undefined>}
+     */
     async function refusal(name, context, fields) {
       const host = { version: api.runtime?.version, local: process.argv.includes("--local") };
       const answer = await relay(name, { ...locate(context), ...host, ...fields });
@@ -59,7 +64,9 @@ export default {
     }
 
     /** @param {string} name @param {(event: any) => object} pick */
-    const observe = (name, pick) => api.on(name, async (event, context) => void (await refusal(name, context, pick(event))));
+    function observe(name, pick) {
+      api.on(name, async (event, context) => void (await refusal(name, context, pick(event))));
+    }
 
     api.on("before_agent_run", async ({ prompt, messages }, context) => {
       // The gateway's own session_start misses local runs, and sessions that it takes up again.
@@ -80,8 +87,9 @@ export default {
     api.on("before_message_write", ({ message }, context) => {
       if (message?.role !== "assistant") return;
       const { provider, model, responseId, timestamp, stopReason, usage, content } = message;
-      const texts = Array.isArray(content) ? content.filter((part) => part.type === "text").map((part) => part.text) : content;
-      void refusal("before_message_write", context, { provider, model, responseId, timestamp, stopReason, usage, texts });
+      const texts = Array.isArray(content) ? content.flatMap((part) => (part.type === "text" ? part.text : [])) : content;
+      const response = { provider, model, responseId, timestamp, stopReason, usage, texts };
+      void refusal("before_message_write", context, response);
     });
 
     observe("after_tool_call", (event) => ({
