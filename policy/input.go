@@ -68,7 +68,7 @@ func (f *facts) describe(doc object) error {
 	doc.text("team", f.Person.Team)
 	doc.texts("teams", func() []string { return lineage(f.Person.Team) })
 	f.folder(doc, "project", f.Project)
-	if f.Person != (Person{}) {
+	if f.Person.Email != "" {
 		doc.nest("person", f.person)
 	}
 	doc.nest("device", f.device)

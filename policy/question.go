@@ -67,7 +67,7 @@ func (s Standing) name() string {
 	return s.Device.ID + "/" + s.Account.Name
 }
 
-// Person is who signed in. It is zero before sign-in.
+// Person is who signed in. It is zero before sign-in, and after signing out only Team stays.
 type Person struct {
 	Email string
 	Team  string

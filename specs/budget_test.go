@@ -12,6 +12,7 @@ import (
 	"github.com/onsi/gomega/types"
 	"github.com/tidwall/gjson"
 
+	"halofy-agent/protocol/event"
 	"halofy-agent/specs/rig"
 )
 
@@ -109,7 +110,13 @@ var _ = Describe("A budget", func() {
 		Expect(s.Prompt("online")).To(beSilent())
 		w.server.Stop()
 		Expect(s.Prompt("offline")).NotTo(block(""))
-		spend(9)
+		spend(4)
+		Expect(s.Prompt("offline")).NotTo(block(""))
+		for range 2 { // neither forgets the rates nor counts the queue twice
+			w.agent("service", "restart")
+		}
+		Expect(s.Prompt("restarted")).NotTo(block(""))
+		spend(5)
 		Expect(s.Prompt("offline, and spent")).To(block(`\$10\.00`))
 	})
 
@@ -120,6 +127,18 @@ var _ = Describe("A budget", func() {
 		spend(2)
 		Expect(s.Prompt("paused")).To(block(`\$2\.00`))
 		Expect(w.archive()).To(ConsistOf("gap excluded", "usage 100 in, 10 out", "usage 100 in, 10 out"))
+	})
+
+	It("holds with transcripts switched off, and refuses a session that keeps none", func() {
+		w.ctl("switches", "off", "collector:transcripts")
+		limit(alice, "2")
+		w.Extra = []string{"CLAUDE_CODE_SKIP_PROMPT_HISTORY=1"}
+		Eventually(func() rig.Result { return w.Session().Prompt("unseen") }).Should(block("keeps its transcript"))
+		w.Extra = nil
+		Expect(s.Prompt("first")).To(beSilent())
+		spend(2)
+		Expect(s.Prompt("second")).To(block(`\$2\.00`))
+		Expect(w.archive(event.Reply)).To(BeEmpty())
 	})
 
 	It("refuses work that declining or signing out would leave unmetered", func() {

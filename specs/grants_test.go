@@ -150,6 +150,13 @@ var _ = Describe("A rollout", func() {
 		Expect(w.Session().Bash("terraform destroy", "")).To(deny("Use the pipeline."))
 	})
 
+	It("of a team's own layer still binds an account that signs out", func() {
+		Expect(w.server.Publish(noCommand("curl"), "--team", "acme/eng")).To(Succeed())
+		Expect(curl()).To(deny("Not here."))
+		w.agent("logout")
+		Expect(curl()).To(deny("Not here."))
+	})
+
 	It("goes on under a new signing key, also for the fallback", func() {
 		w.ctl("policy", "rotate-key")
 		Expect(w.server.Publish(noCommand("curl"))).To(Succeed())

@@ -43,7 +43,7 @@ type Account struct {
 	granting   granting
 	receipts   receipts
 	activity   activity
-	versions   versions
+	lookups    lookups
 	companions companions
 
 	toSend, toRead, toStore signal
@@ -165,6 +165,9 @@ func (a *Account) update(change func(*record) error) error {
 
 // publish puts the record in force, and stores it and its snapshot.
 func (a *Account) publish() error {
+	if m := a.record.signedIn(); m != nil {
+		a.record.Team = m.Person.Team
+	}
 	a.record.setBudget(a.meter.Position())
 	err := a.alignLines()
 	next := &standing{subject: a.record.subject()}

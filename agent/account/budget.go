@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"halofy-agent/agent/budget"
@@ -110,6 +111,18 @@ func (a *Account) keepStoring(ctx context.Context) {
 		_ = a.publish() // likewise
 		a.mu.Unlock()
 	}
+}
+
+// noteUsage counts events that have been queued. During an outage no check would store the result.
+func (a *Account) noteUsage(events []event.Event) {
+	if a.meter.Note(events) {
+		a.toStore.raise()
+	}
+}
+
+// HasGrace reports whether one of the account's limits allows for an outage.
+func (a *Account) HasGrace() bool {
+	return slices.ContainsFunc(a.standing.Load().subject.Budget.Limits, func(b protocol.Balance) bool { return b.Grace > 0 })
 }
 
 func (a *Account) recount() error {

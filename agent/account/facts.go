@@ -43,7 +43,7 @@ func (a *Account) Facts() health.Account {
 		}
 	}
 	facts.Describe(a.activity.peek(), a.link.Gate().Policy.Review)
-	facts.NoteSwitches(a.link.Gate().Policy.Off)
+	facts.NoteSwitches(func(part string) bool { return a.link.Gate().Policy.Off(a.record.Team, part) })
 	return facts
 }
 

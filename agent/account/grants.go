@@ -102,7 +102,7 @@ func (a *Account) Explain(_ context.Context, id string) (control.Explanation, er
 	} else if decision == nil {
 		return control.Explanation{}, fmt.Errorf("this account has no recent decision %q; copy the id from the denial", id)
 	}
-	engine, team := a.link.Gate().Policy, a.standing.Load().subject.Person.Team
+	engine, team := a.link.Gate().Policy, a.standing.Load().subject.Team
 	explanation := control.Explanation{Decision: *decision, Revision: engine.Revision(), Rules: []policy.RuleInfo{}}
 	for i, rule := range decision.Receipt.Rules {
 		info, _ := engine.Rule(team, rule.ID)

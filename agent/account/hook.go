@@ -18,9 +18,7 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 		return ipc.Reply{}
 	}
 	summon := a.companions.summon()
-	if hook.Version == "" {
-		hook.Version = a.runningVersion(ctx, hook, frame.Parent, summon)
-	}
+	hook.Learn(a.lookUp(ctx, hook, frame.Parent, summon))
 	a.date(hook)
 	hook.Budget = a.position(ctx, hook, summon)
 	hook.Reminder = a.reminder(ctx, hook)

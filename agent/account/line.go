@@ -31,7 +31,7 @@ func (a *Account) alignLines() (err error) {
 	for _, l := range a.lines {
 		a.record.NextSeq = max(a.record.NextSeq, l.queue.Stats().NextSeq)
 	}
-	listener := capture.Listener{Sooner: a.toRead.raise, Queued: a.meter.Note}
+	listener := capture.Listener{Sooner: a.toRead.raise, Queued: a.noteUsage}
 	for _, m := range a.record.Members {
 		if l := a.lines[m.Person.ID]; l != nil {
 			l.recorder.SetConsent(m.Consent)

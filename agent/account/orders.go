@@ -41,7 +41,7 @@ func (a *Account) leaveOtherServer(r *record, device string) (changed bool) {
 		}
 	}
 	if r.LastKey != "" && r.Device != device {
-		r.LastKey, changed = "", true
+		r.LastKey, r.Team, changed = "", "", true
 		a.meter.Restore(budget.Position{})
 	}
 	return changed

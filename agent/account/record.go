@@ -32,6 +32,7 @@ type record struct {
 	// The account hears of that person's limits even after they have signed out.
 	LastKey    protocol.Key    `json:"last_key,omitempty"`
 	Device     string          `json:"device,omitempty"`
+	Team       string          `json:"team,omitempty"`
 	Budget     budget.Position `json:"budget,omitzero"`
 	Invitation invitation      `json:"invitation,omitzero"`
 	// NextSeq carries the account's sequence from one person's queue to the next.
@@ -95,7 +96,8 @@ func (r *record) member(match func(*member) bool) *member {
 
 func (r *record) subject() gate.Subject {
 	s := gate.Subject{
-		Account: r.User.Name, Home: r.User.Home, FirstSeen: r.FirstSeen, Budget: r.Budget, Versions: map[string]string{},
+		Account: r.User.Name, Home: r.User.Home, FirstSeen: r.FirstSeen, Team: r.Team, Budget: r.Budget,
+		Versions: map[string]string{},
 	}
 	if m := r.signedIn(); m != nil {
 		s.Person, s.Consent, s.Plans = m.Person, m.Consent, maps.Clone(m.Plans)

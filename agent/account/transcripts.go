@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"halofy-agent/agent/capture"
@@ -44,9 +45,10 @@ func (a *Account) reader() (*capture.Recorder, capture.Source) {
 	if now.recorder == nil || companion == nil {
 		return nil, capture.Source{}
 	}
+	off := func(part string) bool { return a.link.Gate().Off(&now.subject, part) }
 	return now.recorder, capture.Source{
 		Off: func(host string) bool {
-			return a.link.Gate().Off(&now.subject, "collector:transcripts") || a.link.Gate().Off(&now.subject, "adapter:"+host)
+			return off("adapter:"+host) || off("collector:transcripts") && !a.meter.Limited()
 		},
 		Read: func(ctx context.Context, reading capture.Reading) (transcript.Batch, error) {
 			batch, err := control.Read.Call(ctx, companion, reading)
@@ -56,6 +58,9 @@ func (a *Account) reader() (*capture.Recorder, capture.Source) {
 			latest := a.standing.Load()
 			if latest.recorder != now.recorder { // someone else has signed in meanwhile
 				return nil
+			}
+			if off("collector:transcripts") { // it is read only because a budget needs it
+				records = slices.DeleteFunc(records, func(r hosts.Record) bool { return r.Event.Tokens == nil })
 			}
 			a.starts.Mark(from.Session, records)
 			return a.link.Gate().Admit(ctx, &latest.subject, from, records)

@@ -12,6 +12,7 @@ import (
 
 	"halofy-agent/policy"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 )
 
 // Position is the limits that are known, and how they stood. It is stored, and is
@@ -19,8 +20,10 @@ import (
 type Position struct {
 	// Limits has a zero Resets for each limit that has not been checked yet.
 	Limits []protocol.Balance `json:"limits,omitempty"`
-	// Heard is when the server last spoke of them.
-	Heard time.Time `json:"heard,omitzero"`
+	// Through is the sequence number of the last event that was added to them since that check.
+	Through uint64 `json:"through,omitempty"`
+	// Rates prices such events, by model.
+	Rates map[string]protocol.Rate `json:"rates,omitempty"`
 	// Failing is since when checks have failed, or zero.
 	Failing time.Time `json:"failing,omitzero"`
 }
@@ -44,13 +47,56 @@ func (p Position) Facts(now time.Time) *policy.Budget {
 	return facts
 }
 
-// Offline returns p as it stands while the service is down. No check can be made,
-// and since it is not known when that began, grace runs from the last one.
-func (p Position) Offline() Position {
+// Offline returns p as it stands while no check can be made, because the service
+// has been down since a time.
+func (p Position) Offline(since time.Time) Position {
 	if p.Failing.IsZero() {
-		p.Failing = p.Heard
+		p.Failing = since
 	}
 	return p
+}
+
+// plus returns p with the usage that it does not include yet. It is false if it
+// had to guess at something.
+func (p Position) plus(usage map[string]event.Event) (_ Position, exact bool) {
+	through := p.Through
+	p.Limits = slices.Clone(p.Limits)
+	exact = !slices.ContainsFunc(p.Limits, func(b protocol.Balance) bool { return !b.Resets.After(time.Now()) })
+	for _, e := range usage {
+		if e.Seq != 0 && e.Seq <= through { // an event that the disk had no room for has no number
+			continue
+		}
+		t := e.Tokens
+		rate, known := p.Rates[e.Model]
+		if !known {
+			rate = dearest(p.Rates)
+		}
+		exact, p.Through = exact && known, max(p.Through, e.Seq)
+		for i, b := range p.Limits {
+			if !b.APIKeyOnly || t.Billing != event.BySubscription {
+				p.Limits[i].Spent.Tokens += t.Input + t.CacheRead + t.CacheWrite + t.Output
+				p.Limits[i].Spent.Micros += cost(t, rate)
+			}
+		}
+	}
+	return p, exact
+}
+
+func dearest(rates map[string]protocol.Rate) (most protocol.Rate) {
+	for _, r := range rates {
+		most = protocol.Rate{
+			Input: max(most.Input, r.Input), CacheRead: max(most.CacheRead, r.CacheRead),
+			CacheWrite: max(most.CacheWrite, r.CacheWrite), Output: max(most.Output, r.Output),
+		}
+	}
+	return most
+}
+
+// cost is an upper bound, in micro-dollars.
+func cost(t *event.Tokens, r protocol.Rate) int64 {
+	times := func(tokens, rate int64) float64 { return float64(tokens) * float64(rate) }
+	return int64((times(t.Input, r.Input) + times(t.CacheRead, r.CacheRead) +
+		times(t.CacheWrite, r.CacheWrite) + times(t.Output, r.Output) + 999_999) / 1e6)
 }
 
 // Reached reports whether any limit that is enforced has been spent.

@@ -49,7 +49,8 @@ func (a *app) gatherOffline(ctx context.Context, found []adapters.Installation, 
 	}}
 	add := func(s gate.Subject, found []adapters.Installation) {
 		account := health.Account{
-			Name: s.Account, Person: s.Person, Consent: s.Consent.Now(), Budget: s.Budget.Offline(), Installations: found,
+			Name: s.Account, Person: s.Person, Consent: s.Consent.Now(), Installations: found,
+			Budget: s.Budget.Offline(snapshot.Alive(dir)),
 		}
 		heard := map[string]health.Activity{}
 		for host, version := range s.Versions {

@@ -36,6 +36,9 @@ func (a *app) usage() *cobra.Command {
 			return a.asCompanion(ctx, func() error {
 				report, err := control.Usage.Call(ctx, a.service, protocol.UsageQuery{Per: per})
 				if err != nil {
+					if !asJSON {
+						a.showKnownLimits(ctx)
+					}
 					return err
 				} else if asJSON {
 					return command.JSON(a.cmd.OutOrStdout(), report)
@@ -78,6 +81,15 @@ func (a *app) showUsage(r protocol.UsageReport) error {
 		a.say("\n%s", describeBalance(b))
 	}
 	return nil
+}
+
+// showKnownLimits says what the device knows without the server.
+func (a *app) showKnownLimits(ctx context.Context) {
+	for _, b := range a.gather(ctx, false).Accounts[0].Budget.Limits {
+		if b.Resets.After(time.Now()) {
+			a.say("As far as this device knows: %s", describeBalance(b))
+		}
+	}
 }
 
 func describeBalance(b protocol.Balance) string {

@@ -90,13 +90,12 @@ func read(_ context.Context, c *Companion, r capture.Reading) (control.Batch, er
 	return control.Batch(batch), err
 }
 
-func identify(ctx context.Context, _ *Companion, p control.Process) (string, error) {
+func identify(ctx context.Context, _ *Companion, p control.Process) (hosts.Run, error) {
 	host, known := all.Named(p.Host)
 	if !known {
-		return "", nil
+		return hosts.Run{}, nil
 	}
-	program, _ := programs.Identify(ctx, host.Spec(), p.PID)
-	return program.Version, nil
+	return programs.Describe(ctx, host, p.PID, p.Env), nil
 }
 
 // Survey finds the account's hosts, and tells the service. It returns them even

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"halofy-agent/collectors/transcript"
+	"halofy-agent/hosts"
 	"halofy-agent/policy"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
@@ -43,8 +44,9 @@ type Change struct {
 
 // Process is a process that ran a host's hook.
 type Process struct {
-	Host string `json:"host"`
-	PID  int    `json:"pid"`
+	Host string    `json:"host"`
+	PID  int       `json:"pid"`
+	Env  hosts.Env `json:"env"`
 }
 
 // Batch is a transcript.Batch from a companion, which is not taken on trust.

@@ -11,6 +11,7 @@ import (
 	"halofy-agent/agent/config"
 	"halofy-agent/agent/consent"
 	"halofy-agent/agent/health"
+	"halofy-agent/hosts"
 	"halofy-agent/protocol"
 )
 
@@ -63,6 +64,6 @@ const (
 const (
 	// Read returns what is new in a transcript.
 	Read Method[capture.Reading, Batch] = "read"
-	// Identify returns the version of the host that a process belongs to, or "".
-	Identify Method[Process, string] = "identify"
+	// Identify describes the run of a host that a process belongs to.
+	Identify Method[Process, hosts.Run] = "identify"
 )

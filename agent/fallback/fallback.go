@@ -47,11 +47,10 @@ func decide(ctx context.Context, place ipc.Place, device snapshot.Device, frame 
 	if hook == nil || engine == nil {
 		return ipc.Reply{}, nil
 	}
-	if host, _ := all.Named(hook.Host()); hook.Version == "" && hook.Gated() {
-		program, _ := programs.Identify(ctx, host.Spec(), frame.Parent)
-		hook.Version = program.Version
+	if host, _ := all.Named(hook.Host()); hook.Gated() && (hook.Version == "" || len(subject.Budget.Limits) > 0) {
+		hook.Learn(programs.Describe(ctx, host, frame.Parent, hook.Env()))
 	}
-	hook.Budget = subject.Budget.Offline()
+	hook.Budget = subject.Budget.Offline(snapshot.Alive(dir))
 	g := gate.New(engine, detect.New(), device.Policy(dir))
 	g.Offline = true
 	return g.Pass(ctx, &subject, hook)

@@ -65,14 +65,14 @@ func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Captu
 }
 
 // Off reports whether an administrator has switched a part of the agent off for s.
-func (g *Gate) Off(s *Subject, part string) bool { return g.Policy.Off(s.Person.Team, part) }
+func (g *Gate) Off(s *Subject, part string) bool { return g.Policy.Off(s.Team, part) }
 
 func (g *Gate) question(ctx context.Context, s *Subject, h *Hook) policy.Question {
 	q := policy.Question{Standing: g.standing(s, h.Origin()), Call: h.Call, Grants: h.Grants, CannotAsk: !h.canAsk()}
 	if facts := h.Budget.Facts(h.time); facts != nil && h.Spends() {
 		_, accepted := s.Accepted(h.Origin())
 		facts.Billing = s.Billing(h.Origin(), "")
-		facts.Metered = accepted && s.Consent.Now().Covers(h.Host(), event.TokenUsage) &&
+		facts.Metered = accepted && !h.Ephemeral && s.Consent.Now().Covers(h.Host(), event.TokenUsage) &&
 			!slices.Contains(g.Policy.Decide(ctx, q).Withhold, event.TokenUsage)
 		q.Budget, q.Moment = facts, "result"
 	}
@@ -92,7 +92,7 @@ func (g *Gate) Admit(ctx context.Context, s *Subject, from Origin, records []hos
 func (g *Gate) standing(s *Subject, from Origin) policy.Standing {
 	now := s.Consent.Now()
 	return policy.Standing{
-		Person: policy.Person{Email: s.Person.Email, Team: s.Person.Team, Role: s.Person.Role},
+		Person: policy.Person{Email: s.Person.Email, Team: s.Team, Role: s.Person.Role},
 		Device: g.device,
 		Account: policy.Account{
 			Name: s.Account, Home: s.Home, FirstSeen: s.FirstSeen,

@@ -29,6 +29,7 @@ type Hook struct {
 
 	host    hosts.Host
 	spec    hosts.Spec
+	env     hosts.Env
 	profile string
 	id      string
 	held    bool
@@ -83,7 +84,7 @@ func Decode(frame *ipc.Frame, s *Subject) *Hook {
 	}
 	return &Hook{
 		Hook: decoded, Drift: err,
-		host: host, spec: spec, profile: profile, id: frame.ID, held: frame.Held, time: time.Now(),
+		host: host, spec: spec, env: env, profile: profile, id: frame.ID, held: frame.Held, time: time.Now(),
 		echo: Echo{Entry: frame.Entry, Sum: crc64.Checksum(frame.Payload, crc64.MakeTable(crc64.ECMA))},
 	}
 }
@@ -103,6 +104,14 @@ func (h *Hook) Host() string { return h.spec.Name }
 // Gated reports whether policy judges the hook.
 func (h *Hook) Gated() bool {
 	return h.Moment == hosts.Starting || h.Moment == hosts.BeforePrompt || h.Moment == hosts.BeforeTool
+}
+
+// Env is the part of the host's environment that the hook passed on.
+func (h *Hook) Env() hosts.Env { return h.env }
+
+// Learn fills in what the payload did not tell.
+func (h *Hook) Learn(run hosts.Run) {
+	h.Version, h.Mode, h.Ephemeral = cmp.Or(h.Version, run.Version), cmp.Or(h.Mode, run.Mode), h.Ephemeral || run.Ephemeral
 }
 
 // Spends reports whether the hook is at a point where a budget can stop the work.

@@ -16,7 +16,8 @@ type Subject struct {
 	FirstSeen time.Time       `json:"first_seen"`
 	Person    protocol.Person `json:"person,omitzero"`
 	Consent   consent.History `json:"consent,omitempty"`
-	// Budget outlasts a sign-in, so that signing out is no way around it.
+	// Team and Budget outlast a sign-in, so that signing out is no way around either.
+	Team   string          `json:"team,omitempty"`
 	Budget budget.Position `json:"budget,omitzero"`
 	// Versions has each host's installed version, for hooks that do not tell theirs.
 	Versions map[string]string `json:"versions,omitempty"`

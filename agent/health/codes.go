@@ -73,7 +73,8 @@ func deviceCodes() []Code {
 		{"policy.current", ok, ""},
 		{"policy.behind", warning, "Run `halofy-agent sync`."},
 		{"policy.ahead", warning, "The server catches up by itself; if it does not, run `halofyctl policy reissue --above REVISION`."},
-		{"policy.rejected", failed, "Publish a corrected policy. The last good one stays in force meanwhile."},
+		{"policy.rejected", failed, "Publish a corrected policy; the last good one stays meanwhile. " +
+			"If the server was restored with an older signing key, run `halofy-agent login`."},
 	}
 }
 

@@ -148,12 +148,12 @@ func (a Account) Bystander() bool {
 }
 
 // NoteSwitches fills in Off.
-func (a *Account) NoteSwitches(off func(team, name string) bool) {
+func (a *Account) NoteSwitches(off func(part string) bool) {
 	parts := []string{"gate:host", "gate:consent", "gate:budget", "gate:tool", "collector:transcripts", "collector:subscriptions"}
 	for _, host := range all.Names() {
 		parts = append(parts, "adapter:"+host)
 	}
-	a.Off = slices.DeleteFunc(parts, func(part string) bool { return !off(a.Person.Team, part) })
+	a.Off = slices.DeleteFunc(parts, func(part string) bool { return !off(part) })
 }
 
 // Text returns an error as Facts keep it.

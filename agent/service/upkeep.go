@@ -10,6 +10,8 @@ import (
 	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/ipc"
 	"halofy-agent/agent/rest"
+	"halofy-agent/agent/snapshot"
+	"halofy-agent/agent/state"
 )
 
 const (
@@ -32,8 +34,11 @@ func (s *Service) keepUp(ctx context.Context) {
 		}
 		s.link.Reload()
 		s.tendMachine(ctx)
-		if tick%upkeep == 0 {
-			for _, a := range s.accounts.All() {
+		for _, a := range s.accounts.All() {
+			if a.HasGrace() { // which would run from now, if the service went down
+				snapshot.MarkAlive(state.Dir(s.place.State()))
+			}
+			if tick%upkeep == 0 {
 				a.Upkeep()
 			}
 		}

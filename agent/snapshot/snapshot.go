@@ -53,6 +53,18 @@ func ReadDevice(dir state.Dir) (Device, error) {
 	return state.Read[Device](dir.Public("device.json"))
 }
 
+// MarkAlive notes that the service is running now.
+func MarkAlive(dir state.Dir) { _ = os.Chtimes(dir.Public("device.json"), time.Time{}, time.Now()) }
+
+// Alive returns when the service was last known to be running.
+func Alive(dir state.Dir) time.Time {
+	info, err := os.Stat(dir.Public("device.json"))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
 // WriteSubject stores an account's part, for that account alone to read.
 func WriteSubject(dir state.Dir, user identity.User, s *gate.Subject) error {
 	path := subjectPath(dir, user.ID)

@@ -53,7 +53,7 @@ func budgetRows(b admin.Budget) [][]string {
 	}
 	add("Reserved", "%s now; each turn holds %s while it runs",
 		capped(b.Limit, b.Reserved, exactly), capped(b.Limit, b.Reserve, exactly))
-	add("At the limit", "prompts are refused, and a turn that is under way stops at its next tool call")
+	add("At the limit", "prompts are refused, and so are the tool calls of a turn that is under way")
 	if b.Grace > 0 {
 		add("In an outage", "work goes on for %s; then prompts are refused until the server answers", span(b.Grace))
 	} else {

@@ -142,6 +142,15 @@ var _ = DescribeTableSubtree("A managed device with two accounts", func(host str
 			To(Equal(fmt.Sprintf("[%d,%d,%d,%d]", billed.Input, billed.CacheRead, billed.CacheWrite, billed.Output)))
 	})
 
+	It("refuses under a limit a session that would keep no transcript, and tells a script from a person", func() {
+		Expect(f.Ctl("budget", "set", "acme", "100")).Error().NotTo(HaveOccurred())
+		mustRun(alice, "halofy-agent sync")
+		_, _ = alice.Turn(f.model, host, review.Turn{Text: "Unseen.", Args: []string{sw.noTranscript}})
+		Expect(f.model.Exchanges()).To(BeEmpty())
+		session := playTurn(alice, f.model, host, review.Turn{Text: "Seen."}).Session
+		Expect(f.archive(alice, session, event.Prompt)).To(ConsistOf(HaveField("Mode", "headless")))
+	})
+
 	It("repairs its hooks", func() {
 		before, err := os.ReadFile(sw.machineFile)
 		Expect(err).NotTo(HaveOccurred())

@@ -30,7 +30,8 @@ deny contains {"id": "budget-unmetered", "message": message} if {
 
 	message := concat(" ", [
 		_name(limit), "applies to you, but your usage here is not being counted.",
-		"To fix that, run `halofy-agent login` in a terminal and agree to share usage.",
+		"Run `halofy-agent login` in a terminal and agree to share usage,",
+		"and start the coding agent so that it keeps its transcript.",
 	])
 }
 

@@ -58,6 +58,7 @@ _agent_verbs := {"login", "logout", "pause", "resume", "install", "uninstall", "
 _changes_agent(argv, _) if {
 	some i in words.subcommands(argv)
 	argv[i] in _agent_verbs
+	array.slice(argv, i, i + 2) != ["grant", "list"]
 }
 
 _changes_agent(argv, unresolved) if {
@@ -70,7 +71,7 @@ _changes_agent(argv, true) if _subcommand_unknown(words.without(argv, {"--home"}
 
 _administers(argv, unresolved) if {
 	some i in words.subcommands(argv)
-	argv[i] in {"policy", "switches", "grants", "budget", "claims"}
+	argv[i] in {"policy", "switches", "grants", "budget", "claims", "prices", "hosts"}
 	_acts(words.from(argv, i), unresolved)
 }
 
