@@ -119,7 +119,7 @@ func (in *standIn) answer(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 		return ipc.Reply{}
 	}
 	if in.hear(hook) {
-		hook.Budget = budget.Position{Heard: time.Now(), Limits: []protocol.Balance{{
+		hook.Budget = budget.Position{Limits: []protocol.Balance{{
 			Limit: protocol.Limit{ID: "review", Scope: "review", Per: "day", Tokens: new(int64(1))},
 			Spent: protocol.Amount{Tokens: 1}, Resets: time.Now().Add(time.Hour).UTC(), Zone: "UTC",
 		}}}
