@@ -53,8 +53,9 @@ type Parser interface {
 	// Wants is a quick look at a long line. False spares it from being parsed.
 	Wants(line []byte) bool
 	// Parse returns the records in a well-formed line, each with its Native and
-	// Time; the reader fills in Session and Agent. A line of an unknown type has
-	// none. If a line of a known type cannot be understood, ok is false.
+	// Time; the reader fills in Session, and Agent in a subagent's own file. A line
+	// of an unknown type has none. If a line of a known type cannot be understood,
+	// ok is false.
 	Parse(line gjson.Result) (records []Record, ok bool)
 	// Narrow tells a new parser that only usage and its gaps are wanted, and that it
 	// will read the whole file without being stored. Each line's memory is then used

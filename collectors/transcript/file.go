@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"io/fs"
@@ -155,7 +156,7 @@ func (r *reading) gap(ls *lines, l line, agent string) (hosts.Record, error) {
 // add appends records, and folds a response's repeated usage into one.
 func (r *reading) add(records []hosts.Record, agent string) {
 	for _, record := range records {
-		record.Event.Session, record.Event.Agent = r.session, agent
+		record.Event.Session, record.Event.Agent = r.session, cmp.Or(agent, record.Event.Agent)
 		if tokens := record.Event.Tokens; tokens != nil {
 			if first := r.usage[record.Native]; first != nil {
 				*first = hosts.Highest(*first, *tokens)

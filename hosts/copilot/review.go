@@ -41,7 +41,9 @@ func (reviewDriver) Outcome(stdout []byte) (session, reply string) {
 }
 
 // Signature is not the shell, whose name other hosts use too.
-func (reviewDriver) Signature() hosts.Signature { return hosts.Signature{Tool: "read_bash"} }
+func (reviewDriver) Signature() hosts.Signature {
+	return hosts.Signature{Tool: "read_bash", Summary: "The history is being compacted"}
+}
 
 func (reviewDriver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {
 	call := hosts.ModelCall{Name: action.Tool, Input: action.Input}
