@@ -26,12 +26,16 @@ const (
 	idle = 10 * time.Minute
 )
 
-// Reside runs the account's one resident companion. If there is one already, it
-// returns at once.
+// Reside runs the account's one resident companion. If there is one already, it returns.
 func (c *Companion) Reside(ctx context.Context, untilIdle bool) error {
 	c.untilIdle = untilIdle
 	place := c.service.Place
 	lock, err := Lock(place)
+	// The one that has it may be about to leave, because its service has just restarted.
+	for tries := 0; lock == nil && err == nil && tries < 40; tries++ {
+		uplink.Sleep(ctx, 50*time.Millisecond)
+		lock, err = Lock(place)
+	}
 	if lock == nil {
 		return err
 	}
