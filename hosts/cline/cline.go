@@ -61,7 +61,7 @@ func (Host) Spec() hosts.Spec {
 			"The token usage of a compaction is a gap.",
 			"In the editor, token usage is a gap and so counts against no budget, and only a turn's last reply is captured.",
 			"In the editor, denying a tool ends the turn, and a structured result arrives as a placeholder.",
-			"The editor runs one hook file for each event, so one that is someone else's leaves that event ungoverned.",
+			"The editor runs one hook file for each event, so one that is someone else's keeps Halofy's from being installed.",
 		},
 	}
 }

@@ -41,9 +41,8 @@ func (reviewDriver) Outcome(stdout []byte) (session, reply string) {
 	return "", reply
 }
 
-func (reviewDriver) Signature() hosts.Signature {
-	return hosts.Signature{Tool: "run_commands", Summary: "Summarize this session for continuation"}
-}
+// Signature has no Summary: Cline compacts by its own estimate, which no bill sways.
+func (reviewDriver) Signature() hosts.Signature { return hosts.Signature{Tool: "run_commands"} }
 
 // Next needs one call for every action.
 func (reviewDriver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {

@@ -19,8 +19,14 @@ func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
 		Path: pluginPath(target), Format: edit.Whole, Content: plugin.JS(host.Spec(), target, body), Mark: plugin.Mark,
 	}
 	files, err := hookFiles(target)
-	// Someone else's hook file is reported by Obstacle, and keeps nothing else from being installed.
-	return append([]edit.File{module}, slices.DeleteFunc(files, foreign)...), err
+	if taken := obstacleAmong(files); taken != nil {
+		// It may have replaced one of ours, and the ledger deletes a file that leaves the plan.
+		if slices.ContainsFunc(files, ours) {
+			return nil, taken
+		}
+		files = nil // Obstacle reports it, and the program is governed all the same
+	}
+	return append([]edit.File{module}, files...), err
 }
 
 // Obstacle finds a switch that is off, or a hook file that is someone else's.

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"halofy-agent/hosts"
@@ -35,14 +34,26 @@ func hookFiles(target hosts.Target) ([]edit.File, error) {
 	return files, nil
 }
 
-// foreign reports whether something that we did not write has a hook file's name.
-func foreign(file edit.File) bool {
-	info, err := os.Stat(file.Path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > edit.MaxSize {
-		return !errors.Is(err, fs.ErrNotExist)
+// ours reports whether a hook file is there, and was written by us.
+func ours(file edit.File) bool {
+	if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() || info.Size() > edit.MaxSize {
+		return false
 	}
 	text, _ := os.ReadFile(file.Path) // what cannot be read is not ours
-	return !strings.Contains(string(text), file.Mark)
+	return strings.Contains(string(text), file.Mark)
+}
+
+// obstacleAmong reports the first hook file whose name something else has.
+func obstacleAmong(files []edit.File) error {
+	for _, file := range files {
+		if _, err := os.Lstat(file.Path); !errors.Is(err, fs.ErrNotExist) && !ours(file) {
+			return &edit.Obstacle{
+				Cause:  file.Path + " is not Halofy's or cannot be read, and Cline's extension runs one file for each event.",
+				Remedy: "Move it to a project's .clinerules/hooks folder, where it runs beside Halofy's.",
+			}
+		}
+	}
+	return nil
 }
 
 func editorObstacle(target hosts.Target) error {
@@ -50,11 +61,8 @@ func editorObstacle(target hosts.Target) error {
 	if len(files) == 0 {
 		return err
 	}
-	if i := slices.IndexFunc(files, foreign); i >= 0 {
-		return &edit.Obstacle{
-			Cause:  files[i].Path + " is not Halofy's or cannot be read, and Cline's extension runs one file for each event.",
-			Remedy: "Move it to a project's .clinerules/hooks folder, where it runs beside Halofy's.",
-		}
+	if err := obstacleAmong(files); err != nil {
+		return err
 	}
 	path := filepath.Join(target.Profile, "data", "globalState.json")
 	state, err := edit.Read(path, edit.JSON)
