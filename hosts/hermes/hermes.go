@@ -1,22 +1,68 @@
-// Package hermes is the adapter of Hermes.
+// Package hermes is the adapter of Hermes Agent, built from its documents and source.
+//
+// Hermes loads plugin.py from the account's plugins folder. The plugin does what
+// halofy-hook does, without starting a program, and holds no policy, key or dependency.
+// It names an event's fields as the dialect does, and gets a plugin.Answer back.
+//
+// No hook of Hermes can refuse a prompt. But its llm_execution middleware wraps
+// every request of a turn, and the plugin answers there in the model's place.
 package hermes
 
 import (
+	"runtime"
+
 	"halofy-agent/hosts"
-	"halofy-agent/hosts/edit"
 	"halofy-agent/protocol/event"
 )
 
-// Host is Hermes.
+// Host is Hermes Agent.
 type Host struct{}
 
-// Spec describes Hermes.
+// Spec describes Hermes Agent.
 func (Host) Spec() hosts.Spec {
-	return hosts.Spec{Name: "hermes", Title: "Hermes", ProfileDir: ".hermes", SharedProfile: true, Program: hosts.Program{Command: "hermes"}}
+	profile := ".hermes"
+	if runtime.GOOS == "windows" {
+		profile = `AppData\Local\hermes`
+	}
+	return hosts.Spec{
+		Name:  "hermes",
+		Title: "Hermes Agent",
+		Program: hosts.Program{
+			Command: "hermes",
+			Layouts: []hosts.Layout{
+				{Name: "native", Below: hosts.InProfile, Path: "hermes-agent/venv/bin/hermes"},
+				{Name: "native", Below: hosts.InProfile, Path: "hermes-agent/venv/Scripts/hermes"},
+				{Name: "homebrew", Below: hosts.InHomebrew, Path: "Cellar/hermes-agent/{version}/bin/hermes"},
+			},
+		},
+		ProfileDir: profile,
+		ProfileVar: "HERMES_HOME",
+		Sources: map[event.Type]hosts.Source{
+			event.SessionStart: hosts.FromHook,
+			event.Prompt:       hosts.FromHook,
+			event.Reply:        hosts.FromHook,
+			event.ToolCall:     hosts.FromHook,
+			event.ToolResult:   hosts.FromHook,
+			event.Usage:        hosts.FromHook,
+			event.Compaction:   hosts.FromHook,
+			event.SessionEnd:   hosts.FromHook,
+		},
+		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Failures: true, Subagents: true},
+		Modes: []hosts.Mode{
+			{Name: "interactive", Evidence: hosts.Documented},
+			{Name: "headless", Evidence: hosts.Documented},
+			{Name: "editor", Evidence: hosts.Documented},
+		},
+		SwitchOff: "An account can disable or delete the plugin, or use a profile that does not have it.",
+		Limits: []string{
+			"A prompt is refused by answering in the model's place. In a version without middleware, " +
+				"or where another agent is the provider, the turn runs and only its tools are refused.",
+			"A refused prompt stays in Hermes's history. It is kept out of later turns until Hermes exits, " +
+				"but not out of side requests, such as for a title or a summary, which cannot be refused.",
+			"Side requests' usage and compactions are captured only by versions that have hooks for them.",
+			"Python that the execute_code tool runs is not read as shell commands.",
+			"A subagent is archived as a session of its own.",
+			"A warning goes only to Hermes's log.",
+		},
+	}
 }
-
-func (Host) Plan(hosts.Target) ([]edit.File, error)        { return nil, nil }
-func (Host) Obstacle(hosts.Target) error                   { return nil }
-func (Host) Decode(hosts.Invocation) (hosts.Hook, error)   { return hosts.Hook{}, nil }
-func (Host) Answer(hosts.Hook, hosts.Verdict) hosts.Output { return hosts.Output{} }
-func (Host) Describe(string, []byte) event.Call            { return event.Call{} }
