@@ -14,7 +14,7 @@ func (Host) Driver() hosts.Driver { return reviewDriver{} }
 
 type reviewDriver struct{}
 
-// Launch keeps npm offline, or OpenCode would wait for the registry before it loads a plugin.
+// Launch makes OpenCode's own npm install look done, or it would wait for that before it loads a plugin.
 func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
 	args := []string{"run", "--format", "json"}
 	if trial.Session != "" {
@@ -30,6 +30,8 @@ func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
 			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true",
 		},
 		Files: map[string]string{
+			".config/opencode/node_modules/.keep": "",
+			".config/opencode/package-lock.json":  `{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`,
 			".config/opencode/opencode.json": fmt.Sprintf(`{"model":"mock/mock-model","permission":"allow",`+
 				`"enabled_providers":["mock"],"provider":{"mock":{"npm":"@ai-sdk/openai-compatible",`+
 				`"options":{"baseURL":%q,"apiKey":"dummy"},`+
