@@ -117,6 +117,7 @@ var _ = Describe("A budget", func() {
 		}
 		Expect(s.Prompt("restarted")).NotTo(block(""))
 		spend(5)
+		w.Agent("sync")
 		Expect(s.Prompt("offline, and spent")).To(block(`\$10\.00`))
 	})
 
