@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -117,6 +118,7 @@ var _ = Describe("Find", func() {
 		Entry(nil, "claude-code",
 			"home/.cursor/extensions/anthropic.claude-code-2.1.3-darwin-arm64/resources/native-binary/claude", "editor"),
 		Entry(nil, "codex", "home/.codex/packages/standalone/releases/2.1.3-aarch64-apple-darwin/bin/codex", "native"),
+		Entry(nil, "grok", "home/.grok/downloads/grok-2.1.3-linux-x86_64", "native"),
 		Entry(nil, "codex", "usr/local/Caskroom/codex/2.1.3/codex-x86_64-apple-darwin", "homebrew"),
 	)
 
@@ -143,8 +145,47 @@ var _ = Describe("Find", func() {
 		Expect(find("codex")).To(ConsistOf(be("", "0.1.20")))
 	})
 
+	DescribeTable("never runs an editor, a desktop program or a launcher that updates itself",
+		func(name, path, manifest, text, version string) {
+			d.write(path, tattler)
+			if manifest != "" {
+				d.write(filepath.Join(path, "..", manifest), text)
+			}
+			specs := all.Ungoverned()
+			for _, host := range all.Hosts() {
+				specs = append(specs, host.Spec())
+			}
+			spec := specs[slices.IndexFunc(specs, func(s hosts.Spec) bool { return s.Name == name })]
+			Expect(finder.Find(context.Background(), spec, env)).To(ConsistOf(HaveField("Version", version)))
+		},
+		EntryDescription("%s at %s%.0s%.0s%.0s"),
+		Entry(nil, "cursor", "usr/share/cursor/cursor", "resources/app/package.json", `{"version":"3.11.19"}`, "3.11.19"),
+		Entry(nil, "cursor", "home/.local/share/cursor-agent/versions/2026.09.10-fd3934a/cursor-agent", "", "", "2026.09.10"),
+		Entry(nil, "cursor", "home/bin/cursor", "", "", ""),
+		Entry(nil, "muse", "home/.local/bin/muse", ".muse-version", "1.4.3-R5018.1\n", "1.4.3"),
+		Entry(nil, "antigravity", "home/.local/bin/agy", "", "", ""),
+		Entry(nil, "chatgpt", "home/Applications/ChatGPT.app/Contents/MacOS/ChatGPT", "", "", ""),
+		Entry(nil, "claude-desktop", "Applications/Claude.app/Contents/MacOS/Claude", "../Info.plist",
+			`<plist><dict><key>CFBundleShortVersionString</key><string>1.2.3</string></dict></plist>`, "1.2.3"),
+	)
+
 	It("keeps a program whose version cannot be read", func() {
 		d.write("home/bin/codex", "#!/bin/sh\necho needs node 24.0.0; exit 1")
 		Expect(find("codex")).To(ConsistOf(be("", "")))
 	})
 })
+
+// BenchmarkSurvey is what doctor spends on looking for every host, installed and running.
+func BenchmarkSurvey(b *testing.B) {
+	root := b.TempDir()
+	finder, specs := &programs.Finder{Root: root}, all.Ungoverned()
+	for _, host := range all.Hosts() {
+		specs = append(specs, host.Spec())
+	}
+	for b.Loop() {
+		_, _ = programs.Running(context.Background(), specs)
+		for _, spec := range specs {
+			finder.Find(context.Background(), spec, hosts.Env{Home: root})
+		}
+	}
+}

@@ -57,7 +57,7 @@ func (Host) Spec() hosts.Spec {
 			"Grok 1.0.6 ignores the refusal of a prompt, so a budget only denies its tools. Later releases are said to obey.",
 			"A tool's arguments or result over 128 KiB arrive cut off and leave a gap; such a call is judged as unreadable.",
 			"Usage is one total for each turn and model, with its subagents'. If Grok calls it incomplete, a gap says so.",
-			"A subagent is a session of its own. `halofy-agent usage` reads its file too, and so counts it twice.",
+			"A subagent is a session of its own. `halofy-agent usage --history`, but not the server, counts it twice.",
 			"A warning is not shown, a rule that asks for approval denies, and a compaction has no summary.",
 			"Windows has no machine-wide settings, so there the hooks are in each account's profile.",
 		},
