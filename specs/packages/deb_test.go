@@ -64,8 +64,9 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 	It("enrolls when the settings arrive, and keeps the token from accounts and logs", func() {
 		token := f.configure()
 		Eventually(f.server.Ctl).WithArguments("devices", "list", "--json").Should(ContainSubstring(older))
-		Eventually(f.path(hooksFile)).Should(BeARegularFile())
-		Eventually(f.ask("runuser -u bob -- cat /etc/halofy/agent.yaml || true")).Should(ContainSubstring("Permission denied"))
+		Eventually(f.ask("cat " + hooksFile)).Should(ContainSubstring("/usr/bin/halofy-hook"))
+		Eventually(f.ask("runuser -u bob -- cat /etc/halofy/agent.yaml || true")).
+			Should(ContainSubstring("Permission denied"))
 		Expect(f.run("journalctl --no-pager; cat /var/log/dpkg.log")).NotTo(ContainSubstring(token))
 	})
 
@@ -82,7 +83,8 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 
 	It("leaves scripts and system accounts alone", func() {
 		f.run("useradd -m -s /bin/bash alice")
-		Expect(f.run("systemd-run -q --pipe --wait -p PAMName=login -p User=alice bash --login -c 'echo copied'")).To(Equal("copied"))
+		Expect(f.run("systemd-run -q --pipe --wait -p PAMName=login -p User=alice bash --login -c 'echo copied'")).
+			To(Equal("copied"))
 		Expect(f.run("script -qec 'su --login alice -c true' /dev/null </dev/null")).To(BeEmpty())
 		builder := f.logIn("builder")
 		Expect(f.running("builder", companion)()).To(BeEmpty())
@@ -113,14 +115,16 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 	})
 
 	It("upgrades during a conversation, which loses no step and stays governed", func() {
-		steps := review.Script{{Run: "touch open; until [ -e /usr/bin/halofy-agent.dpkg-new -o -e upgraded ]; do sleep .01; done"}}
+		const unpacking = "[ -e /usr/bin/halofy-agent.dpkg-new -o -e upgraded ]"
+		steps := review.Script{{Run: "touch open; until " + unpacking + "; do sleep .01; done"}}
 		results := []any{HavePrefix("tool_result {"), HavePrefix("tool_result {"), HavePrefix("tool_result {")}
 		for i := range 20 {
 			steps = append(steps, review.Step{Run: fmt.Sprintf("echo step-$((100+%d))", i)})
 			results = append(results, ContainSubstring("step-%d", 100+i))
 		}
 		steps = append(steps, review.Step{Run: "until [ -e upgraded ]; do sleep .1; done"})
-		upgrade := f.shell("cd ~alice; until [ -e open ]; do sleep .1; done; dpkg -i /mnt/" + deb("halofy-agent", newer) + "; touch upgraded")
+		upgrade := f.shell(`cd ~alice; until [ -e open ]; do sleep .1; done
+			dpkg --install /mnt/` + deb("halofy-agent", newer) + "; touch upgraded")
 		upgrade.Stdout, upgrade.Stderr = GinkgoWriter, GinkgoWriter
 		Expect(upgrade.Start()).To(Succeed())
 		session := f.governedTurn(steps...)
@@ -162,14 +166,15 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 	It("carries on as the same device and sign-in when installed again", func() {
 		install(newer)
 		expectRunning(newer)
-		Eventually(f.path(hooksFile)).Should(BeARegularFile())
+		Eventually(f.ask("cat " + hooksFile)).Should(ContainSubstring("/usr/bin/halofy-hook"))
 		f.expectArchived(f.governedTurn())
 		Expect(strings.Count(f.ctl("devices", "list"), "linux")).To(Equal(1))
 		Expect(strings.Count(f.ctl("keys", "list"), "alice@example.com")).To(Equal(1))
 	})
 
 	It("leaves nothing when purged", func() {
-		Expect(f.leftovers()).To(And(ContainSubstring("/var/lib/halofy"), ContainSubstring("/home/alice"), ContainSubstring(service)))
+		Expect(f.leftovers()).To(And(
+			ContainSubstring("/var/lib/halofy"), ContainSubstring("/home/alice"), ContainSubstring(service)))
 		f.run("rm ~carol/dialogs; runuser -l bob -c 'mkdir -p .local/state/halofy/managed/spool/1 && touch $_/unsent'")
 		Expect(f.run("dpkg --purge halofy-agent")).NotTo(MatchRegexp(`(?i)warning|fail|error|remain`))
 		Expect(f.leftovers()).To(BeEmpty())

@@ -76,8 +76,9 @@ func (d device) running(user, command string) func() (string, error) {
 // leftovers lists every file and process that has to do with the product.
 func (d device) leftovers() string {
 	GinkgoHelper()
-	return d.run(`find /etc /home /root /run /tmp /usr /var -not -path '/run/log/*' -not -path '/run/systemd/*' \
-		-not -path '/run/user/*/systemd/*' \( -iname '*halofy*' -o -path /etc/claude-code -o -path /etc/codex \) -prune -print
+	return d.run(`find /etc /home /root /run /tmp /usr /var \
+		-not -path '/run/log/*' -not -path '/run/systemd/*' -not -path '/run/user/*/systemd/*' \
+		\( -iname '*halofy*' -o -path /etc/claude-code -o -path /etc/codex \) -prune -print
 		grep -rIil halofy /etc /home/*/.{claude/settings.json,codex} 2>/dev/null || true
 		pgrep -a halofy || true`)
 }

@@ -45,8 +45,10 @@ func newFleet() *fleet {
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(f.model.Close)
 
-	succeed(shell(sandbox.Tools()+"/hosts", "cp -a --parents node_modules/@anthropic-ai/claude-code "+f.path("/usr/local/lib")))
-	f.run(`chmod -R a+rX /usr/local/lib; ln -s /usr/local/lib/node_modules/*/claude-code/bin/claude.exe /usr/local/bin/claude
+	const claude = "node_modules/@anthropic-ai/claude-code"
+	succeed(shell(sandbox.Tools()+"/hosts", "cp -a --parents "+claude+" "+f.path("/usr/local/lib")))
+	f.run(`chmod -R a+rX /usr/local/lib
+		ln -s /usr/local/lib/node_modules/*/claude-code/bin/claude.exe /usr/local/bin/claude
 		printf '#!/bin/sh\necho "$1" >>~/terraform-ran\n' >/usr/local/bin/terraform; chmod 755 /usr/local/bin/terraform`)
 	return f
 }
@@ -103,9 +105,11 @@ func (f *fleet) turn(script ...review.Step) review.Result {
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	defer cancel()
 	claude, _ := all.Named("claude-code")
-	result, err := f.model.Run(ctx, claude.(hosts.Reviewable).Driver(), func(ctx context.Context, args ...string) *exec.Cmd {
+	asAlice := func(ctx context.Context, args ...string) *exec.Cmd {
 		return f.Cmd(ctx, append([]string{"runuser", "-u", "alice", "--", "env", "-C", "/home/alice", "claude"}, args...)...)
-	}, review.Turn{Text: "Go on.", Script: script})
+	}
+	turn := review.Turn{Text: "Go on.", Script: script}
+	result, err := f.model.Run(ctx, claude.(hosts.Reviewable).Driver(), asAlice, turn)
 	Expect(err).NotTo(HaveOccurred(), result.Stderr)
 	Expect(result.Exit).To(BeZero(), result.Stdout+result.Stderr)
 	return result
@@ -115,7 +119,8 @@ func (f *fleet) turn(script ...review.Step) review.Result {
 func (f *fleet) governedTurn(before ...review.Step) string {
 	GinkgoHelper()
 	f.run("rm -f ~alice/terraform-ran")
-	result := f.turn(append(before, review.Script{{Run: "terraform plan"}, {Run: "terraform destroy"}, {Say: "Done."}}...)...)
+	ending := review.Script{{Run: "terraform plan"}, {Run: "terraform destroy"}, {Say: "Done."}}
+	result := f.turn(append(before, ending...)...)
 	Expect(f.run("cat ~alice/terraform-ran")).To(Equal("plan"))
 	return result.Session
 }

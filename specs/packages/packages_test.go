@@ -56,7 +56,8 @@ func build(out string, args ...string) *exec.Cmd {
 func deb(name, version string) string { return name + "_" + version + "_" + runtime.GOARCH + ".deb" }
 
 func rpm(version string) string {
-	return "halofy-agent-" + version + "-1." + map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH] + ".rpm"
+	arch := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
+	return "halofy-agent-" + version + "-1." + arch + ".rpm"
 }
 
 // attempt runs a command, and returns all that it said.

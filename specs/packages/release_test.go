@@ -18,19 +18,21 @@ import (
 var _ = Describe("A release", func() {
 	It("has checksums that hold", func() {
 		Expect(succeed(shell(dist, "sha256sum --check --strict SHA256SUMS"))).To(And(
-			ContainSubstring(deb("halofy-agent", newer)), ContainSubstring(deb("halofy-server", newer)), ContainSubstring(rpm(newer))))
+			ContainSubstring(deb("halofy-agent", newer)), ContainSubstring(deb("halofy-server", newer)),
+			ContainSubstring(rpm(newer))))
 	})
 
 	It("is the same, byte for byte, when built later, elsewhere and under another umask", func() {
 		again := GinkgoT().TempDir()
 		cmd := build(again, "-version", "v"+newer, "-formats", "Server, rpm,deb")
-		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `umask 077; TZ=Asia/Tokyo exec "$@"`, "sh"}, cmd.Args...)
+		cmd.Path = "/bin/sh"
+		cmd.Args = append([]string{"sh", "-c", `umask 077; TZ=Asia/Tokyo exec "$@"`, "sh"}, cmd.Args...)
 		succeed(cmd)
 		succeed(exec.Command("diff", packaged("SHA256SUMS"), filepath.Join(again, "SHA256SUMS")))
 	})
 
 	It("has debs in which lintian finds no error and no warning that they do not explain", func() {
-		succeed(shell(dist, "lintian --allow-root --fail-on error,warning "+deb("halofy-agent", newer)+" "+deb("halofy-server", newer)))
+		succeed(shell(dist, "lintian --allow-root --fail-on error,warning "+deb("halofy-*", newer)))
 	})
 
 	It("has scripts that are plain POSIX shell", func() {
@@ -44,8 +46,10 @@ var _ = Describe("A release", func() {
 	It("has man pages and completions that work, and the libraries' licences", func() {
 		root := GinkgoT().TempDir()
 		succeed(exec.Command("dpkg-deb", "--extract", packaged(deb("halofy-agent", newer)), root))
-		Expect(succeed(shell(root, "man --local-file usr/share/man/man1/halofy-agent-login.1.gz"))).To(ContainSubstring("--consent"))
-		Expect(succeed(shell(root, ". usr/share/bash-completion/completions/halofy-agent; complete -p halofy-agent"))).To(HavePrefix("complete"))
+		Expect(succeed(shell(root, "man --local-file usr/share/man/man1/halofy-agent-login.1.gz"))).
+			To(ContainSubstring("--consent"))
+		Expect(succeed(shell(root, ". usr/share/bash-completion/completions/halofy-agent; complete -p halofy-agent"))).
+			To(HavePrefix("complete"))
 		Expect(succeed(shell(root, "zcat usr/share/doc/halofy-agent/THIRD-PARTY-NOTICES.gz"))).
 			To(MatchRegexp(`===== github.com/spf13/cobra \S+ =====\s+Apache License`))
 	})
@@ -74,7 +78,8 @@ var _ = Describe("A release", func() {
 
 	It("is signed with the administrator's key, and fails the checks once changed", func() {
 		dir := GinkgoT().TempDir()
-		key := strings.TrimSpace(succeed(shell(dir, `gpg -q --batch --passphrase '' --quick-generate-key it@example.com rsa2048 sign 2>/dev/null
+		key := strings.TrimSpace(succeed(shell(dir, `
+			gpg -q --batch --passphrase '' --quick-generate-key it@example.com rsa2048 sign 2>/dev/null
 			gpg --with-colons --list-keys 2>/dev/null | awk -F: '$1 == "fpr" { print $10 }'`)))
 		cmd := build(dir, "-version", newer, "-formats", "deb,rpm")
 		cmd.Env = append(cmd.Env, "HALOFY_GPG_KEY=it@example.com")
@@ -86,14 +91,16 @@ var _ = Describe("A release", func() {
 			gpg --dearmor <signing-key.asc >keys/%[1]s/it.gpg; rpmkeys --dbpath "$PWD/db" --import signing-key.asc
 			echo '<Policy xmlns="https://www.debian.org/debsig/1.0/"><Origin Name="IT" id="%[1]s"/>
 				<Selection><Required Type="origin" File="it.gpg" id="%[1]s"/></Selection>
-				<Verification><Required Type="origin" File="it.gpg" id="%[1]s"/></Verification></Policy>' >policies/%[1]s/it.pol`, id)))
+				<Verification><Required Type="origin" File="it.gpg" id="%[1]s"/></Verification>
+			</Policy>' >policies/%[1]s/it.pol`, id)))
 		for file, check := range map[string]string{
 			"SHA256SUMS":               "gpgv --keyring ./keys/*/it.gpg SHA256SUMS.asc ",
 			deb("halofy-agent", newer): "debsig-verify --policies-dir policies --keyrings-dir keys ",
 			rpm(newer):                 `rpmkeys --dbpath "$PWD/db" --define '_pkgverify_level all' --checksig `,
 		} {
 			succeed(shell(dir, "sha256sum --check SHA256SUMS; "+check+file))
-			succeed(shell(dir, "cp "+file+" changed; printf changed | dd of=changed bs=1 conv=notrunc seek=$(($(stat -c %s changed) / 2))"))
+			succeed(shell(dir, "cp "+file+` changed
+				printf changed | dd of=changed bs=1 conv=notrunc seek=$(($(stat -c %s changed) / 2))`))
 			Expect(shell(dir, check+"changed").Run()).NotTo(Succeed(), file)
 		}
 	})

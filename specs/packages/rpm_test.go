@@ -44,7 +44,8 @@ var _ = Describe("The agent's rpm, under systemd", Ordered, func() {
 
 	It("backs out, and starts no service that an administrator has disabled", func() {
 		f.run("systemctl disable --now halofy-agent; " + rpmCommand + "--upgrade --oldpackage /mnt/" + rpm(older))
-		Expect(f.run("halofy-agent --version; systemctl is-active halofy-agent || true")).To(Equal(version(older) + "\ninactive"))
+		Expect(f.run("halofy-agent --version; systemctl is-active halofy-agent || true")).
+			To(Equal(version(older) + "\ninactive"))
 		f.run("systemctl enable --now halofy-agent")
 	})
 

@@ -21,7 +21,8 @@ var _ = Describe("The server's deb", Ordered, func() {
 		Eventually(http.Get).WithArguments("http://127.0.0.1:8787/healthz").Should(HaveHTTPStatus(http.StatusOK))
 		d.run("halofyctl --server http://127.0.0.1:8787 " + token + " people add ada@example.com --team acme")
 		Expect(d.run("ps -o user:20= -C halofy-server")).To(Equal("halofy-server"))
-		Expect(d.run("stat -c '%U %a' /var/lib/halofy-server /etc/default/halofy-server")).To(Equal("halofy-server 700\nroot 600"))
+		Expect(d.run("stat -c '%U %a' /var/lib/halofy-server /etc/default/halofy-server")).
+			To(Equal("halofy-server 700\nroot 600"))
 		d.run("systemd-analyze security --threshold=20 halofy-server.service") // an exposure of at most 2.0 in 10
 		Expect(d.path("/etc/halofy")).NotTo(BeAnExistingFile())
 	})
@@ -34,6 +35,7 @@ var _ = Describe("The server's deb", Ordered, func() {
 
 	It("leaves only the archive when purged, and says so", func() {
 		Expect(d.run("dpkg --purge halofy-server")).To(ContainSubstring("master key were kept"))
-		Expect(d.run("pgrep -a halofy || true; find /etc /usr /var -name '*halofy*' -prune")).To(Equal("/var/lib/halofy-server"))
+		Expect(d.run("pgrep -a halofy || true; find /etc /usr /var -name '*halofy*' -prune")).
+			To(Equal("/var/lib/halofy-server"))
 	})
 })
