@@ -6,6 +6,14 @@ export HALOFY_TEST_TOOLS ?= /var/tmp/halofy-tools
 export PATH := $(HALOFY_TEST_TOOLS)/lint/bin:$(PATH)
 HOSTS := $(HALOFY_TEST_TOOLS)/hosts
 
+# Some hosts need a newer Node.js than Debian has.
+NODE := 24.16.0
+
+# fetch installs in a folder the packages under one key of specs/native/package.json.
+fetch = mkdir -p '$1'; npm install --prefix '$1' --save-exact --ignore-scripts --no-audit --no-fund \
+	$$(node -p 'Object.entries(require("./specs/native/package.json").$2).map(d => d.join("@")).join(" ")'); \
+	node '$1/node_modules/@anthropic-ai/claude-code/install.cjs'
+
 # A peer's command reaches the benchmark as it was typed, quotes and dollars included.
 override PEER := $(value PEER)
 export PEER
@@ -44,10 +52,11 @@ test-wine: test-tools
 
 test-tools:
 	@test "$$(id -u)" = 0 || { echo 'Native specs make namespaces and accounts: run this as root.' >&2; exit 1; }
-	@cmp -s specs/native/package.json '$(HOSTS)/installed.json' || { set -ex; mkdir -p '$(HOSTS)'; \
-		npm install --prefix '$(HOSTS)' --save-exact --ignore-scripts --no-audit --no-fund \
-			$$(node -p 'Object.entries(require("./specs/native/package.json").dependencies).map(d => d.join("@")).join(" ")'); \
-		node '$(HOSTS)/node_modules/@anthropic-ai/claude-code/install.cjs'; \
+	@ls '$(HALOFY_TEST_TOOLS)'/node/conda-meta/nodejs-$(NODE)-*.json >/dev/null 2>&1 || { set -ex; \
+		micromamba create --yes --quiet --prefix '$(HALOFY_TEST_TOOLS)/node' --channel conda-forge nodejs=$(NODE); }
+	@cmp -s specs/native/package.json '$(HOSTS)/installed.json' || { set -ex; \
+		$(call fetch,$(HOSTS),dependencies); $(call fetch,$(HALOFY_TEST_TOOLS)/newest,newest); \
+		chmod a+rX '$(HALOFY_TEST_TOOLS)'; chmod -R a+rX '$(HALOFY_TEST_TOOLS)'/node '$(HALOFY_TEST_TOOLS)'/newest '$(HOSTS)'; \
 		cp specs/native/package.json '$(HOSTS)/installed.json'; }
 	@missing=$$(for p in $(TEST_PACKAGES); do dpkg-query -Wf '$${Status}' $$p 2>&1 | grep -q 'ok installed' || echo $$p; done; \
 		ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || echo postgresql); \

@@ -3,113 +3,316 @@
 package specs_test
 
 import (
+	"crypto/rand"
 	"encoding/json"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
+	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
-	"halofy-agent/hosts/review"
+	"halofy-agent/protocol/event"
 	"halofy-agent/specs/rig"
 )
 
-// evidenceFile writes what a review of Claude Code would, had all gone well, and then changed by amend.
-func (w world) evidenceFile(version string, amend func(*review.Evidence)) string {
-	host, _ := all.Named("claude-code")
-	e := review.Evidence{Format: review.EvidenceVersion, Host: "claude-code", Version: version, OS: "linux/amd64"}
-	for _, name := range review.Checks(host.Spec()) {
-		e.Checks = append(e.Checks, review.Check{Name: name, Status: review.Passed})
-	}
-	if amend != nil {
-		amend(&e)
-	}
-	text, _ := json.Marshal(e)
-	write(w.Home("evidence.json"), "\uFEFF"+string(text)+"\r\n")
-	return w.Home("evidence.json")
+// documented is a host that cannot be run here, as its documents describe it. Its payloads are model-written.
+type documented struct {
+	name string
+	// settings is the file that gets its hooks, below the home, and own is a person's text for it.
+	settings, own string
+	// payload has the fields that every hook gets.
+	payload      func(hook, session string) rig.Fields
+	prompt, tool string // its names for those hooks
+	shell        func(command string) rig.Fields
+	denial       OmegaMatcher
+	// reply ends a turn with "done", at 100 tokens in and 10 out. It is nil where a transcript's own specs show that.
+	reply   func(p player)
+	borrows bool // it runs Claude Code's hooks
 }
 
-var _ = Describe("A new version of a host", func() {
-	It("is let in by an approval, which outlasts policies, yields to a rejection and can be withdrawn", func() {
-		w := signedIn("all")
-		strict := map[string]string{"host.rego": "package halofy.host\n\nrefuse_unreviewed := true\n"}
-		prompt := func() rig.Result {
-			w.agent("sync")
-			s := w.Session()
-			s.Version = "9-9-9"
-			return s.Prompt("Hello.")
+func documentedHosts() []documented {
+	common := func(hook, session string) rig.Fields {
+		return rig.Fields{"hook_event_name": hook, "session_id": session, "turn_id": "turn-1"}
+	}
+	shell := func(tool string) func(string) rig.Fields {
+		return func(command string) rig.Fields {
+			return rig.Fields{"tool_name": tool, "tool_input": rig.Fields{"command": command}}
 		}
-		Expect(w.server.Publish(strict)).To(Succeed())
-		Expect(prompt()).To(block("has not reviewed claude-code 9.9.9"))
+	}
+	const reason = "Use the pipeline."
+	return []documented{
+		{
+			name: "cursor", settings: ".cursor/hooks.json",
+			own: "{\r\n\t\"hooks\": {\"stop\": [{\"command\": \"say\"}]},\r\n\t\"version\": 1\r\n}",
+			payload: func(hook, session string) rig.Fields {
+				return rig.Fields{
+					"hook_event_name": hook, "conversation_id": session, "generation_id": "turn-1", "cursor_version": "3.11.19",
+				}
+			},
+			prompt: "beforeSubmitPrompt", tool: "preToolUse", shell: shell("Shell"), denial: deny(reason), borrows: true,
+			reply: func(p player) {
+				p.quiet("afterAgentResponse", rig.Fields{"text": "done"})
+				p.quiet("stop", rig.Fields{"input_tokens": 500, "cache_read_tokens": 400, "output_tokens": 10})
+			},
+		},
+		{
+			name: "grok", settings: ".grok/hooks/halofy.json",
+			payload: func(hook, session string) rig.Fields {
+				words := regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(hook, "_$0")
+				return rig.Fields{"hookEventName": strings.ToLower(words), "sessionId": session}
+			},
+			prompt: "UserPromptSubmit", tool: "PreToolUse", denial: deny(reason), borrows: true,
+			shell: func(command string) rig.Fields {
+				return rig.Fields{"toolName": "run_terminal_command", "toolInput": rig.Fields{"command": command}}
+			},
+			reply: grokReply,
+		},
+		{
+			name: "muse", settings: ".config/muse/settings.json", own: `{ "schema_version": 1, "theme": "dark" }`,
+			payload: common, prompt: "UserPromptSubmit", tool: "PreToolUse", shell: shell("bash"), denial: fail(2, reason),
+			reply: func(p player) {
+				p.quiet("PostLLMCall", rig.Fields{"usage": rig.Fields{"input_tokens": 40, "output_tokens": 4}})
+				p.quiet("PostLLMCall", rig.Fields{"usage": rig.Fields{"input_tokens": 100, "output_tokens": 10}})
+				p.quiet("Stop", rig.Fields{"last_assistant_message": "done"})
+			},
+		},
+		{
+			name: "kimi-cli", settings: ".kimi-code/config.toml", own: "# mine\n[[hooks]]\nevent = 'Stop'\ncommand = 'say'\n",
+			payload: common, prompt: "UserPromptSubmit", tool: "PreToolUse", shell: shell("Bash"), denial: deny(reason),
+		},
+		{
+			name: "vscode", settings: ".copilot/hooks/halofy-vscode.json",
+			payload: func(hook, session string) rig.Fields {
+				return rig.Fields{
+					"timestamp": "2026-10-01T10:00:00.000Z", "hook_event_name": hook, "session_id": session,
+					"transcript_path": "/workspaceStorage/1/GitHub.copilot-chat/transcripts/" + session + ".jsonl",
+				}
+			},
+			prompt: "UserPromptSubmit", tool: "PreToolUse", shell: shell("run_in_terminal"), denial: deny(reason),
+			borrows: true,
+		},
+	}
+}
 
-		file := w.evidenceFile("9.9.9", nil)
-		Expect(w.ctl("hosts", "approve", file, "--json")).To(ContainSubstring("claude-code 9.9.9 is approved"))
-		Expect(w.ctl("hosts", "approve", file, "--json")).To(ContainSubstring(`"unchanged"`))
-		Expect(w.ctl("hosts", "list")).To(MatchRegexp(`claude-code +verified .* 9\.9\.9\n`))
-		Expect(prompt()).To(beSilent())
+func grokReply(p player) {
+	time.Sleep(time.Millisecond) // its times are whole milliseconds
+	var lines string
+	for _, update := range []rig.Fields{
+		{"sessionUpdate": "agent_message_chunk", "content": rig.Fields{"text": "done"}},
+		{"sessionUpdate": "turn_completed", "usage": rig.Fields{"inputTokens": 100, "outputTokens": 10}},
+	} {
+		meta := rig.Fields{"eventId": rand.Text(), "agentTimestampMs": time.Now().UnixMilli()}
+		line, _ := json.Marshal(rig.Fields{"params": rig.Fields{"update": update, "_meta": meta}})
+		lines += string(line) + "\n"
+	}
+	write(p.w.Home(".grok", "sessions", "%2Fproject", p.session, "updates.jsonl"), lines)
+	p.quiet("Stop", rig.Fields{"reason": "end_turn", "lastAssistantMessage": "done"})
+}
 
-		Expect(w.server.Publish(strict)).To(Succeed())
-		Expect(w.server.Publish(strict, "--team", "acme/eng")).To(Succeed())
-		Expect(prompt()).To(beSilent())
+func documentedHost(name string) documented {
+	known := documentedHosts()
+	return known[slices.IndexFunc(known, func(d documented) bool { return d.name == name })]
+}
 
-		Expect(w.server.Publish(map[string]string{
-			"data.yaml": "reviews:\n  - {host: claude-code, version: '>=9.0.0', status: rejected}\n",
-		})).To(Succeed())
-		Expect(prompt()).To(block("does not allow claude-code 9.9.9"))
-		Expect(w.ctl("hosts", "approve", w.evidenceFile("9.9.10", nil), "--json")).To(ContainSubstring("says otherwise"))
-		w.ctl("policy", "rollback")
-		Expect(prompt()).To(beSilent())
+func specOf(name string) hosts.Spec {
+	host, _ := all.Named(name)
+	return host.Spec()
+}
 
-		w.ctl("hosts", "withdraw", "claude-code", "9.9.9")
-		Expect(prompt()).To(block("has not reviewed"))
-		Expect(w.server.Ctl("hosts", "withdraw", "claude-code", "9.9.9")).Error().To(MatchError(ContainSubstring("no approval")))
+// player plays a host's part in one session.
+type player struct {
+	documented
+	w       world
+	session string
+}
+
+func (p player) text(hook string, own rig.Fields) string {
+	fields := p.payload(hook, p.session)
+	fields["cwd"] = p.w.Home("project")
+	maps.Copy(fields, own)
+	text, _ := json.Marshal(fields)
+	return string(text)
+}
+
+// fire runs the command that the installed settings have for a hook, as the host's shell would.
+func (p player) fire(hook string, own rig.Fields) rig.Result {
+	GinkgoHelper()
+	installed := regexp.MustCompile(`"[^"\n]*halofy-hook(?:[^"\n]*) ` + hook + `"`).FindString(read(p.w.Home(p.settings)))
+	Expect(installed).NotTo(BeEmpty(), "no command for %s", hook)
+	s := p.w.Session()
+	s.Command = []string{"/bin/sh", "-c", gjson.Parse(installed).Str}
+	return s.Send("sh", p.text(hook, own))
+}
+
+func (p player) quiet(hook string, own rig.Fields) {
+	GinkgoHelper()
+	Expect(p.fire(hook, own)).To(beSilent())
+}
+
+// connect signs in with consent for Claude Code and some other hosts, under the rule against terraform destroy.
+func connect(w world, names ...string) {
+	GinkgoHelper()
+	Expect(w.server.Publish(rig.NoDestroy())).To(Succeed())
+	names = append(names, "claude-code")
+	for _, name := range names {
+		Expect(os.MkdirAll(w.Home(specOf(name).ProfileDir), 0o700)).To(Succeed())
+	}
+	claim, err := w.server.Claim(alice, "acme/eng")
+	Expect(err).NotTo(HaveOccurred())
+	w.agent("login", "--server", w.server.URL, "--claim", claim, "--consent", "all", "--hosts", strings.Join(names, ","))
+}
+
+// archived returns what the archive has of some types in a session, each after its host.
+func (p player) archived(types ...event.Type) (lines []string) {
+	GinkgoHelper()
+	p.w.agent("sync")
+	events, err := p.w.server.Events()
+	Expect(err).NotTo(HaveOccurred())
+	for _, e := range events {
+		if e.Session == p.session && slices.Contains(types, e.Type) {
+			lines = append(lines, e.Host+" "+e.String())
+		}
+	}
+	return lines
+}
+
+// findings returns the hosts for which doctor gives a code.
+func (w world) findings(code string) (names []string) {
+	for _, host := range gjson.Get(w.Agent("doctor", "--json").Stdout, `findings.#(code=="`+code+`")#.host`).Array() {
+		names = append(names, host.Str)
+	}
+	return names
+}
+
+// start runs a program that has a host's name and does nothing, until the spec ends.
+func start(w world, command string) {
+	GinkgoHelper()
+	path := w.Home("elsewhere", command)
+	write(path, read("/bin/sh"))
+	Expect(os.Chmod(path, 0o700)).To(Succeed())
+	idle := exec.Command(path, "-c", "read line")
+	idle.Env = []string{}
+	stdin, err := idle.StdinPipe()
+	Expect(err).NotTo(HaveOccurred())
+	Expect(idle.Start()).To(Succeed())
+	DeferCleanup(func() { _, _ = stdin.Close(), idle.Wait() })
+}
+
+var _ = Describe("A host known from its documents", func() {
+	for _, host := range documentedHosts() {
+		Describe(host.name, Ordered, func() {
+			var p player
+			BeforeAll(func() {
+				p = player{documented: host, w: newWorld()}
+				if host.own != "" {
+					write(p.w.Home(host.settings), host.own)
+				}
+				p.w.agent("install", host.name)
+				connect(p.w, host.name)
+			})
+			BeforeEach(func() { p.session = rand.Text() })
+
+			It("denies a command by the rule that holds in every host", func() {
+				p.quiet(p.tool, p.shell("terraform plan"))
+				Expect(p.fire(p.tool, p.shell("cd infra && sudo terraform destroy"))).To(p.denial)
+			})
+
+			It("has each part of a turn archived once, and two prompts that are alike", func() {
+				want := []string{p.name + " prompt again", p.name + " prompt again"}
+				for range want {
+					p.quiet(p.prompt, rig.Fields{"prompt": "again"})
+				}
+				if p.reply != nil {
+					p.reply(p)
+					want = append(want, p.name+" reply done", p.name+" usage 100 in, 10 out")
+				}
+				Expect(p.archived(event.Prompt, event.Reply, event.Usage, event.Gap)).To(ConsistOf(want))
+			})
+
+			if host.borrows {
+				It("counts Claude Code's hook as its own, and only if it has no other", func() {
+					destroy, claude := p.shell("terraform destroy"), p.w.Session()
+					Expect(claude.Send("PreToolUse", p.text(p.tool, destroy))).To(beSilent())
+					Expect(p.fire(p.tool, destroy)).To(p.denial)
+					Expect(p.archived(event.ToolCall)).To(ConsistOf(HavePrefix(p.name + " tool_call")))
+
+					p.session = rand.Text()
+					p.w.agent("uninstall", p.name)
+					Expect(claude.Send("PreToolUse", p.text(p.tool, destroy))).To(p.denial)
+					Expect(p.archived(event.ToolCall)).To(ConsistOf(HavePrefix(p.name + " tool_call")))
+					p.w.agent("install", p.name)
+				})
+			}
+
+			It("gets its settings back byte for byte", func() {
+				p.w.agent("uninstall", p.name)
+				if p.own == "" {
+					Expect(p.w.Home(p.settings)).NotTo(BeAnExistingFile())
+				} else {
+					Expect(read(p.w.Home(p.settings))).To(Equal(p.own))
+				}
+			})
+		})
+	}
+
+	It("hears nothing from a borrowed hook that it started without its arguments", func() {
+		p := player{documentedHost("grok"), newWorld(), "session-1"}
+		hook := exec.Command(programs.Path("halofy-hook"))
+		hook.Env, hook.Stdin = p.w.Env(), strings.NewReader(p.text(p.tool, p.shell("ls")))
+		Expect(hook.CombinedOutput()).To(BeEmpty())
 	})
 
-	It("is not approved on evidence that falls short", func() {
-		w := newWorld()
-		for cause, amend := range map[string]func(*review.Evidence){
-			"did not pass: install": func(e *review.Evidence) { e.Checks[0].Status = review.Failed },
-			"did not pass: removal": func(e *review.Evidence) { e.Checks[1].Status = review.Skipped },
-			"missing: install":      func(e *review.Evidence) { e.Checks = e.Checks[1:] },
-			"which version":         func(e *review.Evidence) { e.Version = "*" },
-			"is not a host":         func(e *review.Evidence) { e.Host = "other" },
-			"its format is 2":       func(e *review.Evidence) { e.Format = 2 },
-		} {
-			Expect(w.server.Ctl("hosts", "approve", w.evidenceFile("9.9.9", amend))).Error().To(MatchError(ContainSubstring(cause)))
-		}
-		Expect(w.ctl("hosts", "list")).NotTo(ContainSubstring("9.9.9"))
+	It("is captured in a moved profile, though it clears its hooks' environment", func() {
+		p := player{documentedHost("muse"), newWorld(), "session-1"}
+		p.settings, p.w.Extra = "my settings/muse/settings.json", []string{"XDG_CONFIG_HOME=" + p.w.Home("my settings")}
+		write(p.w.Home(p.settings), p.own)
+		connect(p.w, p.name)
+		p.w.Extra = nil
+		p.quiet(p.prompt, rig.Fields{"prompt": "hello"})
+		Expect(p.archived(event.Prompt)).To(ConsistOf("muse prompt hello"))
 	})
 
-	It("fails its review if it does nothing, having had none of the person's environment", func() {
+	It("is reported while it runs and its hooks are silent, unless it is an editor", func() {
+		if runtime.GOOS != "linux" {
+			Skip("a copy of the shell runs under another name only on Linux")
+		}
 		w := newWorld()
-		w.Extra = append(w.Extra, "ANTHROPIC_AUTH_TOKEN=personal", "CLAUDE_CONFIG_DIR="+w.Home("profile"))
-		w.program("claude", `echo "9.9.9 token=$ANTHROPIC_AUTH_TOKEN profile=$CLAUDE_CONFIG_DIR."`)
-		result := w.Agent("hosts", "review", "claude-code", "--json", "--out", w.Home("evidence.json"))
-		Expect(result).To(fail(1, "cannot be approved"))
-		Expect(result.Stderr).To(ContainSubstring("token= profile=."))
-		Expect(read(w.Home("evidence.json"))).To(And(Equal(result.Stdout), Not(ContainSubstring("token="))))
-		Expect(gjson.Get(result.Stdout, `checks.#(status=="passed")#.name`).Raw).To(MatchJSON(`["install", "removal"]`))
-		Expect(w.Home("profile")).NotTo(BeAnExistingFile())
+		var names, silent []string
+		for _, host := range documentedHosts() {
+			program := specOf(host.name).Program
+			if names = append(names, host.name); !program.Editor {
+				silent = append(silent, host.name)
+			}
+			start(w, program.Command)
+		}
+		connect(w, names...)
+		Eventually(w.findings).WithArguments("hooks.running_silent").WithPolling(time.Second).Should(ContainElements(silent))
+		for _, host := range documentedHosts() {
+			player{host, w, "session-1"}.quiet(host.prompt, rig.Fields{"prompt": "hello"})
+		}
+		Expect(w.findings("hooks.running_silent")).NotTo(ContainElement(BeElementOf(names)))
 	})
 })
 
-var _ = Describe("What an adapter declares", func() {
-	It("is listed, with what is installed", func() {
-		w := signedIn("all")
-		listed := gjson.Get(w.agent("hosts", "--json"), "hosts")
-		Expect(listed.Array()).To(HaveLen(len(all.Hosts()) + len(all.Ungoverned())))
-		Expect(listed.Get(`#(name=="claude-code").installations.0.hooks.state`).Str).To(Equal("configured"))
-		Expect(listed.Get(`#(name=="codex").can.stop_turn`).Raw).To(Equal("false"))
-		Expect(w.agent("hosts", "codex")).To(ContainSubstring("write_stdin"))
-		Expect(w.Agent("hosts", "nothing")).To(fail(2, "is not a host"))
-	})
-
-	It("is known to policy", func() {
-		w := signedIn("all")
-		Expect(w.server.Publish(map[string]string{"rule.rego": "package halofy.tool\n\n" +
-			`deny contains sprintf("%s %v", [input.host.evidence, input.host.can.stop_turn])` + " if input.tool.script == \"tell\"\n",
-		})).To(Succeed())
-		w.agent("sync")
-		Expect(w.Session().Bash("tell", "")).To(deny("verified true"))
+var _ = Describe("A coding agent with no adapter", func() {
+	It("is listed by doctor, and never run", func() {
+		w := newWorld()
+		for _, path := range []string{
+			"agy", "../Applications/Claude.app/Contents/MacOS/Claude", "../Applications/ChatGPT.app/Contents/MacOS/ChatGPT",
+		} {
+			w.program(path, ": >"+filepath.Join(w.Dir, "ran"))
+		}
+		Expect(w.findings("host.ungoverned")).To(ContainElements("antigravity", "claude-desktop", "chatgpt"))
+		Expect(filepath.Join(w.Dir, "ran")).NotTo(BeAnExistingFile())
 	})
 })

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 
@@ -14,17 +15,22 @@ import (
 	. "github.com/onsi/gomega"
 
 	"halofy-agent/hosts"
-	"halofy-agent/hosts/all"
 	"halofy-agent/protocol/event"
 )
 
 // recorded returns the payloads of the versions that match a pattern.
-func recorded(host hosts.Host, version string) (payloads [][]byte) {
+func recorded(host hosts.Host, version string) [][]byte {
+	GinkgoHelper()
+	payloads := payloadsIn(host, version, "hooks*.jsonl")
+	Expect(payloads).NotTo(BeEmpty(), "%s has no recordings of version %s", host.Spec().Name, version)
+	return payloads
+}
+
+func payloadsIn(host hosts.Host, version, names string) (payloads [][]byte) {
 	GinkgoHelper()
 	adapter := path.Base(reflect.TypeOf(host).PkgPath())
-	files, err := filepath.Glob(filepath.Join("..", adapter, "testdata", version, "hooks*.jsonl"))
+	files, err := filepath.Glob(filepath.Join("..", adapter, "testdata", version, names))
 	Expect(err).NotTo(HaveOccurred())
-	Expect(files).NotTo(BeEmpty(), "%s has no recordings of version %s", adapter, version)
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		Expect(err).NotTo(HaveOccurred())
@@ -47,13 +53,7 @@ func storable(h hosts.Hook) error {
 	return err
 }
 
-var _ = Describe("The adapter of", func() {
-	for _, host := range all.Hosts() {
-		Describe(host.Spec().Name, func() { conforms(host) })
-	}
-})
-
-func conforms(host hosts.Host) {
+func translates(host hosts.Host) {
 	spec := host.Spec()
 	decode := func(payload []byte, args ...string) (hosts.Hook, error) {
 		return host.Decode(hosts.Invocation{Args: args, Payload: payload})
@@ -66,7 +66,11 @@ func conforms(host hosts.Host) {
 		}
 	}
 	said := func(out hosts.Output) string { return string(out.Stdout) + string(out.Stderr) }
-	refusable := func(h hosts.Hook) bool { return h.Moment == hosts.BeforePrompt || h.Moment == hosts.BeforeTool }
+	objection := regexp.MustCompile(`"(deny|block|ask)"|"cancel":true|"continue":false`)
+	objects := func(out hosts.Output) bool { return out.Exit == 2 || objection.Match(out.Stdout) }
+	refusable := func(h hosts.Hook) bool {
+		return h.Moment == hosts.BeforePrompt && spec.Can.BlockPrompt || h.Moment == hosts.BeforeTool && spec.Can.DenyTool
+	}
 
 	It("captures, in each reviewed version, every type whose source it says is a hook", func() {
 		for _, version := range spec.Reviewed {
@@ -96,7 +100,7 @@ func conforms(host hosts.Host) {
 			Expect(storable(h)).To(Succeed())
 			for _, r := range h.Records {
 				Expect(r.Event.Session).To(Equal(h.Session))
-				Expect(spec.Sources).To(HaveKey(r.Event.Type))
+				Expect(r.Event.Type == event.Gap || spec.Sources[r.Event.Type] != "").To(BeTrue(), "%s is not declared", r.Event.Type)
 				Expect(r.Standby && spec.Sources[r.Event.Type] == hosts.FromHook).To(BeFalse())
 			}
 		})
@@ -182,6 +186,22 @@ func conforms(host hosts.Host) {
 		}
 	})
 
+	It("lets no key into a record, from a field that it does not know or from the environment", func() {
+		key := "sk-" + "planted-" + strings.Repeat("k", 24)
+		env := hosts.Env{Vars: map[string]string{}}
+		for _, name := range append(spec.KeyVars, "OPENAI_API_KEY") {
+			env.Vars[name] = key
+		}
+		planted := `{"api_key":"KEY","apiKey":"KEY","headers":{"Authorization":"KEY"},"env":{"OPENAI_API_KEY":"KEY"},`
+		each(func(payload []byte, _ hosts.Hook) {
+			h, _ := host.Decode(hosts.Invocation{
+				Payload: append([]byte(strings.ReplaceAll(planted, `"KEY"`, `"`+key+`"`)), payload[1:]...), Env: env,
+			})
+			Expect(h.Session).NotTo(BeEmpty())
+			Expect(json.Marshal(h)).NotTo(ContainSubstring(key))
+		})
+	})
+
 	It("gives the reason for stopping a turn wherever it offers to, and still refuses the tool", func() {
 		each(func(_ []byte, h hosts.Hook) {
 			out := host.Answer(h, hosts.Verdict{Outcome: event.Deny, Message: "Limit reached.", Stop: true})
@@ -189,7 +209,7 @@ func conforms(host hosts.Host) {
 				Expect(said(out)).To(ContainSubstring("Limit reached."))
 			}
 			if h.Moment == hosts.BeforeTool {
-				Expect(out.Exit == 2 || strings.Contains(said(out), `"deny"`)).To(BeTrue())
+				Expect(objects(out)).To(BeTrue(), said(out))
 			}
 		})
 	})
@@ -199,8 +219,9 @@ func conforms(host hosts.Host) {
 			Expect(host.Answer(h, hosts.Verdict{Outcome: event.Allow, Message: "fine"})).To(BeZero())
 			warning := host.Answer(h, hosts.Verdict{Outcome: event.Warn, Message: "Careful."})
 			Expect(warning.Exit).To(BeZero())
-			Expect(said(warning)).NotTo(MatchRegexp(`"(allow|approve|deny|block|ask)"`))
-			Expect(!refusable(h) || strings.Contains(said(warning), "Careful.")).To(BeTrue())
+			Expect(objects(warning)).To(BeFalse(), said(warning))
+			Expect(said(warning)).NotTo(MatchRegexp(`"(allow|approve)"`))
+			Expect(!spec.Can.Warn || !refusable(h) || strings.Contains(said(warning), "Careful.")).To(BeTrue(), h.Name)
 		})
 	})
 
@@ -211,8 +232,9 @@ func conforms(host hosts.Host) {
 				Expect(said(out)).NotTo(MatchRegexp(`\x1b|\\u001b`))
 				if refusable(h) {
 					Expect(said(out)).To(ContainSubstring("Use the pipeline."))
+					Expect(objects(out)).To(BeTrue(), said(out))
 					Expect(said(host.Answer(h, hosts.Verdict{Outcome: outcome}))).To(ContainSubstring("policy"))
-				} else {
+				} else if h.Moment != hosts.BeforePrompt { // it does no harm to try, where that is not known to work
 					Expect(out).To(Equal(host.Answer(h, hosts.Verdict{Outcome: event.Warn, Message: "Use the pipeline. [2J"})))
 				}
 			}

@@ -33,7 +33,7 @@ func Install(programs ...string) error {
 	return nil
 }
 
-// InstallHosts lays out every reviewable host from the tools folder as a global
+// InstallHosts lays out Claude Code and Codex from the tools folder as a global
 // npm install would. It copies hundreds of megabytes, so call it once in a suite.
 func InstallHosts() error {
 	if !Inside() {
@@ -49,15 +49,33 @@ func InstallHosts() error {
 	if err != nil {
 		return fmt.Errorf("put Node.js on every account's PATH: %w", err)
 	}
-	for _, host := range all.Hosts() {
-		if _, ok := host.(hosts.Reviewable); !ok {
-			continue
-		}
+	for _, name := range []string{"claude-code", "codex"} {
+		host, _ := all.Named(name)
 		if err := installPackage(host.Spec().Program.Package); err != nil {
 			return fmt.Errorf("install %s (\"make test-native\" fetches it): %w", host.Spec().Title, err)
 		}
 	}
 	return nil
+}
+
+// HostPath returns a PATH on which every account finds Node 24 and the hosts of one
+// set in the tools folder: "hosts", or "newest". Nothing is copied, and no spec
+// that does not ask for them finds those hosts.
+func HostPath(set string) (string, error) {
+	const open = "/run/halofy-tools" // the folders above the real one may be closed to accounts
+	if _, err := os.Stat(open); err != nil {
+		if err := administer("mount", "--mkdir", "--bind", Tools(), open); err != nil {
+			return "", err
+		}
+		// OpenClaw's first start finishes its installation, which an account may not write to.
+		openclaw := filepath.Join(open, "hosts", "node_modules", "openclaw", "openclaw.mjs")
+		if err := administer(filepath.Join(open, "node", "bin", "node"), openclaw, "--help"); err != nil {
+			return "", err
+		}
+	}
+	modules := filepath.Join(open, set, "node_modules")
+	folders := []string{filepath.Join(modules, ".bin"), filepath.Join(modules, "opencode-linux-x64", "bin")}
+	return strings.Join(append(folders, filepath.Join(open, "node", "bin"), systemPath), ":"), nil
 }
 
 func installPackage(name string) error {

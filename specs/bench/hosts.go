@@ -1,0 +1,166 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"halofy-agent/agent/ipc"
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/all"
+	"halofy-agent/hosts/plugin"
+	"halofy-agent/protocol/event"
+	"halofy-agent/specs/rig"
+)
+
+// hosts times a tool call of every host, on a device of its own that has them all.
+func (b *bench) hosts() error {
+	device := &rig.Device{Programs: b.device.Programs, Dir: filepath.Join(b.device.Dir, "hosts")}
+	defer device.Kill()
+	claim, err := b.server.Claim("hosts@example.com", "acme/eng")
+	if err = errors.Join(err, layOutHosts(device), device.Start()); err != nil {
+		return err
+	}
+	login := device.Agent("login", "--server", b.server.URL, "--claim", claim, "--consent", "all")
+	if err := login.Err(); err != nil {
+		return err
+	}
+
+	fmt.Printf("\n%-34s %6s %10s %10s %8s  %s\n", "An allowed shell command, by host", "runs", "empty", "median", "", "target")
+	for _, host := range all.Hosts() {
+		if err := b.timeHost(device, host); err != nil {
+			return fmt.Errorf("%s: %w", host.Spec().Name, err)
+		}
+	}
+	if err := b.verifyHosts(device); err != nil {
+		return err
+	}
+	doctor := &runner{
+		argv: []string{device.Programs.Path("halofy-agent"), "doctor"}, env: device.Env(), check: saying("Nothing failed"),
+	}
+	if err := race(20, func(int) string { return "" }, doctor); err != nil {
+		return err
+	}
+	fmt.Printf("%-34s %6d %10s %7.2f ms %8s  300 ms\n", "doctor, with every host", len(doctor.times), "", doctor.percentile(50), "")
+	return nil
+}
+
+// layOutHosts puts a stand-in for each host's program where npm would. One with no
+// package is in no known layout, which is the slow case: it has to be asked for its version.
+func layOutHosts(device *rig.Device) (err error) {
+	write := func(file, text string) {
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(text), 0o700))
+	}
+	write(device.Home("bin", ".keep"), "")
+	for _, host := range all.Hosts() {
+		program := host.Spec().Program
+		version, folder := append(host.Spec().Reviewed, "1.0.0")[0], device.Home("lib", "node_modules", program.Package)
+		write(filepath.Join(folder, "package.json"), `{"version": "`+version+`"}`)
+		write(filepath.Join(folder, program.Command), "#!/bin/sh\necho "+version+"\n")
+		err = errors.Join(err, os.Symlink(filepath.Join(folder, program.Command), device.Home("bin", program.Command)))
+	}
+	return err
+}
+
+func (b *bench) timeHost(device *rig.Device, host hosts.Host) error {
+	spec, place := host.Spec(), ipc.Place{Home: device.State()}
+	target := hosts.Target{
+		Home: device.Home(), Profile: spec.Profile(hosts.Env{Home: device.Home()}),
+		Hook: place.Command(spec.Name, ipc.AccountEntry), Service: hosts.Service{Socket: place.Socket(), Hold: place.Hold()},
+	}
+	target.Hook[0] = device.Programs.Path("halofy-hook")
+	hook, payload, err := recordedCall(host)
+	files, unplanned := host.Plan(target)
+	if err = errors.Join(err, unplanned); err != nil {
+		return err
+	}
+	runs := max(b.runs/8, 1)
+	for _, file := range files {
+		if strings.Contains(file.Content, "const relaySettings") {
+			took, err := timeRelay(device, plugin.JS(spec, target, fmt.Sprintf(relayTimer, hook.Name, payload, runs)))
+			fmt.Printf("%-34s %6d %10s %7.2f ms %8s  1 ms\n", spec.Title+", plugin", runs, "", took.Seconds()*1000, "")
+			return err
+		}
+	}
+
+	silence := host.Answer(hook, hosts.Verdict{Outcome: event.Allow})
+	floor := &runner{argv: []string{b.floor}, env: device.Env(), check: saying("")}
+	ours := &runner{argv: append(target.Hook, hook.Name), env: device.Env(), check: saying(string(silence.Stdout))}
+	if err := race(runs, func(int) string { return string(payload) }, floor, ours); err != nil {
+		return err
+	}
+	fmt.Printf("%-34s %6d %7.2f ms %7.2f ms %7.2fx  1.5x\n", spec.Title+", whole hook process", runs,
+		floor.percentile(50), ours.percentile(50), ours.percentile(50)/floor.percentile(50))
+	return nil
+}
+
+// recordedCall returns the first shell command among a host's recordings.
+func recordedCall(host hosts.Host) (hosts.Hook, []byte, error) {
+	files, _ := filepath.Glob(filepath.Join("hosts", path.Base(reflect.TypeOf(host).PkgPath()), "testdata", "*", "hooks*.jsonl"))
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return hosts.Hook{}, nil, err
+		}
+		for line := range bytes.Lines(text) {
+			hook, err := host.Decode(hosts.Invocation{Payload: line})
+			if err == nil && hook.Call != nil && hook.Call.Kind == event.Shell && !strings.Contains(hook.Call.Script, "destroy") {
+				return hook, line, nil
+			}
+		}
+	}
+	return hosts.Hook{}, nil, errors.New("it has no recording of a shell command; run this from the repository's root")
+}
+
+// relayTimer takes the place of a plugin's body, and prints the median time of an event in nanoseconds.
+const relayTimer = `
+const [name, payload, runs] = [%q, %s, %d];
+const times = [];
+for (let i = 0; i < runs; i++) {
+  const start = process.hrtime.bigint();
+  if (await relay(name, payload)) throw new Error("it was not allowed");
+  times.push(Number(process.hrtime.bigint() - start));
+}
+console.log(String(times.sort((a, b) => a - b)[runs >> 1]));
+`
+
+func timeRelay(device *rig.Device, module string) (time.Duration, error) {
+	node := exec.Command("node", "--input-type=module")
+	node.Env, node.Stdin, node.Stderr = device.Env(), strings.NewReader(module), os.Stderr
+	printed, err := node.Output()
+	nanoseconds, unreadable := strconv.Atoi(strings.TrimSpace(string(printed)))
+	return time.Duration(nanoseconds), cmp.Or(err, unreadable)
+}
+
+// verifyHosts checks that each host was found, and that what was timed reached the archive.
+func (b *bench) verifyHosts(device *rig.Device) error {
+	listed := device.Agent("hosts", "--json")
+	if err := errors.Join(listed.Err(), device.Agent("sync").Err()); err != nil {
+		return err
+	}
+	events, err := b.server.Events()
+	for _, name := range all.Names() {
+		connected := gjson.Get(listed.Stdout, `hosts.#(name=="`+name+`").installations.0.hooks.state`).Str == string(hosts.Configured)
+		archived := slices.ContainsFunc(events, func(e rig.Archived) bool {
+			return e.Person == "hosts@example.com" && e.Host == name && e.Type == event.ToolCall
+		})
+		if !connected || !archived {
+			err = errors.Join(err, fmt.Errorf("%s is not connected, or its calls are not in the archive", name))
+		}
+	}
+	return err
+}
