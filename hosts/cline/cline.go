@@ -58,7 +58,7 @@ func (Host) Spec() hosts.Spec {
 			"Cline goes on without a plugin that takes over 4 seconds to load, and notes that only in its log.",
 			"A tool call that Halofy has not judged within Cline's limit of 3 seconds is denied, and can be tried again.",
 			"A blocked prompt stays in the conversation, and goes to the model with the next one that is allowed.",
-			"The token usage of a compaction is a gap.",
+			"The token usage of a compaction is a gap, and one that only drops messages is not recorded.",
 			"In the editor, token usage is a gap and so counts against no budget, and only a turn's last reply is captured.",
 			"In the editor, denying a tool ends the turn, and a structured result arrives as a placeholder.",
 			"The editor runs one hook file for each event, so one that is someone else's keeps Halofy's from being installed.",

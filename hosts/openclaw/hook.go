@@ -29,7 +29,7 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	switch {
 	case as == dialect.PostToolUse && p.Get("exit_code").Int() != 0:
 		h.Records[0].Event.Tool.Failed = true
-	case as == dialect.PostCompact:
+	case p.Event == "before_compaction": // its requests are paid for even if it fails
 		h.Records = append(h.Records, plugin.Unreported(h))
 	case p.Event == "before_message_write":
 		err = cmp.Or(err, addResponse(&h, p))

@@ -99,7 +99,7 @@ var _ = Describe("A session", func() {
 
 	It("is compacted only if something was taken out, at a cost that is not told", func() {
 		Expect(records("after_compaction", `"compactedCount":0`)).To(BeEmpty())
-		Expect(records("after_compaction", `"compactedCount":6`)).To(HaveExactElements(
-			HaveField("Event.Type", event.Compaction), HaveField("Event.Missing.Of", event.Usage)))
+		Expect(records("after_compaction", `"compactedCount":6`)).To(ConsistOf(HaveField("Event.Type", event.Compaction)))
+		Expect(records("before_compaction", `"local":false`)).To(ConsistOf(HaveField("Event.Missing.Of", event.Usage)))
 	})
 })

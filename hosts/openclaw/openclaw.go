@@ -26,7 +26,7 @@ func (Host) Spec() hosts.Spec {
 			Command: "openclaw",
 			Package: "openclaw",
 			Layouts: []hosts.Layout{
-				{Name: "npm", Below: hosts.InProfile, Path: "tools/node-v*/lib/node_modules/openclaw/openclaw.mjs", Manifest: "package.json"},
+				{Name: "npm", Below: hosts.InProfile, Path: "tools/node-v*/lib/node_modules/openclaw/openclaw.mjs"},
 			},
 		},
 		ProfileDir: ".openclaw",
@@ -54,7 +54,8 @@ func (Host) Spec() hosts.Spec {
 			"A subagent is recorded as a session of its own.",
 			"Text that is typed into a running process or a terminal is not read as a command.",
 			"When OpenClaw drives Codex or Copilot as its runtime, a prompt may not reach the plugin.",
-			"A gateway that is already running loads the plugin when it restarts.",
+			"A gateway that is already running may need a restart to load the plugin.",
+			"OpenClaw may log that it cannot verify where the plugin came from.",
 		},
 	}
 }

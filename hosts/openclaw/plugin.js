@@ -98,6 +98,7 @@ export default {
       exit_code: event.result?.details?.exitCode,
       tool_response: event.result?.content ?? event.result ?? null,
     }));
+    observe("before_compaction", () => ({}));
     observe("after_compaction", ({ compactedCount }) => ({ compactedCount }));
     observe("agent_end", () => ({}));
     observe("session_end", ({ reason }) => ({ reason }));
