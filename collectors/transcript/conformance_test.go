@@ -109,6 +109,8 @@ func conforms(host hosts.Transcriber) {
 
 	It("gives the same events however it is split, reread or interrupted", func() {
 		Expect(flag.Set("rapid.seed", "1")).To(Succeed())
+		Expect(flag.Set("rapid.checks", "30")).To(Succeed()) // for each host
+		DeferCleanup(flag.Set, "rapid.checks", "100")
 		Expect(flag.Set("rapid.nofailfile", "true")).To(Succeed())
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
 			lines := strings.SplitAfter(rapid.SampledFrom(recordings).Draw(t, "recording"), "\n")

@@ -12,8 +12,9 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// The types of line that hold records.
+// The types of line that matter.
 const (
+	startLine      = "session.start"
 	replyLine      = "assistant.message"
 	usageLine      = "session.usage_record"
 	compactionLine = "session.compaction_complete"
@@ -24,6 +25,8 @@ type Parser struct {
 	// Metered means that the file records usage, which precedes each reply.
 	// In one that does not, every response is a gap.
 	Metered bool `json:"metered,omitempty"`
+	// Began is when the session did. A summary tells of all since then.
+	Began time.Time `json:"began,omitzero"`
 
 	Session string `json:"-"`
 	narrow  bool
@@ -39,13 +42,17 @@ func (p *Parser) Narrow() { p.narrow = true }
 func (*Parser) Wants(line []byte) bool {
 	rest, typed := bytes.CutPrefix(line, []byte(`{"type":"`))
 	kind, _, _ := bytes.Cut(rest, []byte(`"`))
-	return !typed || string(kind) == replyLine || string(kind) == usageLine || string(kind) == compactionLine
+	return !typed || matters(string(kind))
+}
+
+func matters(kind string) bool {
+	return kind == startLine || kind == replyLine || kind == usageLine || kind == compactionLine
 }
 
 // Parse returns the records in a line.
 func (p *Parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 	kind := line.Get("type").Str
-	if kind != replyLine && kind != usageLine && kind != compactionLine {
+	if !matters(kind) {
 		return nil, true
 	}
 	at, native, ok := p.Place(line)
@@ -53,6 +60,9 @@ func (p *Parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 	switch {
 	case !ok || !data.IsObject():
 		return nil, false
+	case kind == startLine:
+		p.Began = at.Time
+		return nil, true
 	case kind == replyLine:
 		return p.reply(at, native, data), data.Get("content").Type == gjson.String
 	case kind == usageLine:
@@ -60,7 +70,7 @@ func (p *Parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 		counts := data.Get("usage")
 		return []hosts.Record{usage(at, hosts.ResponseID(hosts.Label(counts.Get("apiCallId")), native), counts)}, true
 	default:
-		return compaction(at, native, data), true
+		return p.compaction(at, native, data), true
 	}
 }
 
@@ -85,7 +95,7 @@ func (p *Parser) reply(at event.Event, native string, data gjson.Result) (record
 }
 
 // compaction also reads the usage of its requests, which have no lines of their own.
-func compaction(at event.Event, native string, data gjson.Result) []hosts.Record {
+func (p *Parser) compaction(at event.Event, native string, data gjson.Result) []hosts.Record {
 	spent := at
 	spent.Cause = hosts.Background
 	records := []hosts.Record{usage(spent, native, data.Get("compactionTokensUsed"))}
@@ -94,7 +104,7 @@ func compaction(at event.Event, native string, data gjson.Result) []hosts.Record
 		if summary := data.Get("summaryContent").Str; summary != "" {
 			at.Content = &event.Content{Text: summary}
 		}
-		records = append(records, hosts.Record{Event: at, Native: native})
+		records = append(records, hosts.Record{Event: at, Native: native, Since: p.Began})
 	}
 	return records
 }

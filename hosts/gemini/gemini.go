@@ -46,14 +46,14 @@ func (Host) Spec() hosts.Spec {
 		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true},
 		Modes: []hosts.Mode{
 			{Name: "headless", Evidence: hosts.Verified},
-			{Name: "interactive", Evidence: hosts.Documented},
+			{Name: "interactive", Evidence: hosts.Verified},
 		},
 		SwitchOff: "An account can switch hooks off in its settings, which is reported, or in a project's, " +
 			"or point GEMINI_CLI_HOME at a new folder.",
 		Limits: []string{
 			"In an untrusted folder, hooks do not fire if extensions are switched off too.",
-			"The tokens of a compaction are a gap. Those of the host's other errands, such as choosing a model " +
-				"or searching the web, are not recorded.",
+			"The tokens of a compaction are a gap. Those of the host's other errands, such as choosing a model, " +
+				"titling a session or searching the web, are not recorded.",
 			"A rule that asks denies instead, because a hook's question would overrule Gemini CLI's own denials.",
 			"Hooks carry no ids: a result is not linked to its call, and a subagent's tools appear as its parent's.",
 			"A file that a prompt names with @ is read without a tool call.",

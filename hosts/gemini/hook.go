@@ -41,6 +41,11 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 		return call
 	})
 	h.Name, h.Result = name, p.Event == dialect.PostToolUse
+	if h.Moment == hosts.Ending && h.Session != "" { // a terminal that closes fires it several times at once
+		if second, _, ok := strings.Cut(p.Label("timestamp"), "."); ok {
+			h.Records[0].Native = h.Session + "/" + second
+		}
+	}
 	if h.Result {
 		e, response := &h.Records[0].Event, p.Get("tool_response")
 		told := response.Get("llmContent")

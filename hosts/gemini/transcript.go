@@ -20,10 +20,11 @@ const acknowledgement = "Got it. Thanks for the additional context!"
 // parser reads a transcript. A message is written again whenever it gains
 // something, and the whole history whenever that is replaced.
 type parser struct {
-	Message string `json:"message,omitempty"` // the id of the model's latest
-	Billed  bool   `json:"billed,omitempty"`  // its usage has been read
-	Model   string `json:"model,omitempty"`
-	Summary string `json:"summary,omitempty"` // a digest of the latest compaction
+	Message string    `json:"message,omitempty"` // the id of the model's latest
+	Billed  bool      `json:"billed,omitempty"`  // its usage has been read
+	Model   string    `json:"model,omitempty"`
+	Summary string    `json:"summary,omitempty"` // a digest of the latest compaction
+	Began   time.Time `json:"began,omitzero"`    // a summary tells of all since then
 
 	session string
 	narrow  bool
@@ -38,10 +39,13 @@ func (*parser) Wants(line []byte) bool {
 	if bytes.Contains(line[:min(len(line), 16)], []byte(`"$set"`)) {
 		return bytes.Contains(line, []byte(acknowledgement))
 	}
-	return bytes.Contains(line, []byte(`"gemini"`))
+	return bytes.Contains(line, []byte(`"gemini"`)) || bytes.Contains(line, []byte(`"startTime"`))
 }
 
 func (p *parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
+	if p.Began.IsZero() {
+		p.Began, _ = time.Parse(time.RFC3339, line.Get("startTime").Str)
+	}
 	if history := line.Get(`\$set.messages`); history.Exists() {
 		return p.compaction(history), true
 	}
@@ -103,8 +107,9 @@ func (p *parser) compaction(history gjson.Result) []hosts.Record {
 			return nil
 		}
 		p.Summary = digest
+		compacted := event.Event{Type: event.Compaction, Time: when, Content: &event.Content{Text: text}}
 		return []hosts.Record{
-			{Event: event.Event{Type: event.Compaction, Time: when, Content: &event.Content{Text: text}}, Native: digest},
+			{Event: compacted, Native: digest, Since: p.Began},
 			hosts.Unreadable(event.Event{Time: when, Cause: hosts.Background}, event.Usage, digest),
 		}
 	}
