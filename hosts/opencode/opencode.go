@@ -60,7 +60,7 @@ func (Host) Spec() hosts.Spec {
 			"Files attached to a prompt, and commands that the person runs with !, are neither judged nor captured.",
 			"A session ends when OpenCode exits; nothing marks the moment at which the person left it.",
 			"With any plugin present, OpenCode's first start waits for an npm install of its own, " +
-				"and so does every start while the registry is out of reach.",
+				"and while the registry is out of reach every start waits for over a minute, unless npm is set to offline.",
 		},
 	}
 }

@@ -100,7 +100,10 @@ export default function halofy(pi) {
     return answer?.stop ? { cancel: true } : undefined;
   });
 
-  pi.on("session_compact", async ({ compactionEntry: { summary, usage }, reason }, ctx) => {
+  pi.on("session_compact", async ({ compactionEntry, reason }, ctx) => {
+    // The event has an earlier entry, with that one's usage, if two summaries read the same.
+    const entries = ctx.sessionManager.getEntries().filter(({ type }) => type === "compaction");
+    const { summary, usage } = entries.at(-1) ?? compactionEntry;
     await tell("session_compact", ctx, { trigger: reason, compact_summary: summary, usage });
   });
 

@@ -15,7 +15,13 @@ type reviewDriver struct{}
 
 // Launch offers ls besides the usual tools, whose names other hosts have too.
 func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
-	args := []string{"--provider", "mock", "--model", "mock-model", "--mode", "json", "--tools", "read,bash,edit,write,ls"}
+	// A compaction within a turn quotes the script without its results, and the mock would
+	// play it again. So a session's first turn has a context that cannot fill up.
+	model := "mock-roomy"
+	if trial.Session != "" {
+		model = "mock-model"
+	}
+	args := []string{"--provider", "mock", "--model", model, "--mode", "json", "--tools", "read,bash,edit,write,ls"}
 	switch {
 	case trial.Fork:
 		args = append(args, "--fork", trial.Session)
@@ -27,7 +33,8 @@ func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
 		Env:  []string{"PI_OFFLINE=1", "PI_TELEMETRY=0"},
 		Files: map[string]string{
 			".pi/agent/models.json": fmt.Sprintf(`{"providers":{"mock":{"baseUrl":%q,"api":"openai-completions",`+
-				`"apiKey":"dummy","models":[{"id":"mock-model"}]}}}`, trial.Model+"/v1"),
+				`"apiKey":"dummy","models":[{"id":"mock-model"},{"id":"mock-roomy","contextWindow":100000000}]}}}`,
+				trial.Model+"/v1"),
 			// Otherwise a short conversation has nothing old enough to compact.
 			".pi/agent/settings.json": `{"retry":{"enabled":false},"compaction":{"keepRecentTokens":1}}`,
 		},
