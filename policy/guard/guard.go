@@ -14,9 +14,9 @@ type Kind string
 // The kinds, the gravest first.
 const (
 	Halofy          Kind = "halofy"           // its state, settings, socket, programs and service
-	MachineHooks    Kind = "machine-hooks"    // a host's managed settings, and whatever outranks them
-	AccountHooks    Kind = "account-hooks"    // a host's settings in the account's profile
-	ProjectSettings Kind = "project-settings" // a host's settings in a project
+	MachineHooks    Kind = "machine-hooks"    // what hooks depend on even on a managed device
+	AccountHooks    Kind = "account-hooks"    // what they depend on where they are not machine-wide
+	ProjectSettings Kind = "project-settings" // a project's or an editor's, which can turn hooks off
 )
 
 // File is a path that matters.
@@ -44,20 +44,39 @@ func (p Places) Classify(name string, tree bool) Kind {
 	}
 	t := target{rest: name, tree: tree}
 	inHome, inProfile := t.below(home), t.below(profile)
+	inDocuments, own := inHome.below("/documents"), inProfiles(inHome)
 	switch {
 	case t.touches(machineFiles...), inHome.touches(accountFiles...), t.touches(normal(p.State)),
 		t.holdsProgram(normal(p.Programs)), t.holdsProgram(machinePrograms...), inHome.holdsProgram(accountPrograms...):
 		return Halofy
-	case t.touches(managedSettings...),
-		!tree && (inProfile.touches(serverSettings) || inHome.touches("/.claude"+serverSettings)):
+	case t.touches(managedSettings...), own == MachineHooks,
+		inProfile.alone().touches(moved.always...), inHome.alone().touches(serverSettings),
+		inDocuments.rest != "" && inDocuments.touches(clineHooks): // tidying all of Documents is everyday work
 		return MachineHooks
-	case inHome.touches(accountSettings...), inProfile.touches(profileSettings...):
+	case inProfile.touches(moved.unmanaged...):
 		return AccountHooks
+	case own != "":
+		return own
 	}
-	if at := strings.LastIndex(name, "/.c"); at >= 0 && (target{rest: name[at:]}).touches(projectSettings...) {
+	if at := strings.LastIndex(name, "/."); at >= 0 && (target{rest: name[at:]}).touches(projectSettings...) {
 		return ProjectSettings
 	}
 	return ""
+}
+
+// inProfiles returns the gravest kind that a path below the home has in the hosts' usual profiles.
+func inProfiles(inHome target) (kind Kind) {
+	for i := range profiles {
+		switch p, t := &profiles[i], inHome.below(profiles[i].folder); {
+		case t.touches(p.always...):
+			return MachineHooks
+		case t.touches(p.unmanaged...):
+			kind = AccountHooks
+		case kind == "" && t.touches(p.switches...):
+			kind = ProjectSettings
+		}
+	}
+	return kind
 }
 
 // normal drops what makes two spellings of one place differ.
@@ -76,14 +95,24 @@ func normal(name string) string {
 // written, after the working folder.
 func (p Places) expand(name string) string {
 	for variable, folder := range map[string]string{
-		"halofy_agent_home": "/var/lib/halofy", // wherever it is, it is ours
-		"claude_config_dir": p.Home + "/.claude",
-		"codex_home":        p.Home + "/.codex",
-		"xdg_state_home":    p.Home + "/.local/state",
-		"xdg_config_home":   p.Home + "/.config",
-		"localappdata":      p.Home + "/appdata/local",
-		"programdata":       "/programdata",
-		"programfiles":      "/program files",
+		"halofy_agent_home":   "/var/lib/halofy", // wherever it is, it is ours
+		"claude_config_dir":   p.Home + "/.claude",
+		"codex_home":          p.Home + "/.codex",
+		"gemini_cli_home":     p.Home,
+		"copilot_home":        p.Home + "/.copilot",
+		"cline_dir":           p.Home + "/.cline",
+		"kimi_code_home":      p.Home + "/.kimi-code",
+		"hermes_home":         p.Home + "/.hermes",
+		"pi_coding_agent_dir": p.Home + "/.pi/agent",
+		"grok_home":           p.Home + "/.grok",
+		"openclaw_home":       p.Home,
+		"openclaw_state_dir":  p.Home + "/.openclaw",
+		"appdata":             p.Home + "/appdata/roaming",
+		"xdg_state_home":      p.Home + "/.local/state",
+		"xdg_config_home":     p.Home + "/.config",
+		"localappdata":        p.Home + "/appdata/local",
+		"programdata":         "/programdata",
+		"programfiles":        "/program files",
 	} {
 		for _, form := range [][2]string{{"/$", ""}, {"/$env:", ""}, {"/%", "%"}, {"/${", "}"}, {"/${env:", "}"}} {
 			_, rest, found := strings.Cut(name, form[0]+variable)

@@ -1,6 +1,6 @@
 package guard
 
-// The usual places, in lower case and without a drive. Each covers all that is below it.
+// Halofy's usual places, in lower case and without a drive. Each covers all that is below it.
 var (
 	machineFiles = []string{
 		"/etc/halofy", "/var/lib/halofy", "/run/halofy", "/var/run/halofy",
@@ -25,16 +25,4 @@ var (
 	programs        = []string{"/halofy-agent", "/halofy-hook", "/halofy-agent.exe", "/halofy-hook.exe"}
 	machinePrograms = []string{"/usr/bin", "/bin", "/usr/local/bin"}
 	accountPrograms = []string{"/.local/bin"}
-
-	managedSettings = []string{
-		"/etc/claude-code", "/library/application support/claudecode", "/program files/claudecode",
-		"/library/managed preferences/com.anthropic.claudecode.plist",
-		"/etc/codex", "/programdata/openai/codex", "/library/managed preferences/com.openai.codex.plist",
-	}
-	accountSettings = []string{"/.claude/settings.json", "/.codex/hooks.json", "/.codex/config.toml"}
-	profileSettings = []string{"/settings.json", "/hooks.json", "/config.toml"}
-	projectSettings = []string{"/.claude/settings.json", "/.claude/settings.local.json", "/.codex/config.toml"}
 )
-
-// serverSettings is Claude Code's copy, in a profile, of settings that outrank the managed ones.
-const serverSettings = "/remote-settings.json"

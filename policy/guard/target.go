@@ -32,6 +32,12 @@ func (t target) below(folder string) target {
 	return t
 }
 
+// alone leaves out what is below the path, for places that may well not be there.
+func (t target) alone() target {
+	t.tree = false
+	return t
+}
+
 func first(name string) (part, rest string) {
 	if end := strings.IndexByte(name[1:], '/'); end >= 0 {
 		return name[1 : end+1], name[end+1:]
