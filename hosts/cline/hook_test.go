@@ -51,12 +51,14 @@ var _ = Describe("A model request", func() {
 
 var _ = Describe("A response", func() {
 	It("has both cache counts taken out of its input", func() {
-		h := relayed("afterModel", `"metrics":{"inputTokens":106,"outputTokens":20,"cacheReadTokens":40,"cacheWriteTokens":6}`)
+		const metrics = `{"inputTokens":106,"outputTokens":20,"cacheReadTokens":40,"cacheWriteTokens":6}`
+		h := relayed("afterModel", `"metrics":`+metrics)
 		Expect(*h.Records[0].Event.Tokens).To(Equal(event.Tokens{Input: 60, CacheRead: 40, CacheWrite: 6, Output: 20}))
 	})
 
 	It("leaves a gap if it has no counts, unless the provider refused it", func() {
-		Expect(relayed("afterModel", `"finishReason":"stop"`).Records).To(ConsistOf(HaveField("Event.Missing.Of", event.Usage)))
+		Expect(relayed("afterModel", `"finishReason":"stop"`).Records).
+			To(ConsistOf(HaveField("Event.Missing.Of", event.Usage)))
 		Expect(relayed("afterModel", `"finishReason":"error"`).Records).To(BeEmpty())
 	})
 })
@@ -88,7 +90,8 @@ var _ = Describe("A tool", func() {
 	})
 
 	It("has failed if any of its items has", func() {
-		h := relayed("afterTool", `"tool_name":"read_files","tool_input":["/a"],"tool_response":[{"success":true},{"success":false}]`)
+		const items = `[{"success":true},{"success":false}]`
+		h := relayed("afterTool", `"tool_name":"read_files","tool_input":["/a"],"tool_response":`+items)
 		Expect(h.Records[0].Event.Tool.Failed).To(BeTrue())
 	})
 })

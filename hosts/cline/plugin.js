@@ -18,6 +18,8 @@
  * @property {Message[]} messages
  */
 
+/** @typedef {{snapshot: Snapshot, toolCall: {toolName: string, toolCallId: string}, input: unknown}} ToolEvent */
+
 /** Cline ends this process, and fails the run, when a hook takes 3 seconds. */
 const HOOK_PATIENCE = 2400;
 /** @type {Answer} */
@@ -63,7 +65,7 @@ function enforce(answer) {
 /** @param {Message} message */
 const texts = ({ content }) => content.filter((part) => part.type === "text").map((part) => part.text);
 
-/** @param {{toolCall: {toolName: string, toolCallId: string}, input: unknown}} event */
+/** @param {ToolEvent} event */
 function call({ toolCall, input }) {
   return { tool_name: toolCall.toolName, tool_use_id: toolCall.toolCallId, tool_input: input };
 }
@@ -118,14 +120,14 @@ export default {
       await inTime(send("afterModel", snapshot, { ...response, texts: texts(message) }));
     },
 
-    /** @param {{snapshot: Snapshot} & Parameters<typeof call>[0]} event */
+    /** @param {ToolEvent} event */
     async beforeTool(event) {
       const answer = await inTime(send("beforeTool", event.snapshot, call(event)));
       if (answer?.stop) enforce(answer);
       return answer && answer.outcome !== "warn" ? { skip: true, reason: answer.message } : undefined;
     },
 
-    /** @param {{snapshot: Snapshot, result: {output: unknown, isError?: boolean}} & Parameters<typeof call>[0]} event */
+    /** @param {ToolEvent & {result: {output: unknown, isError?: boolean}}} event */
     async afterTool(event) {
       const { output = null, isError } = event.result;
       await inTime(send("afterTool", event.snapshot, { ...call(event), isError, tool_response: output }));

@@ -45,4 +45,6 @@ func (Host) Obstacle(target hosts.Target) error {
 	return editorObstacle(target)
 }
 
-func pluginPath(target hosts.Target) string { return filepath.Join(target.Profile, "plugins", "halofy.js") }
+func pluginPath(target hosts.Target) string {
+	return filepath.Join(target.Profile, "plugins", "halofy.js")
+}

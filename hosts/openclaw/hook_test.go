@@ -37,7 +37,9 @@ var _ = Describe("A written message", func() {
 	})
 
 	It("counts once when it is written again, and apart from one that its provider numbered alike", func() {
-		at := func(time string) string { return records(written, `"responseId":"1","timestamp":`+time+","+used)[0].Native }
+		at := func(time string) string {
+			return records(written, `"responseId":"1","timestamp":`+time+","+used)[0].Native
+		}
 		first := at("100")
 		Expect(at("100")).To(Equal(first))
 		Expect(at("200")).NotTo(Equal(first))

@@ -46,6 +46,9 @@ function call({ toolName, toolKind, toolCallId, params }) {
   return { tool_name: toolName, tool_kind: toolKind, tool_use_id: toolCallId, tool_input: params };
 }
 
+/** @param {{type: string, text?: string}} part */
+const textIn = (part) => (part.type === "text" ? part.text : []);
+
 export default {
   id: "halofy",
   name: "Halofy",
@@ -87,7 +90,7 @@ export default {
     api.on("before_message_write", ({ message }, context) => {
       if (message?.role !== "assistant") return;
       const { provider, model, responseId, timestamp, stopReason, usage, content } = message;
-      const texts = Array.isArray(content) ? content.flatMap((part) => (part.type === "text" ? part.text : [])) : content;
+      const texts = Array.isArray(content) ? content.flatMap(textIn) : content;
       const response = { provider, model, responseId, timestamp, stopReason, usage, texts };
       void refusal("before_message_write", context, response);
     });
