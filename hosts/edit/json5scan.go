@@ -12,17 +12,15 @@ import (
 
 // json5Reader reads values and where they lie. It stops at the first fault.
 type json5Reader struct {
-	text         string
-	at           int
-	failed       bool
-	name, number *regexp.Regexp
+	text   string
+	at     int
+	failed bool
+	number *regexp.Regexp
 }
 
 func newJSON5Reader(text string) *json5Reader {
-	const letter = `[\pL\p{Nl}$_]|\\u[[:xdigit:]]{4}`
 	return &json5Reader{
 		text:   text,
-		name:   regexp.MustCompile(`^(` + letter + `)(` + letter + `|[\p{Mn}\p{Mc}\p{Nd}\p{Pc}\x{200c}\x{200d}])*`),
 		number: regexp.MustCompile(`^[+-]?(Infinity|NaN|0[xX][[:xdigit:]]+|((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][+-]?\d+)?)`),
 	}
 }
@@ -64,10 +62,19 @@ func (r *json5Reader) take(c byte) bool {
 
 func (r *json5Reader) need(ok bool) { r.failed = r.failed || !ok }
 
-func (r *json5Reader) match(pattern *regexp.Regexp) string {
-	found := pattern.FindString(r.text[r.at:])
-	r.at += len(found)
-	return found
+// name reads what JavaScript takes for an identifier, with its escapes left in.
+func (r *json5Reader) name() string {
+	start := r.at
+	for r.at < len(r.text) {
+		c, size := utf8.DecodeRuneInString(r.text[r.at:])
+		letter := c == '$' || c == '_' || unicode.In(c, unicode.L, unicode.Nl) || strings.HasPrefix(r.text[r.at:], `\u`)
+		follows := c == '\u200c' || c == '\u200d' || unicode.In(c, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc)
+		if !letter && (!follows || r.at == start) {
+			break
+		}
+		r.at += size
+	}
+	return r.text[start:r.at]
 }
 
 func (r *json5Reader) value() (s *span, value any) {
@@ -117,20 +124,21 @@ func (r *json5Reader) key() string {
 	if c := r.peek(); c == '"' || c == '\'' {
 		return r.quoted()
 	}
-	name := r.match(r.name)
+	name := r.name()
 	r.need(name != "")
 	return r.unescape(name)
 }
 
 func (r *json5Reader) literal() any {
-	if number := r.match(r.number); number != "" {
+	if number := r.number.FindString(r.text[r.at:]); number != "" {
+		r.at += len(number)
 		if strings.ContainsAny(number, "xX") {
 			number += "p0" // as Go writes a hexadecimal float
 		}
 		value, _ := strconv.ParseFloat(number, 64) // one that is out of range is infinite, as in JavaScript
 		return value
 	}
-	value, known := map[string]any{"true": true, "false": false, "null": nil}[r.match(r.name)]
+	value, known := map[string]any{"true": true, "false": false, "null": nil}[r.name()]
 	r.need(known)
 	return value
 }

@@ -154,7 +154,10 @@ func (w writer) block(key, indent string) (text string) {
 				text += inner + "- hooks:\n" + inner + w.pick("  ", "    ") + "- command: " + command + eol
 			}
 		case under(name) != nil:
-			text += w.pick("", "", " &unused") + eol + w.block(name, inner)
+			if lines := w.block(name, inner); lines != "" {
+				eol = w.pick("", "", " &unused") + eol + lines
+			}
+			text += eol
 		default:
 			text += w.pick(" |-\n@hooks:\n\n@# text", " >-\n@- folded", " plain\n@goes on", " 'a\n@b: c'", " http://a#b") + "\n"
 			text = strings.ReplaceAll(text, "@", inner)
@@ -165,16 +168,17 @@ func (w writer) block(key, indent string) (text string) {
 
 func (w writer) document() string {
 	text := w.pick("", "\n")
-	if w.format == edit.TOML {
+	switch {
+	case w.format == edit.TOML:
 		lines, later := w.section(nil, nil, "")
 		for _, line := range append(lines, later...) {
 			text += w.pick("", "", "  ", "# note\n", "\n") + line + w.pick("\n", "\n", " # why\n", "  \n\n")
 		}
 		text = strings.TrimSuffix(text+w.pick("", "", "# end\n"), w.pick("", "\n"))
-	} else if w.format == edit.YAML {
+	case w.format == edit.YAML:
 		text += w.pick("", "", "---\n", "# top\n") + w.block("", "")
 		text = strings.TrimSuffix(text+w.pick("", "", "# end\n"), w.pick("", "\n"))
-	} else if w.pick("object", "object", "object", "blank") == "object" {
+	case w.pick("object", "object", "object", "blank") == "object":
 		text = w.space() + w.value("") + w.space()
 	}
 	return w.pick("", "", "\ufeff") + strings.ReplaceAll(text, "\n", w.pick("\n", "\r\n"))
@@ -194,7 +198,7 @@ var _ = DescribeTableSubtree("Any valid file", func(format edit.Format) {
 		rapid.Check(GinkgoTB(), func(t *rapid.T) {
 			w := writer{t, format}
 			original := w.document()
-			GinkgoWriter.Printf("the file: %q\n", original)
+			t.Logf("the file: %q", original)
 			_ = os.Remove(d.ledgerPath())
 			d.save(original)
 			property(w, d, original)

@@ -31,7 +31,8 @@ var _ = DescribeTable("Installing, and removing without a trace",
 		Expect(os.WriteFile(target.Rooted("/etc/hermes/config.yaml"), []byte(managed), 0o600)).To(Succeed())
 
 		Expect(hosts.Install(context.Background(), ledger, host, target).State).To(Equal(state))
-		Expect(edit.Read(config, edit.YAML)).To(HaveKeyWithValue("plugins", HaveKeyWithValue("enabled", ContainElement("halofy"))))
+		Expect(edit.Read(config, edit.YAML)).
+			To(HaveKeyWithValue("plugins", HaveKeyWithValue("enabled", ContainElement("halofy"))))
 		Expect(hosts.Remove(ledger, host, target)).To(Succeed())
 		Expect(os.ReadFile(config)).To(BeEquivalentTo(own))
 		Expect(os.ReadDir(target.Profile)).To(HaveLen(1))

@@ -30,7 +30,7 @@ func (k Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	output := p.Get("tool_output")
 	cut := fillsHook(output.Str)
 	if cut { // the last word may be half a secret, which redaction would not know
-		whole := strings.TrimRightFunc(output.Str, func(r rune) bool { return !unicode.IsSpace(r) })
+		whole := strings.TrimRightFunc(output.Str, func(r rune) bool { return !unicode.IsSpace(r) && r != ',' })
 		output = gjson.ParseBytes(quote(whole))
 	}
 	p.Set("tool_response", output)

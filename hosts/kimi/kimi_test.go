@@ -28,7 +28,8 @@ func TestKimi(t *testing.T) {
 var host kimi.Host
 
 var _ = Describe("Installing", func() {
-	const theirs = "default_model = 'fast' # mine\n\n[[hooks]]\nevent = 'Stop'\ncommand = 'bell'\n\n[models.fast]\nmodel = 'k2'\n"
+	const theirs = "default_model = 'fast' # mine\n\n[[hooks]]\nevent = 'Stop'\ncommand = 'bell'\n\n" +
+		"[models.fast]\nmodel = 'k2'\n"
 	var (
 		target hosts.Target
 		ledger *edit.Ledger
@@ -77,10 +78,12 @@ var _ = Describe("A hook", func() {
 	}
 
 	It("reads the text in a prompt's parts, and refuses it as Kimi Code expects", func() {
-		h := decode("UserPromptSubmit", `"prompt":[{"type":"text","text":"a"},{"type":"image_url"},{"type":"text","text":"b"}]`)
+		h := decode("UserPromptSubmit",
+			`"prompt":[{"type":"text","text":"a"},{"type":"image_url"},{"type":"text","text":"b"}]`)
 		Expect(h.Records[0].Event.Content.Text).To(Equal("a\nb"))
 		Expect(host.Answer(h, hosts.Verdict{Outcome: event.Allow})).To(BeZero())
-		Expect(host.Answer(h, hosts.Verdict{Outcome: event.Warn, Message: "Mind."}).Stdout).To(MatchJSON(`{"message":"Mind."}`))
+		Expect(host.Answer(h, hosts.Verdict{Outcome: event.Warn, Message: "Mind."}).Stdout).
+			To(MatchJSON(`{"message":"Mind."}`))
 		Expect(host.Answer(h, hosts.Verdict{Outcome: event.Ask, Message: "No."}).Stdout).To(MatchJSON(`{"hookSpecificOutput":
 			{"hookEventName":"UserPromptSubmit","permissionDecision":"deny","permissionDecisionReason":"No."}}`))
 	})
@@ -110,10 +113,12 @@ var _ = Describe("The transcript", func() {
 	result := func(size int) string {
 		return step(`"type":"tool.result","toolCallId":"c","result":{"output":"` + strings.Repeat("x", size) + `"}`)
 	}
-	const usage = `"type":"usage.record","model":"fast","usage":{"inputOther":9,"output":5,"inputCacheRead":7,"inputCacheCreation":2}`
+	const usage = `"type":"usage.record","model":"fast",` +
+		`"usage":{"inputOther":9,"output":5,"inputCacheRead":7,"inputCacheCreation":2}`
 
 	It("gives replies, and usage under the model behind the alias with no provider", func() {
-		records := parse(host.NewParser("s", ""), `"type":"llm.request","provider":"openai","model":"k2","modelAlias":"fast"`, usage,
+		records := parse(host.NewParser("s", ""),
+			`"type":"llm.request","provider":"openai","model":"k2","modelAlias":"fast"`, usage,
 			step(`"type":"content.part","uuid":"u1","part":{"type":"think","think":"hm"}`),
 			step(`"type":"content.part","uuid":"u2","part":{"type":"text","text":"Hello."}`))
 		Expect(records).To(HaveLen(2))
@@ -142,7 +147,9 @@ var _ = Describe("The transcript", func() {
 		folder := fstest.MapFS{
 			"a/other/agents/main/wire.jsonl": {}, "b/s/agents/agent-0/wire.jsonl": {}, "b/s/agents/main/wire.jsonl": {},
 		}
-		want := []hosts.Transcript{{Path: "b/s/agents/main/wire.jsonl"}, {Path: "b/s/agents/agent-0/wire.jsonl", Agent: "agent-0"}}
+		want := []hosts.Transcript{
+			{Path: "b/s/agents/main/wire.jsonl"}, {Path: "b/s/agents/agent-0/wire.jsonl", Agent: "agent-0"},
+		}
 		Expect(host.Locate(folder, hosts.Search{Session: "s"})).To(Equal(want))
 		Expect(host.Locate(folder, hosts.Search{Session: "s", Known: want[:1]})).To(Equal(want))
 		Expect(host.Locate(folder, hosts.Search{Session: "none"})).To(BeEmpty())

@@ -1,7 +1,7 @@
 """Stands in for Hermes: loads the plugin as it does, and plays one turn for each argument.
 
-An argument is a prompt, or a prompt and a command joined by " $ ". It prints what a
-person would see, and each history that reaches the model.
+An argument is a prompt, a prompt and a command joined by " $ ", or "/model NAME". It prints
+what a person would see, and each history that reaches the model.
 """
 
 import importlib.util
@@ -40,6 +40,9 @@ def request():
 
 fire("on_session_start")
 for turn in sys.argv[1:]:
+    if turn.startswith("/model "):
+        common["model"] = turn.split()[1]
+        continue
     prompt, _, command = turn.partition(" $ ")
     fire("pre_llm_call", user_message=prompt, conversation_history=history)
     history.append({"role": "user", "content": prompt})
