@@ -39,7 +39,8 @@ func (a *app) doctor() *cobra.Command {
 			if probe {
 				report.Findings = withProbes(report.Findings, a.probeHosts(ctx, facts))
 			}
-			report.OK = !slices.ContainsFunc(report.Findings, func(f protocol.Finding) bool { return f.Status == protocol.Failed })
+			failed := func(f protocol.Finding) bool { return f.Status == protocol.Failed }
+			report.OK = !slices.ContainsFunc(report.Findings, failed)
 			if !asJSON {
 				a.showFindings(report.Findings)
 			} else if err := command.JSON(a.cmd.OutOrStdout(), report); err != nil {

@@ -45,14 +45,15 @@ func (a *app) hosts() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "hosts [HOST]",
 		Short:   "List the coding agents that Halofy knows, and how far each is governed",
-		Long:    "List every coding agent with what its hooks can do, and what is installed here.\nName one to see its limits.",
+		Long:    "List every coding agent with what it can block, and what is installed.\nName one to see its limits.",
 		Example: "  halofy-agent hosts\n  halofy-agent hosts codex\n  halofy-agent hosts review codex --out codex.json",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			if len(args) == 1 && all.Title(args[0]) == "" {
 				return command.Usage("%q is not a host; `halofy-agent hosts` lists them", args[0])
 			}
-			reports := slices.DeleteFunc(a.hostReports(ctx), func(r hostReport) bool { return len(args) == 1 && r.Name != args[0] })
+			unwanted := func(r hostReport) bool { return len(args) == 1 && r.Name != args[0] }
+			reports := slices.DeleteFunc(a.hostReports(ctx), unwanted)
 			switch {
 			case asJSON:
 				return command.JSON(a.cmd.OutOrStdout(), map[string]any{"hosts": reports})
@@ -75,7 +76,10 @@ func (a *app) hostReports(ctx context.Context) []hostReport {
 	add := func(spec hosts.Spec, declared *declaration) {
 		found := slices.DeleteFunc(append([]adapters.Installation{}, account.Installations...),
 			func(in adapters.Installation) bool { return in.Host != spec.Name })
-		reports = append(reports, hostReport{spec.Name, spec.Title, declared != nil, declared, found, account.Hosts[spec.Name].Review})
+		reports = append(reports, hostReport{
+			Name: spec.Name, Title: spec.Title, Governed: declared != nil, declaration: declared,
+			Installations: found, Review: account.Hosts[spec.Name].Review,
+		})
 	}
 	for _, host := range all.Hosts() {
 		spec := host.Spec()
@@ -98,7 +102,10 @@ func (a *app) showHosts(reports []hostReport) {
 		row := []string{r.Name, "not governed", "-", "-", r.here()}
 		if r.Governed {
 			blocks := those([]string{"prompt", "tool", "turn"}, r.Can.BlockPrompt, r.Can.DenyTool, r.Can.StopTurn)
-			row[1], row[2], row[3] = string(r.Evidence), cmp.Or(blocks, "-"), cmp.Or(those([]string{"yes"}, r.Captures[event.Usage] != ""), "-")
+			row[1], row[2] = string(r.Evidence), cmp.Or(blocks, "-")
+			if r.Captures[event.Usage] != "" {
+				row[3] = "yes"
+			}
 		}
 		rows = append(rows, row)
 	}
@@ -125,10 +132,11 @@ func (a *app) showHost(r hostReport) {
 	a.sayBeside("Modes", strings.Join(modes, ", "))
 	a.sayBeside("Run against", cmp.Or(strings.Join(r.Reviewed, ", "), "no version"))
 	a.sayBeside("Captures", strings.Join(captured, ", "))
-	a.sayBeside("Can", cmp.Or(those(
-		[]string{"block a prompt", "deny a tool", "ask about a tool", "stop a turn", "warn", "tell failures", "follow subagents"},
-		r.Can.BlockPrompt, r.Can.DenyTool, r.Asks, r.Can.StopTurn, r.Can.Warn, r.Can.Failures, r.Can.Subagents), "only watch"))
-	a.sayBeside("Hooks", map[bool]string{true: "machine-wide, or in each account", false: "in each account"}[r.MachineWide])
+	can := those(
+		[]string{"block a prompt", "deny a tool", "ask", "stop a turn", "warn", "tell failures", "follow subagents"},
+		r.Can.BlockPrompt, r.Can.DenyTool, r.Asks, r.Can.StopTurn, r.Can.Warn, r.Can.Failures, r.Can.Subagents)
+	a.sayBeside("Can", cmp.Or(can, "only watch"))
+	a.sayBeside("Hooks", those([]string{"machine-wide", "per account"}, r.MachineWide, true))
 	a.sayBeside("Switch-off", cmp.Or(r.SwitchOff, "No way is known for an account on a managed device."))
 	label := "Limits"
 	for _, limit := range r.Limits {

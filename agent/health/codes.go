@@ -118,7 +118,7 @@ func accountCodes() []Code {
 		{"hooks.unreadable", warning, "Update Halofy, or install a reviewed version of the host."},
 
 		{"probe.fired", ok, ""},
-		{"probe.silent", failed, "Run `halofy-agent doctor --fix`. If it stays so, `halofy-agent hosts review HOST` says more."},
+		{"probe.silent", failed, "Run `halofy-agent doctor --fix`. `halofy-agent hosts review HOST` says more."},
 		{"probe.unchecked", unknown, "Check that the service is running, and that the host starts in a terminal."},
 		{"probe.unsupported", unknown, "Start a conversation in it, and run `halofy-agent doctor`."},
 	}

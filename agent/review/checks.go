@@ -115,7 +115,7 @@ func (t turn) checkFailures() mock.Check {
 	return check
 }
 
-// checkUsage compares the counts with the bill. A host may keep its side requests to itself, which the detail then says.
+// checkUsage compares the counts with the bill. If only side requests are missing, the detail says so.
 func (t turn) checkUsage() mock.Check {
 	var reported mock.Exchanges
 	for _, e := range t.of(event.Usage) {

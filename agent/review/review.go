@@ -76,7 +76,8 @@ func Run(ctx context.Context, host hosts.Reviewable, program, search string) (re
 		Time: time.Now().UTC().Truncate(time.Second),
 	}
 	for _, name := range r.wanted {
-		report.Checks = append(report.Checks, cmp.Or(r.found[name], verdict(name, errors.New("the review did not get this far"))))
+		unreached := verdict(name, errors.New("the review did not get this far"))
+		report.Checks = append(report.Checks, cmp.Or(r.found[name], unreached))
 	}
 	return report, nil
 }

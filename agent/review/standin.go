@@ -83,7 +83,8 @@ func startStandIn(ctx context.Context, s *stage, version string) (*standIn, erro
 	if in.queue, err = queue.Open(filepath.Join(place.Home, "queue"), key, queue.Options{}); err != nil {
 		return nil, err
 	}
-	in.recorder = capture.New(in.queue, in.subject.Consent, capture.Listener{Sooner: func() {}, Queued: func([]event.Event) {}})
+	deaf := capture.Listener{Sooner: func() {}, Queued: func([]event.Event) {}}
+	in.recorder = capture.New(in.queue, in.subject.Consent, deaf)
 	if in.listener, err = control.Listen(place); err != nil {
 		return nil, errors.Join(err, in.queue.Close())
 	}

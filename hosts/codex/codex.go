@@ -62,7 +62,7 @@ func (Host) Spec() hosts.Spec {
 			"`codex exec` shows neither a warning nor why a prompt was blocked, and exits with 0.",
 			"Text typed into a running command (`write_stdin`) fires no hook: a rule sees `sh`, but not what is typed into it.",
 			"The provider runs web searches, so they are recorded but cannot be denied.",
-			"A code-mode script is not judged or recorded, only its calls. A patch among them that does not apply has no result.",
+			"A code-mode script is not judged or recorded, only its calls. A patch of those that fails has no result.",
 			"A compaction has no summary, and the request for a thread's title in the terminal interface is a gap in usage.",
 			"Quitting the terminal interface gives no `session_end`.",
 			"With `--ephemeral`, only the last reply of each turn is captured, with no usage and no failures.",

@@ -100,7 +100,7 @@ func translates(host hosts.Host) {
 			Expect(storable(h)).To(Succeed())
 			for _, r := range h.Records {
 				Expect(r.Event.Session).To(Equal(h.Session))
-				Expect(r.Event.Type == event.Gap || spec.Sources[r.Event.Type] != "").To(BeTrue(), "%s is not declared", r.Event.Type)
+				Expect(r.Event.Type).To(Or(Equal(event.Gap), BeKeyOf(spec.Sources)))
 				Expect(r.Standby && spec.Sources[r.Event.Type] == hosts.FromHook).To(BeFalse())
 			}
 		})

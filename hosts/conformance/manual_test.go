@@ -88,7 +88,9 @@ func captured(spec hosts.Spec) (rows string) {
 			types[spec.Sources[t]] = append(types[spec.Sources[t]], "`"+string(t)+"`")
 		}
 	}
-	labels := map[hosts.Source]string{hosts.FromHook: "From hooks", hosts.FromTranscript: "From the transcript", "": "Not captured"}
+	labels := map[hosts.Source]string{
+		hosts.FromHook: "From hooks", hosts.FromTranscript: "From the transcript", "": "Not captured",
+	}
 	for _, source := range []hosts.Source{hosts.FromHook, hosts.FromTranscript, ""} {
 		if len(types[source]) > 0 {
 			rows += row(labels[source], strings.Join(types[source], ", "))

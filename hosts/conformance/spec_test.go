@@ -29,9 +29,13 @@ func declares(host hosts.Host) {
 	spec := host.Spec()
 
 	It("is verified only if it was run, and can be run again", func() {
-		_, runs := host.(hosts.Reviewable)
-		Expect(spec.Evidence() == hosts.Verified).To(Equal(runs))
-		Expect(len(spec.Reviewed) > 0).To(Equal(runs))
+		if _, runs := host.(hosts.Reviewable); runs {
+			Expect(spec.Evidence()).To(Equal(hosts.Verified))
+			Expect(spec.Reviewed).NotTo(BeEmpty())
+		} else {
+			Expect(spec.Evidence()).To(Equal(hosts.Documented))
+			Expect(spec.Reviewed).To(BeEmpty())
+		}
 		Expect(spec.Modes).To(HaveEach(And(
 			HaveField("Name", BeElementOf("interactive", "headless", "editor")),
 			HaveField("Evidence", BeElementOf(hosts.Verified, hosts.Documented)),

@@ -100,7 +100,7 @@ func (e Evidence) Vouches(spec hosts.Spec) error {
 	case len(failed) > 0:
 		return fmt.Errorf("these checks did not pass: %.200s", strings.Join(failed, ", "))
 	case len(missing) > 0:
-		return fmt.Errorf("these checks are missing: %s; review it with the current halofy-agent", strings.Join(missing, ", "))
+		return fmt.Errorf("these checks are missing: %s; review it with a newer halofy-agent", strings.Join(missing, ", "))
 	case err != nil:
 		return errors.New("it does not say which version was reviewed")
 	}

@@ -23,7 +23,7 @@ import (
 const maxEvidence = 64 << 10
 
 func (s *settings) hostsApprove() *cobra.Command {
-	cmd := s.leaf("approve FILE", "Add a version that passed its review to the review table", "hosts approve claude-code.json",
+	cmd := s.leaf("approve FILE", "Add a version that passed its review to the review table", "hosts approve codex.json",
 		func(c *client, args []string) error {
 			evidence, err := readEvidence(args[0])
 			if err != nil {
@@ -31,8 +31,8 @@ func (s *settings) hostsApprove() *cobra.Command {
 			}
 			return c.revise("/hosts/approve", evidence)
 		})
-	cmd.Long = cmd.Short + ".\n\nFILE is what `halofy-agent hosts review HOST --out FILE` wrote. The approval outlasts later\n" +
-		"policies and rollbacks, and a row that rejects the version still wins."
+	cmd.Long = cmd.Short + ".\n\nFILE is what `halofy-agent hosts review HOST --out FILE` wrote. The approval\n" +
+		"outlasts later policies and rollbacks. A row that rejects the version still wins."
 	return cmd
 }
 
@@ -67,7 +67,7 @@ type hostRow struct {
 }
 
 func (s *settings) hostsList() *cobra.Command {
-	return s.leaf("list", "List each host's reviewed and approved versions", "hosts list", func(c *client, _ []string) error {
+	return s.leaf("list", "List each host's reviewed versions", "hosts list", func(c *client, _ []string) error {
 		policy, err := get[admin.Revision](c, "/policy", nil)
 		if err != nil {
 			return err
@@ -84,9 +84,8 @@ func (s *settings) hostsList() *cobra.Command {
 				}
 			}
 			list = append(list, row)
-			table = append(table, []string{
-				spec.Name, string(row.Evidence), cmp.Or(strings.Join(spec.Reviewed, ", "), "-"), cmp.Or(strings.Join(versions, ", "), "-"),
-			})
+			builtIn, approved := cmp.Or(strings.Join(spec.Reviewed, ", "), "-"), cmp.Or(strings.Join(versions, ", "), "-")
+			table = append(table, []string{spec.Name, string(row.Evidence), builtIn, approved})
 		}
 		if c.json {
 			return c.printJSON(list)

@@ -16,7 +16,7 @@ func Approve(e review.Evidence) Change {
 	return func(r *bundle.Release) (admin.Policy, error) {
 		host, known := all.Named(e.Host)
 		if !known {
-			return refuse("nothing was approved: %.80q is not a host; give a file from `halofy-agent hosts review --out`", e.Host)
+			return refuse("nothing was approved: %.80q is not a host; give what `halofy-agent hosts review` wrote", e.Host)
 		}
 		if err := e.Vouches(host.Spec()); err != nil {
 			return refuse("nothing was approved: %v", err)

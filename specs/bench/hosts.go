@@ -40,7 +40,8 @@ func (b *bench) hosts() error {
 		return err
 	}
 
-	fmt.Printf("\n%-34s %6s %10s %10s %8s  %s\n", "An allowed shell command, by host", "runs", "empty", "median", "", "target")
+	fmt.Printf("\n%-34s %6s %10s %10s %8s  %s\n",
+		"An allowed shell command, by host", "runs", "empty", "median", "", "target")
 	for _, host := range all.Hosts() {
 		if err := b.timeHost(device, host); err != nil {
 			return fmt.Errorf("%s: %w", host.Spec().Name, err)
@@ -55,7 +56,8 @@ func (b *bench) hosts() error {
 	if err := race(20, func(int) string { return "" }, doctor); err != nil {
 		return err
 	}
-	fmt.Printf("%-34s %6d %10s %7.2f ms %8s  300 ms\n", "doctor, with every host", len(doctor.times), "", doctor.percentile(50), "")
+	fmt.Printf("%-34s %6d %10s %7.2f ms %8s  300 ms\n",
+		"doctor, with every host", len(doctor.times), "", doctor.percentile(50), "")
 	return nil
 }
 
@@ -110,7 +112,8 @@ func (b *bench) timeHost(device *rig.Device, host hosts.Host) error {
 
 // recordedCall returns the first shell command among a host's recordings.
 func recordedCall(host hosts.Host) (hosts.Hook, []byte, error) {
-	files, _ := filepath.Glob(filepath.Join("hosts", path.Base(reflect.TypeOf(host).PkgPath()), "testdata", "*", "hooks*.jsonl"))
+	adapter := path.Base(reflect.TypeOf(host).PkgPath())
+	files, _ := filepath.Glob(filepath.Join("hosts", adapter, "testdata", "*", "hooks*.jsonl"))
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		if err != nil {
@@ -118,7 +121,7 @@ func recordedCall(host hosts.Host) (hosts.Hook, []byte, error) {
 		}
 		for line := range bytes.Lines(text) {
 			hook, err := host.Decode(hosts.Invocation{Payload: line})
-			if err == nil && hook.Call != nil && hook.Call.Kind == event.Shell && !strings.Contains(hook.Call.Script, "destroy") {
+			if err == nil && hook.Call != nil && hook.Call.Script != "" && !strings.Contains(hook.Call.Script, "destroy") {
 				return hook, line, nil
 			}
 		}
@@ -154,11 +157,11 @@ func (b *bench) verifyHosts(device *rig.Device) error {
 	}
 	events, err := b.server.Events()
 	for _, name := range all.Names() {
-		connected := gjson.Get(listed.Stdout, `hosts.#(name=="`+name+`").installations.0.hooks.state`).Str == string(hosts.Configured)
+		state := gjson.Get(listed.Stdout, `hosts.#(name=="`+name+`").installations.0.hooks.state`).Str
 		archived := slices.ContainsFunc(events, func(e rig.Archived) bool {
 			return e.Person == "hosts@example.com" && e.Host == name && e.Type == event.ToolCall
 		})
-		if !connected || !archived {
+		if state != string(hosts.Configured) || !archived {
 			err = errors.Join(err, fmt.Errorf("%s is not connected, or its calls are not in the archive", name))
 		}
 	}

@@ -71,7 +71,7 @@ var _ = Describe("A review", func() {
 		}
 	}
 
-	DescribeTable("passes a version that the agent does not know, which an approval then makes reviewed", func(name string) {
+	DescribeTable("passes a newer version, which an approval then makes reviewed", func(name string) {
 		host, _ := all.Named(name)
 		manifest, err := os.ReadFile("package.json")
 		Expect(err).NotTo(HaveOccurred())
@@ -91,7 +91,8 @@ var _ = Describe("A review", func() {
 
 	It("fails if the hook drops its answers", func() {
 		Expect(alice.WriteFile("bin/halofy-hook", "#!/bin/sh\n/usr/local/bin/halofy-hook \"$@\" >/dev/null\n")).To(Succeed())
-		result := runShell(alice, "cp /usr/local/bin/halofy-agent bin && chmod +x bin/* && bin/halofy-agent hosts review --json claude-code")
+		mustRun(alice, "cp /usr/local/bin/halofy-agent bin && chmod +x bin/*")
+		result := runShell(alice, "bin/halofy-agent hosts review --json claude-code")
 		Expect(failedChecks(result)).To(ConsistOf("deny_tool", "block_prompt", "stop_turn", "subagents"))
 	})
 
@@ -112,7 +113,8 @@ exec /usr/local/bin/claude "$@"
 		mustRun(alice, "halofy-agent hosts review claude-code && halofy-agent sync")
 		Expect(f.Events()).To(BeEmpty())
 
-		Expect(f.Publish(map[string]string{"data.yaml": "reviews: [{host: claude-code, version: '*', status: rejected}]\n"})).To(Succeed())
+		rejection := "reviews: [{host: claude-code, version: '*', status: rejected}]\n"
+		Expect(f.Publish(map[string]string{"data.yaml": rejection})).To(Succeed())
 		result := runShell(alice, "halofy-agent sync; halofy-agent hosts review claude-code")
 		Expect(result.Exit).To(Equal(1))
 		Expect(result.Stderr).To(ContainSubstring("This device's own policy"))
@@ -142,13 +144,15 @@ var _ = Describe("doctor --probe, under a root service", func() {
 	}
 
 	It("sees the hooks of each host fire, and archives nothing", func() {
-		Expect(probe()).To(Equal(map[string]string{"claude-code": "probe.fired", "codex": "probe.fired", "pi": "probe.fired"}))
+		const fired = "probe.fired"
+		Expect(probe()).To(Equal(map[string]string{"claude-code": fired, "codex": fired, "pi": fired}))
 		mustRun(alice, "halofy-agent sync")
 		Expect(f.Events()).To(BeEmpty())
 	})
 
 	It("finds a host that runs no hooks, though they are configured", func() {
-		mustRun(alice, `mv bin/pi real && printf '#!/bin/sh\nexec %s --no-extensions "$@"\n' ~/real >bin/pi && chmod +x bin/pi`)
+		mustRun(alice, `mv bin/pi real && printf '#!/bin/sh\nexec %s --no-extensions "$@"\n' ~/real >bin/pi`)
+		mustRun(alice, "chmod +x bin/pi")
 		Expect(probe()).To(And(HaveKeyWithValue("pi", "probe.silent"), HaveKeyWithValue("codex", "probe.fired")))
 	})
 })
