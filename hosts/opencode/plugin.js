@@ -46,8 +46,9 @@ export const Halofy = async ({ client, directory }) => {
 
   /** @param {string} message */
   function show(message) {
+    const toast = { title: "Halofy", message, variant: "warning", duration: 15000 };
     if (command) console.error(message);
-    else client.tui.showToast({ body: { title: "Halofy", message, variant: "warning", duration: 15000 } }).catch(() => {});
+    else client.tui.showToast({ body: toast }).catch(() => {});
   }
 
   /** Shows a warning, and returns the answer if it is a refusal. @param {Parameters<typeof send>} event */
@@ -95,7 +96,8 @@ export const Halofy = async ({ client, directory }) => {
       const { input, output, error, metadata } = part.state;
       // A task that a command starts goes by its part's id.
       const id = [part.callID, part.id].find((id) => running.delete(`${session.id}/${id}`));
-      if (id) tell("tool", session, { ...call(part.tool, id, input), exit: metadata?.exit, tool_response: output, error });
+      const result = { exit: metadata?.exit, tool_response: output, error };
+      if (id) tell("tool", session, { ...call(part.tool, id, input), ...result });
     } else if (part.type === "compaction") {
       session.trigger = part.auto ? "auto" : "manual";
     } else if (message && part.type === "step-start") {

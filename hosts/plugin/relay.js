@@ -42,7 +42,8 @@ const relay = (() => {
       ...keyVars.filter((key) => process.env[key]).map((key) => `${key}=set`),
     ];
     const held = !!hold && relayFs.existsSync(hold.replace(/^~/, () => relayOs.homedir()));
-    const fields = [id, [...args, name].join("\0"), entry, folder(), env.join("\0"), `${process.pid}`, payload, `${held}`];
+    const words = [...args, name].join("\0");
+    const fields = [id, words, entry, folder(), env.join("\0"), `${process.pid}`, payload, `${held}`];
     const message = Buffer.allocUnsafe(fields.reduce((size, field) => size + 4 + Buffer.byteLength(field), HEADER));
     let at = message.writeUInt32BE(message.length - HEADER, message.write(FRAME, "latin1"));
     for (const field of fields) {
