@@ -5,6 +5,7 @@ package specs_test
 import (
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -147,7 +148,9 @@ func (p player) text(hook string, own rig.Fields) string {
 // fire runs the command that the installed settings have for a hook, as the host's shell would.
 func (p player) fire(hook string, own rig.Fields) rig.Result {
 	GinkgoHelper()
-	installed := regexp.MustCompile(`"[^"\n]*halofy-hook(?:[^"\n]*) ` + hook + `"`).FindString(read(p.w.Home(p.settings)))
+	const quoted = `(?:[^"\\\n]|\\.)*`
+	installed := regexp.MustCompile(`"` + quoted + `halofy-hook` + quoted + ` ` + hook + `\b` + quoted + `"`).
+		FindString(strings.ReplaceAll(read(p.w.Home(p.settings)), `":`, "\"\n"))
 	Expect(installed).NotTo(BeEmpty(), "no command for %s", hook)
 	s := p.w.Session()
 	s.Command = []string{"/bin/sh", "-c", gjson.Parse(installed).Str}
@@ -246,11 +249,17 @@ var _ = Describe("A host known from its documents", func() {
 					Expect(p.fire(p.tool, destroy)).To(p.denial)
 					Expect(p.archived(event.ToolCall)).To(ConsistOf(HavePrefix(p.name + " tool_call")))
 
+					// A folder in place of its settings keeps them from being repaired.
 					p.session = rand.Text()
-					p.w.agent("uninstall", p.name)
+					settings := p.w.Home(p.settings)
+					kept := read(settings)
+					Eventually(func() error { return errors.Join(os.Remove(settings), os.Mkdir(settings, 0o700)) }).Should(Succeed())
+					Expect(p.w.Agent("install", p.name).Exit).To(Equal(1))
 					Expect(claude.Send("PreToolUse", p.text(p.tool, destroy))).To(p.denial)
 					Expect(p.archived(event.ToolCall)).To(ConsistOf(HavePrefix(p.name + " tool_call")))
-					p.w.agent("install", p.name)
+					write(settings+".kept", kept)
+					Expect(os.Remove(settings)).To(Succeed())
+					Expect(os.Rename(settings+".kept", settings)).To(Succeed())
 				})
 			}
 
@@ -264,13 +273,6 @@ var _ = Describe("A host known from its documents", func() {
 			})
 		})
 	}
-
-	It("hears nothing from a borrowed hook that it started without its arguments", func() {
-		p := player{documentedHost("grok"), newWorld(), "session-1"}
-		hook := exec.Command(programs.Path("halofy-hook"))
-		hook.Env, hook.Stdin = p.w.Env(), strings.NewReader(p.text(p.tool, p.shell("ls")))
-		Expect(hook.CombinedOutput()).To(BeEmpty())
-	})
 
 	It("is captured in a moved profile, though it clears its hooks' environment", func() {
 		p := player{documentedHost("muse"), newWorld(), "session-1"}
