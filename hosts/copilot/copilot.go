@@ -52,7 +52,7 @@ func (Host) Spec() hosts.Spec {
 		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, Warn: true, Failures: true, Subagents: true},
 		Modes: []hosts.Mode{
 			{Name: "headless", Evidence: hosts.Verified},
-			{Name: "interactive", Evidence: hosts.Documented},
+			{Name: "interactive", Evidence: hosts.Verified},
 			{Name: "editor", Evidence: hosts.Documented},
 		},
 		Limits: []string{

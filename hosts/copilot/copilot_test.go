@@ -62,7 +62,8 @@ var _ = Describe("A hook", func() {
 	It("reads arguments that are a string of JSON or a patch, and an MCP tool's name", func() {
 		Expect(tool("bash", `"{\"command\":\"make\"}"`, "").Call.Script).To(Equal("make"))
 		Expect(tool("apply_patch", `"*** Begin Patch\n*** Add File: .env\n"`, "").Call.Paths).To(ConsistOf(".env"))
-		Expect(tool("my-db-drop_table", `{}`, "").Call).To(And(HaveField("Server", "my-db"), HaveField("Target", "drop_table")))
+		Expect(tool("my-db-drop_table", `{}`, "").Call).
+			To(And(HaveField("Server", "my-db"), HaveField("Target", "drop_table")))
 	})
 
 	It("tells a command that failed by its last line", func() {
@@ -74,7 +75,8 @@ var _ = Describe("A hook", func() {
 
 	It("answers in Copilot CLI's own words", func() {
 		answer := func(outcome event.Outcome) []byte {
-			return copilot.Host{}.Answer(tool("view", `{"path":"a"}`, ""), hosts.Verdict{Outcome: outcome, Message: "Hm."}).Stdout
+			h := tool("view", `{"path":"a"}`, "")
+			return copilot.Host{}.Answer(h, hosts.Verdict{Outcome: outcome, Message: "Hm."}).Stdout
 		}
 		Expect(answer(event.Deny)).To(MatchJSON(`{"permissionDecision":"deny","permissionDecisionReason":"Hm."}`))
 		Expect(answer(event.Warn)).To(MatchJSON(`{"type":"progress","message":"Hm."}`))

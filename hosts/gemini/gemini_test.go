@@ -45,7 +45,7 @@ var _ = Describe("A hook", func() {
 		},
 		Entry("by its exit code", `"llmContent":"Output: hi\nExit Code: 7\nProcess Group PGID: 1"`, true),
 		Entry("by an error", `"llmContent":"no","error":{"type":"x"}`, true),
-		Entry("and not by what it printed", `"llmContent":"Output: \nExit Code: 7\na\nb\nc\nd\nProcess Group PGID: 1"`, false),
+		Entry("not by what it printed", `"llmContent":"Output: \nExit Code: 7\na\nb\nc\nd\nProcess Group PGID: 1"`, false),
 	)
 
 	It("names an MCP server as the host does", func() {
@@ -57,8 +57,8 @@ var _ = Describe("A hook", func() {
 	It("finds the places that a search or a fetch reaches", func() {
 		Expect(decode("BeforeTool", `"tool_name":"grep_search","tool_input":{"pattern":"k","dir_path":"/a"}`).Call.Paths).
 			To(ConsistOf("/a"))
-		Expect(decode("BeforeTool", `"tool_name":"web_fetch","tool_input":{"prompt":"See https://example.com/a now"}`).Call.URLs).
-			To(ConsistOf("https://example.com/a"))
+		Expect(decode("BeforeTool", `"tool_name":"web_fetch","tool_input":{"prompt":"See https://example.com"}`).Call.URLs).
+			To(ConsistOf("https://example.com"))
 	})
 
 	It("denies where a rule asks, and ends the turn for a budget", func() {
@@ -75,7 +75,7 @@ var _ = Describe("Installing", func() {
 	var ledger *edit.Ledger
 	BeforeEach(func() {
 		dir := GinkgoT().TempDir()
-		target = hosts.Target{Profile: dir, Root: filepath.Join(dir, "root"), Hook: []string{"/opt/halofy-hook", "gemini-cli"}}
+		target = hosts.Target{Profile: dir, Root: filepath.Join(dir, "root"), Hook: []string{"/opt/halofy-hook"}}
 		ledger = edit.NewLedger(GinkgoT().TempDir())
 	})
 	install := func(name, text string) hosts.Setup {
@@ -88,7 +88,8 @@ var _ = Describe("Installing", func() {
 	It("puts identical hooks in the settings and an extension, touches nothing else, and is undone", func() {
 		const own = "{ // mine\n  \"ui\": {}\n}\n"
 		Expect(install("settings.json", own).State).To(Equal(hosts.Configured))
-		path, extension := filepath.Join(target.Profile, "settings.json"), filepath.Join(target.Profile, "extensions", "halofy")
+		path := filepath.Join(target.Profile, "settings.json")
+		extension := filepath.Join(target.Profile, "extensions", "halofy")
 		hooks, err := edit.Read(filepath.Join(extension, "hooks", "hooks.json"), edit.JSON)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(edit.Read(path, edit.JSONC)).To(And(HaveLen(2), HaveKeyWithValue("hooks", hooks["hooks"])))

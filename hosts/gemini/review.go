@@ -11,7 +11,9 @@ func (Host) Driver() hosts.Driver { return reviewDriver{} }
 
 type reviewDriver struct{}
 
-// Launch names a model, or else a request to choose one would come first.
+// Launch names a model, or else a request to choose one would come first. Only
+// earlier turns can be compacted, and a resumed session forgets how full it was, so
+// the threshold is one that any second turn reaches.
 func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
 	args := []string{"--model", "gemini-2.5-flash", "--yolo", "--output-format", "stream-json"}
 	if trial.Session != "" {
@@ -26,6 +28,7 @@ func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
 		},
 		Files: map[string]string{".gemini/settings.json": `{
   "security": {"auth": {"selectedType": "gemini-api-key"}},
+  "model": {"compressionThreshold": 0.0001},
   "privacy": {"usageStatisticsEnabled": false},
   "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}
 }

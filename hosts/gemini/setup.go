@@ -71,7 +71,7 @@ func (Host) Obstacle(target hosts.Target) error {
 		case enabled == false && !decided:
 			return &edit.Obstacle{Cause: path + " sets hooksConfig.enabled to false.", Remedy: "Remove that setting."}
 		case slices.Contains(disabled, any(ourName)):
-			return &edit.Obstacle{Cause: path + " lists " + ourName + " in hooksConfig.disabled.", Remedy: "Take it off the list."}
+			return &edit.Obstacle{Cause: path + " lists " + ourName + " in hooksConfig.disabled.", Remedy: "Remove that entry."}
 		case len(allowed) > 0:
 			return &edit.Obstacle{
 				Cause:  path + " sets security.allowedExtensions, so no hook fires in an untrusted folder.",

@@ -22,7 +22,8 @@ var _ = Describe("The Gemini API", func() {
 		ask := func(method, history string) string {
 			body := `{"tools":[{"functionDeclarations":[{"name":"run_shell_command"}]}],"contents":[` +
 				`{"role":"user","parts":[{"text":"MOCK:[{\"run\":\"ls\"},{\"say\":\"Done\"}]"}]}` + history + `]}`
-			request, _ := http.NewRequestWithContext(ctx, http.MethodPost, model.URL+"/v1beta/models/m:"+method, strings.NewReader(body))
+			address := model.URL + "/v1beta/models/m:" + method
+			request, _ := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(body))
 			response, err := http.DefaultClient.Do(request)
 			Expect(err).NotTo(HaveOccurred())
 			defer response.Body.Close()

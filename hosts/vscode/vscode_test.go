@@ -33,7 +33,8 @@ func onlyOf(sender hosts.Host, payload []byte) {
 }
 
 var _ = Describe("A hook", func() {
-	const folderless = `{"timestamp":"2027-01-02T09:00:00Z","hook_event_name":"UserPromptSubmit","session_id":"s","prompt":"Hi"}`
+	const folderless = `{"timestamp":"2027-01-02T09:00:00Z","hook_event_name":"UserPromptSubmit",` +
+		`"session_id":"s","prompt":"Hi"}`
 
 	It("counts once, under the host that sent its payload", func() {
 		for file, sender := range map[string]hosts.Host{
@@ -70,10 +71,11 @@ var _ = Describe("A hook", func() {
 var _ = DescribeTable("Installing writes to the home, and looks at the editor's settings",
 	func(settings string, want hosts.State) {
 		home := GinkgoT().TempDir()
-		target := hosts.Target{Home: home, Profile: filepath.Join(home, "Code"), Root: home, Hook: []string{"/opt/halofy-hook"}}
+		target := hosts.Target{Home: home, Profile: filepath.Join(home, "Code"), Root: home, Hook: []string{"/hook"}}
 		Expect(os.MkdirAll(filepath.Join(target.Profile, "User"), 0o700)).To(Succeed())
 		Expect(os.WriteFile(filepath.Join(target.Profile, "User", "settings.json"), []byte(settings), 0o600)).To(Succeed())
-		Expect(hosts.Install(context.Background(), edit.NewLedger(GinkgoT().TempDir()), vscode.Host{}, target).State).To(Equal(want))
+		ledger := edit.NewLedger(GinkgoT().TempDir())
+		Expect(hosts.Install(context.Background(), ledger, vscode.Host{}, target).State).To(Equal(want))
 		Expect(filepath.Join(home, ".copilot", "hooks", "halofy-vscode.json")).To(BeARegularFile())
 	},
 	Entry("with none in the way", `{"editor.tabSize":2, /* mine */}`, hosts.Configured),
