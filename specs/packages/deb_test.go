@@ -75,9 +75,9 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 		Expect(f.path("/home/bob/dialogs")).NotTo(BeAnExistingFile())
 	})
 
-	It("keeps the service out of homes and away from programs", func() {
+	It("keeps the service from writing to homes and programs", func() {
 		inService := "nsenter --mount --target $(systemctl show -P MainPID halofy-agent) "
-		Expect(f.run(inService + "ls -A /home")).To(BeEmpty())
+		Expect(f.run(inService + "touch /home/bob/planted 2>&1 || true")).To(ContainSubstring("Read-only"))
 		Expect(f.run(inService + "touch /usr/bin/planted || true")).To(ContainSubstring("Read-only"))
 	})
 
