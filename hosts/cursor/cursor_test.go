@@ -19,7 +19,8 @@ var _ = Describe("Cursor's hook", func() {
 	decode := func(name, fields string, args ...string) hosts.Hook {
 		GinkgoHelper()
 		h, err := host.Decode(hosts.Invocation{Args: args, Payload: []byte(`{"conversation_id":"c","generation_id":"g",
-			"cursor_version":"2026.09.10-fd3934a","workspace_roots":["/c:/work"],"hook_event_name":"` + name + `",` + fields + `}`)})
+			"cursor_version":"2026.09.10-fd3934a","workspace_roots":["/c:/work"],
+			"hook_event_name":"` + name + `",` + fields + `}`)})
 		Expect(err).NotTo(HaveOccurred())
 		return h
 	}

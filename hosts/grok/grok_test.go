@@ -23,7 +23,8 @@ var host grok.Host
 var _ = Describe("Grok's hook", func() {
 	decode := func(name, fields string) hosts.Hook {
 		GinkgoHelper()
-		h, err := host.Decode(hosts.Invocation{Payload: []byte(`{"hookEventName":"` + name + `","sessionId":"s",` + fields + `}`)})
+		payload := `{"hookEventName":"` + name + `","sessionId":"s",` + fields + `}`
+		h, err := host.Decode(hosts.Invocation{Payload: []byte(payload)})
 		Expect(err).NotTo(HaveOccurred())
 		return h
 	}
@@ -36,7 +37,8 @@ var _ = Describe("Grok's hook", func() {
 	})
 
 	It("judges the start of a call that Grok cut off, and stores a gap for it", func() {
-		h := decode("pre_tool_use", `"toolName":"bash","toolInputTruncated":true,"toolInput":"{\"command\":\"rm -r a [truncated]"`)
+		h := decode("pre_tool_use", `"toolName":"bash","toolInputTruncated":true,
+			"toolInput":"{\"command\":\"rm -r a [truncated]"`)
 		Expect(h.Call).To(And(HaveField("Script", "rm -r a"), HaveField("Unreadable", true)))
 		Expect(h.Records).To(HaveExactElements(
 			HaveField("Event.Content", BeNil()), HaveField("Event.Missing.Reason", event.Oversized),
@@ -115,7 +117,9 @@ var _ = Describe("Grok's settings", func() {
 	)
 	BeforeEach(func() {
 		ledger = edit.NewLedger(GinkgoT().TempDir())
-		account = hosts.Target{Root: GinkgoT().TempDir(), Profile: GinkgoT().TempDir(), Hook: []string{"/bin/halofy-hook", "grok"}}
+		account = hosts.Target{
+			Root: GinkgoT().TempDir(), Profile: GinkgoT().TempDir(), Hook: []string{"/bin/halofy-hook", "grok"},
+		}
 	})
 	write := func(path, text string) {
 		Expect(os.MkdirAll(filepath.Dir(path), 0o755)).To(Succeed())

@@ -62,7 +62,7 @@ var _ = Describe("Muse Code's settings", func() {
 	var target hosts.Target
 	BeforeEach(func() {
 		home := GinkgoT().TempDir()
-		target = hosts.Target{Home: home, Profile: filepath.Join(home, ".config", "muse"), Hook: []string{"/bin/halofy-hook"}}
+		target = hosts.Target{Home: home, Profile: filepath.Join(home, ".config/muse"), Hook: []string{"/bin/halofy-hook"}}
 	})
 	settings := func() string { return filepath.Join(target.Profile, "settings.json") }
 	install := func() hosts.State {
@@ -86,6 +86,7 @@ var _ = Describe("Muse Code's settings", func() {
 		Expect(install()).To(Equal(hosts.Configured))
 		target.Hook = []string{"/opt/halofy-hook"}
 		Expect(install()).To(Equal(hosts.Configured))
-		Expect(os.ReadFile(settings())).To(And(ContainSubstring("/opt/halofy-hook"), Not(ContainSubstring("/bin/halofy-hook"))))
+		Expect(os.ReadFile(settings())).
+			To(And(ContainSubstring("/opt/halofy-hook"), Not(ContainSubstring("/bin/halofy-hook"))))
 	})
 })

@@ -27,7 +27,8 @@ func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
 	mark := dialect.CommandMark + `|^` + envProgram + ` .*/` + hosts.HookProgram + `['"]? `
 	entries, err := dialect.Groups(hook, mark, hookEvents()...)
 	schema := edit.Entry{Key: []string{"schema_version"}, Value: schemaVersion, IfAbsent: true}
-	return []edit.File{{Path: settingsPath(target), Format: edit.JSON, Entries: append([]edit.Entry{schema}, entries...)}}, err
+	entries = append([]edit.Entry{schema}, entries...)
+	return []edit.File{{Path: settingsPath(target), Format: edit.JSON, Entries: entries}}, err
 }
 
 // Obstacle reports settings in a format other than the one that our entries are for.

@@ -34,7 +34,9 @@ var (
 	profiles = []profile{
 		{folder: "/.claude", unmanaged: []string{"/settings.json"}},
 		{folder: "/.codex", unmanaged: []string{"/hooks.json", "/config.toml"}},
-		{folder: "/.gemini", always: []string{"/settings.json", "/extensions/halofy", "/extensions/extension-enablement.json"}},
+		{folder: "/.gemini", always: []string{
+			"/settings.json", "/extensions/halofy", "/extensions/extension-enablement.json",
+		}},
 		{folder: "/.cursor", unmanaged: []string{"/hooks.json"}},
 		{
 			folder: "/.copilot", always: []string{"/hooks/halofy-vscode.json"},
