@@ -51,7 +51,8 @@ var _ = Describe("A running host", func() {
 		func(name, layout, version string) {
 			Expect(identify(start(name))).
 				To(Equal(programs.Program{Host: "sample", Path: d.path(name), Layout: layout, Version: version}))
-			Expect(programs.Running(ctx, []hosts.Spec{spec})).To(HaveKeyWithValue("sample", BeTemporally("~", time.Now(), time.Minute)))
+			Expect(programs.Running(ctx, []hosts.Spec{spec})).
+				To(HaveKeyWithValue("sample", BeTemporally("~", time.Now(), time.Minute)))
 		},
 		Entry(nil, "releases/0.177.4-x86_64-unknown-linux-musl/bin/samplehost", "daemon", "0.177.4"),
 		Entry(nil, pkg+"samplehost", "npm", "1.2.3"),

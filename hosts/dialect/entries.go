@@ -2,7 +2,7 @@ package dialect
 
 import "halofy-agent/hosts/edit"
 
-// Timeout, in seconds, leaves room for a hook that waits for the service and then decides alone.
+// Timeout is in seconds, and leaves room for a hook that waits for the service and then decides alone.
 const Timeout = 30
 
 // Groups returns an entry under "hooks" for each event: a group with no matcher,

@@ -69,9 +69,15 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 // translate puts a payload in the dialect's words.
 func translate(p *dialect.Payload, name string) {
 	for _, keys := range [][2]string{
-		{"session_id", "sessionId"}, {"prompt_id", "promptId"}, {"permission_mode", "permissionMode"},
-		{"model", "modelId"}, {"tool_name", "toolName"}, {"tool_use_id", "toolUseId"}, {"tool_input", "toolInput"},
-		{"last_assistant_message", "lastAssistantMessage"}, {"trigger", "source"},
+		{"session_id", "sessionId"},
+		{"prompt_id", "promptId"},
+		{"permission_mode", "permissionMode"},
+		{"model", "modelId"},
+		{"tool_name", "toolName"},
+		{"tool_use_id", "toolUseId"},
+		{"tool_input", "toolInput"},
+		{"last_assistant_message", "lastAssistantMessage"},
+		{"trigger", "source"},
 	} {
 		p.Set(keys[0], p.Get(keys[1]))
 	}

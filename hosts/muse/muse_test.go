@@ -51,7 +51,8 @@ var _ = Describe("Muse Code's hook", func() {
 	It("asks with no other key, and within the size that Muse reads", func() {
 		tool := decode("PreToolUse", shell)
 		Expect(host.Answer(tool, hosts.Verdict{Outcome: event.Ask, Message: "Sure?"}).Stdout).To(MatchJSON(
-			`{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"Sure?"}}`,
+			`{"hookSpecificOutput":{"hookEventName":"PreToolUse",
+				"permissionDecision":"ask","permissionDecisionReason":"Sure?"}}`,
 		))
 		long := host.Answer(tool, hosts.Verdict{Outcome: event.Ask, Message: strings.Repeat("<", 1<<16)})
 		Expect(len(long.Stdout)).To(BeNumerically("<", 16<<10))
