@@ -20,8 +20,11 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// turnLimit is far more than a turn takes, even on a busy computer.
-const turnLimit = 2 * time.Minute
+// These are far more than a turn takes, even on a busy computer.
+const (
+	turnLimit   = 2 * time.Minute
+	maxRequests = 100
+)
 
 // stage is a throwaway home and project, in which a host is led to a mock model.
 type stage struct {
@@ -136,9 +139,18 @@ func (s *stage) play(ctx context.Context, session string, script mock.Script) (t
 	ctx, cancel := context.WithTimeout(ctx, turnLimit)
 	defer cancel()
 	before := len(s.model.Exchanges())
+	go func() {
+		for ctx.Err() == nil && len(s.model.Exchanges()) <= before+maxRequests {
+			time.Sleep(quiet)
+		}
+		cancel()
+	}()
 	result, err := s.model.Run(ctx, s.host.Driver(), s.command, mock.Turn{
 		Text: text, Script: script, Session: session, Home: s.env.Home, Project: s.project,
 	})
+	if len(s.model.Exchanges()) > before+maxRequests {
+		err = fmt.Errorf("%s asked the mock model over %d times in one turn, and was ended", s.spec.Title, maxRequests)
+	}
 	tail := func(text string) string { return text[max(0, len(text)-maxOutput):] }
 	return turn{
 		prompt: script.Prompt(text), session: result.Session,

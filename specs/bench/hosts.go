@@ -4,25 +4,19 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"halofy-agent/agent/ipc"
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
-	"halofy-agent/hosts/plugin"
 	"halofy-agent/protocol/event"
 	"halofy-agent/specs/rig"
 )
@@ -41,7 +35,7 @@ func (b *bench) hosts() error {
 	}
 
 	fmt.Printf("\n%-34s %6s %10s %10s %8s  %s\n",
-		"An allowed shell command, by host", "runs", "empty", "median", "", "target")
+		"An allowed tool call, by host", "runs", "empty", "median", "", "target")
 	for _, host := range all.Hosts() {
 		if err := b.timeHost(device, host); err != nil {
 			return fmt.Errorf("%s: %w", host.Spec().Name, err)
@@ -91,12 +85,10 @@ func (b *bench) timeHost(device *rig.Device, host hosts.Host) error {
 		return err
 	}
 	runs := max(b.runs/8, 1)
-	for _, file := range files {
-		if strings.Contains(file.Content, "const relaySettings") {
-			took, err := timeRelay(device, plugin.JS(spec, target, fmt.Sprintf(relayTimer, hook.Name, payload, runs)))
-			fmt.Printf("%-34s %6d %10s %7.2f ms %8s  1 ms\n", spec.Title+", plugin", runs, "", took.Seconds()*1000, "")
-			return err
-		}
+	if timer := pluginTimer(spec, target, files); timer != nil {
+		took, err := timePlugin(timer, device.Env(), hook.Name, payload, runs)
+		fmt.Printf("%-34s %6d %10s %7.2f ms %8s  1 ms\n", spec.Title+", plugin", runs, "", took.Seconds()*1000, "")
+		return err
 	}
 
 	silence := host.Answer(hook, hosts.Verdict{Outcome: event.Allow})
@@ -110,8 +102,8 @@ func (b *bench) timeHost(device *rig.Device, host hosts.Host) error {
 	return nil
 }
 
-// recordedCall returns the first shell command among a host's recordings.
-func recordedCall(host hosts.Host) (hosts.Hook, []byte, error) {
+// recordedCall returns the first shell command among a host's recordings, or else the last tool call.
+func recordedCall(host hosts.Host) (call hosts.Hook, payload []byte, err error) {
 	adapter := path.Base(reflect.TypeOf(host).PkgPath())
 	files, _ := filepath.Glob(filepath.Join("hosts", adapter, "testdata", "*", "hooks*.jsonl"))
 	for _, file := range files {
@@ -121,32 +113,18 @@ func recordedCall(host hosts.Host) (hosts.Hook, []byte, error) {
 		}
 		for line := range bytes.Lines(text) {
 			hook, err := host.Decode(hosts.Invocation{Payload: line})
-			if err == nil && hook.Call != nil && hook.Call.Script != "" && !strings.Contains(hook.Call.Script, "destroy") {
-				return hook, line, nil
+			if err != nil || hook.Call == nil || bytes.Contains(line, []byte("destroy")) {
+				continue
+			}
+			if call, payload = hook, line; hook.Call.Kind == event.Shell {
+				return call, payload, nil
 			}
 		}
 	}
-	return hosts.Hook{}, nil, errors.New("it has no recording of a shell command; run this from the repository's root")
-}
-
-// relayTimer takes the place of a plugin's body, and prints the median time of an event in nanoseconds.
-const relayTimer = `
-const [name, payload, runs] = [%q, %s, %d];
-const times = [];
-for (let i = 0; i < runs; i++) {
-  const start = process.hrtime.bigint();
-  if (await relay(name, payload)) throw new Error("it was not allowed");
-  times.push(Number(process.hrtime.bigint() - start));
-}
-console.log(String(times.sort((a, b) => a - b)[runs >> 1]));
-`
-
-func timeRelay(device *rig.Device, module string) (time.Duration, error) {
-	node := exec.Command("node", "--input-type=module")
-	node.Env, node.Stdin, node.Stderr = device.Env(), strings.NewReader(module), os.Stderr
-	printed, err := node.Output()
-	nanoseconds, unreadable := strconv.Atoi(strings.TrimSpace(string(printed)))
-	return time.Duration(nanoseconds), cmp.Or(err, unreadable)
+	if payload == nil {
+		err = errors.New("it has no recording of a tool call; run this from the repository's root")
+	}
+	return call, payload, err
 }
 
 // verifyHosts checks that each host was found, and that what was timed reached the archive.

@@ -53,9 +53,9 @@ var _ = Describe("A review", func() {
 
 	passes := func(set, name string) review.Evidence {
 		GinkgoHelper()
-		const traces = "find ~ /tmp -user alice | sort"
-		before := mustRun(alice, traces+" 2>/dev/null")
-		result := withHosts(alice, set, "halofy-agent hosts review --json "+name)
+		const traces = "find ~ | sort"
+		before := mustRun(alice, "mkdir tmp && "+traces)
+		result := withHosts(alice, set, "TMPDIR=~/tmp halofy-agent hosts review --json "+name)
 		Expect(result.Exit).To(BeZero(), result.Stdout+result.Stderr)
 		Expect(mustRun(alice, traces)).To(Equal(before))
 		Expect(runShell(sandbox.Root(), "grep -ls HALOFY_REVIEW= /proc/[0-9]*/environ").Stdout).To(BeEmpty())
