@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -88,7 +89,13 @@ func (b *book) planFile(owner string, file File, wanted bool) (step, error) {
 }
 
 func (s *step) editWhole(owner string, file File, wanted bool) ([]claim, error) {
-	ours := !s.old.exists() || len(s.before.of(owner)) > 0 || s.old.text == file.Content ||
+	held := s.before.of(owner)
+	replaced := s.old.exists() && len(held) > 0 && !strings.Contains(s.old.text, held[0].Mark)
+	if replaced && !wanted {
+		s.text, s.after.Created = s.old.text, false
+		return nil, nil
+	}
+	ours := !s.old.exists() || len(held) > 0 && !replaced || s.old.text == file.Content ||
 		file.Mark != "" && strings.Contains(s.old.text, file.Mark)
 	if !ours {
 		return nil, &Obstacle{Cause: file.Path + " exists and is not Halofy's.", Remedy: "Rename or remove that file."}
@@ -97,7 +104,11 @@ func (s *step) editWhole(owner string, file File, wanted bool) ([]claim, error) 
 	if !wanted {
 		return nil, nil
 	}
-	return []claim{{Owner: owner}}, nil
+	name := filepath.Join(filepath.Base(filepath.Dir(file.Path)), filepath.Base(file.Path))
+	if strings.Contains(strings.ToLower(name), "halofy") { // whatever is put there is drift
+		return []claim{{Owner: owner}}, nil
+	}
+	return []claim{{Owner: owner, Mark: file.Mark}}, nil
 }
 
 func (s *step) editEntries(owner string, file File, wanted bool) ([]claim, error) {

@@ -12,6 +12,8 @@ type claim struct {
 	Digest string   `json:"digest,omitempty"` // of the value that we wrote; in a list, of our item
 	List   *List    `json:"list,omitempty"`
 	Was    string   `json:"was,omitempty"` // the text of the value that was there before ours
+	// Mark is set for a Whole file whose name the host chose. Without it, the file is someone else's again.
+	Mark string `json:"mark,omitempty"`
 	// Theirs means that the list had this plain value before we wanted it.
 	Theirs bool `json:"theirs,omitempty"`
 	// Beside is set for an IfAbsent entry: the digest of the file's settings before ours came.
