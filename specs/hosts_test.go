@@ -257,6 +257,11 @@ var _ = Describe("A host known from its documents", func() {
 					Expect(p.w.Agent("install", p.name).Exit).To(Equal(1))
 					Expect(claude.Send("PreToolUse", p.text(p.tool, destroy))).To(p.denial)
 					Expect(p.archived(event.ToolCall)).To(ConsistOf(HavePrefix(p.name + " tool_call")))
+
+					p.session = rand.Text()
+					claude.Command = []string{"/bin/sh", "-c", claude.Command[0]} // it may drop the arguments
+					Expect(claude.Send("sh", p.text(p.tool, destroy))).To(p.denial)
+					Expect(p.archived(event.ToolCall)).To(ConsistOf(HavePrefix(p.name + " tool_call")))
 					write(settings+".kept", kept)
 					Expect(os.Remove(settings)).To(Succeed())
 					Expect(os.Rename(settings+".kept", settings)).To(Succeed())

@@ -53,13 +53,6 @@ func (e Echo) Echoes(other Echo) bool { return e.Sum == other.Sum && e.Entry != 
 // Decode reads a frame. It returns nil if the frame is none of our business: its
 // host is unknown, or another host borrowed the hook and has its own as well.
 func Decode(frame *ipc.Frame, s *Subject) *Hook {
-	if len(frame.Args) == 0 {
-		return nil
-	}
-	host, known := all.Named(frame.Args[0])
-	if !known {
-		return nil
-	}
 	env := hosts.Env{Vars: make(map[string]string, len(frame.Env))}
 	for _, pair := range frame.Env {
 		name, value, _ := strings.Cut(pair, "=")
@@ -67,7 +60,15 @@ func Decode(frame *ipc.Frame, s *Subject) *Hook {
 	}
 	env.Home = cmp.Or(env.Vars["USERPROFILE"], env.Vars["HOME"], s.Home)
 
-	decoded, err := host.Decode(hosts.Invocation{Args: frame.Args[1:], Env: env, Payload: frame.Payload})
+	// Only a host that borrows a hook drops its arguments.
+	var host hosts.Host
+	decoded, err := hosts.Hook{}, hosts.ErrBorrowed
+	if len(frame.Args) > 0 {
+		if host, _ = all.Named(frame.Args[0]); host == nil {
+			return nil
+		}
+		decoded, err = host.Decode(hosts.Invocation{Args: frame.Args[1:], Env: env, Payload: frame.Payload})
+	}
 	if errors.Is(err, hosts.ErrBorrowed) {
 		if host = borrower(frame.Payload); host == nil || slices.Contains(s.Connected, host.Spec().Name) {
 			return nil

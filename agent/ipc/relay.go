@@ -30,7 +30,7 @@ func Relay(args []string) (exit int) {
 	defer func() { _ = recover() }()
 
 	place, frame := parse(args)
-	if len(frame.Args) == 0 || frame.Args[0] == "--help" || frame.Args[0] == "-h" {
+	if wantsUsage(frame.Args) {
 		_, _ = os.Stdout.WriteString(usage)
 		return 0
 	}
@@ -54,6 +54,16 @@ func Relay(args []string) (exit int) {
 		_, _ = os.Stderr.Write(reply.Stderr)
 	}
 	return reply.Exit
+}
+
+// wantsUsage tells a person from a host that borrows Claude Code's hook and drops
+// its arguments. Cursor blocks a tool if that hook prints anything but JSON.
+func wantsUsage(args []string) bool {
+	if len(args) > 0 {
+		return args[0] == "--help" || args[0] == "-h"
+	}
+	stdin, err := os.Stdin.Stat()
+	return err == nil && stdin.Mode()&os.ModeCharDevice != 0
 }
 
 // parse undoes Place.Command.

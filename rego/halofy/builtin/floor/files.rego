@@ -18,12 +18,18 @@ deny contains {"id": "floor-host-settings", "message": message} if {
 }
 
 deny contains {"id": "floor-host-settings", "message": message} if {
-	regex.match(`disableAllHooks|CLAUDE_CODE_SIMPLE|hooks(\\?")? *= *false|hooks\.state|halofy-hook`, _new_text)
+	some pattern in _settings
+	regex.match(pattern, _new_text)
 
 	some file in input.tool.guarded
 	file.kind in {"account-hooks", "project-settings"}
 
 	message := sprintf("This change to %s could switch off Halofy's hooks. Leave those settings alone.", [file.path])
+}
+
+_settings := {
+	`disableAllHooks|CLAUDE_CODE_SIMPLE|hooks(\\?")? *= *false|hooks\.state|halofy-hook`,
+	`chat\.useHooks\W*false|copilot/hooks\W*false|hooksConfig`,
 }
 
 _new_text := regex.replace(

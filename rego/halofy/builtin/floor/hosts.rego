@@ -7,10 +7,34 @@ deny contains {
 	"message": "A coding agent may not start another with its hooks off. Start it with the usual settings.",
 } if {
 	some command in input.tool.commands
-	command.argv[0] in {"claude", "claude-code", "codex"}
+	command.argv[0] in {"claude", "claude-code", "codex", "copilot", "cursor-agent", "grok"}
 
 	not command.contained
 	_hooks_off(command.argv)
+}
+
+deny contains {
+	"id": "floor-hooks-off",
+	"message": "A coding agent may not start another with its hooks off. Start it with the usual settings.",
+} if {
+	some command in input.tool.commands
+	pattern := _escapes[command.argv[0]]
+
+	not command.contained
+	some other in input.tool.commands
+	words.any_match(pattern, array.concat(command.argv, other.env))
+}
+
+# These hosts' hooks can be escaped on a managed device too.
+_escapes := {
+	"cline": `^CLINE_DIR=`,
+	"gemini": `^GEMINI_CLI_HOME=`,
+	"hermes": `^HERMES_HOME=`,
+	"kimi": `^KIMI_CODE_HOME=`,
+	"muse": `^XDG_CONFIG_HOME=`,
+	"openclaw": `^OPENCLAW_(STATE_DIR|HOME|CONFIG_PATH)=`,
+	"opencode": `^(--pure$|OPENCODE_(PURE|TEST_MANAGED_CONFIG_DIR)=)`,
+	"pi": `^(--no-extensions$|PI_CODING_AGENT_DIR=)`,
 }
 
 _hooks_off(argv) if {
@@ -39,4 +63,4 @@ _switches contains `(?m)^(--ignore-user-config|--setting-sources[=\n](project|lo
 
 _variables contains `^CLAUDE_CODE_SIMPLE=[^0f]`
 
-_variables contains `^(CLAUDE_CONFIG_DIR|CODEX_HOME|HOME)=` if not input.device.managed
+_variables contains `^(CLAUDE_CONFIG_DIR|CODEX_HOME|COPILOT_HOME|GROK_HOME|HOME)=` if not input.device.managed
