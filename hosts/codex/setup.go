@@ -7,15 +7,12 @@ import (
 	"runtime"
 
 	"halofy-agent/hosts"
+	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
 )
 
-// Timeouts in seconds. The first leaves room for a hook that waits for the
-// service and then decides alone; the second is the most that Codex allows.
-const (
-	hookTimeout    = 30
-	closingTimeout = 3
-)
+// closingTimeout is the most seconds that Codex allows a hook as a session ends.
+const closingTimeout = 3
 
 // Plan returns entries in requirements.toml for a machine-wide target, and else
 // in the profile's hooks.json, with their trust in its config.toml.
@@ -33,7 +30,7 @@ func (Host) Plan(target hosts.Target) ([]edit.File, error) {
 
 func planMachine(target hosts.Target) ([]edit.File, error) {
 	path := systemPath(target, "requirements.toml")
-	if err := planted(path); err != nil {
+	if err := dialect.Planted(path); err != nil {
 		return nil, err
 	}
 	requirements, err := edit.Read(path, edit.TOML)
@@ -68,14 +65,14 @@ func profileHooks(target hosts.Target) (edit.File, edit.Preview, error) {
 
 // hookEntries returns one group for each event. Having no matcher, it sees every tool.
 func hookEntries(target hosts.Target, vacancy any) ([]edit.Entry, error) {
-	list := &edit.List{Inner: "hooks", Field: "command", Mark: commandMark, Vacancy: vacancy}
+	list := &edit.List{Inner: "hooks", Field: "command", Mark: dialect.CommandMark, Vacancy: vacancy}
 	var entries []edit.Entry
 	for _, event := range hookEvents() {
 		handler, err := commandHandler(target.Hook, event.Name)
 		if err != nil {
 			return nil, err
 		}
-		handler["type"], handler["timeout"] = "command", hookTimeout
+		handler["type"], handler["timeout"] = "command", dialect.Timeout
 		if event.Name == "SessionEnd" || event.Name == "Interrupt" {
 			handler["timeout"] = closingTimeout
 		}
@@ -86,6 +83,16 @@ func hookEntries(target hosts.Target, vacancy any) ([]edit.Entry, error) {
 		entries = append(entries, edit.Entry{Key: []string{"hooks", event.Name}, Value: group, List: list})
 	}
 	return entries, nil
+}
+
+// commandHandler returns the fields of a handler that say what to run. Codex
+// takes no list of arguments, only a line for the account's shell.
+func commandHandler(hook []string, event string) (handler map[string]any, err error) {
+	handler = map[string]any{}
+	if handler["command"], err = dialect.POSIXCommand(hook, event); err == nil && runtime.GOOS == "windows" {
+		handler["commandWindows"], err = dialect.Command(hook, event)
+	}
+	return handler, err
 }
 
 func configPath(target hosts.Target) string { return filepath.Join(target.Profile, "config.toml") }

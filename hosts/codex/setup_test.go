@@ -168,19 +168,4 @@ var _ = Describe("Setup", func() {
 			Expect(install(machine)).To(blockedBy("com.openai.codex.plist"))
 		})
 	})
-
-	It("writes a line for Windows that Git Bash reads as the same words", func() {
-		line := codex.WindowsCommand([]string{`C:\Program Files (x86)\halofy-hook.exe`, "--home", `C:\O'Neil & Co`})
-		Expect(shell.Fields(line, func(string) string { return "" })).
-			To(Equal([]string{"C:/Program Files (x86)/halofy-hook.exe", "--home", "C:/O'Neil & Co"}))
-	})
-
-	It("quotes for Windows only where it must", func() {
-		Expect(codex.WindowsCommand([]string{`C:\PROGRA~1\halofy-hook.exe`, "Stop"})).
-			To(Equal(`C:/PROGRA~1/halofy-hook.exe Stop`))
-		Expect(codex.WindowsCommand([]string{`C:\Program Files\halofy-hook.exe`, "--home", `C:\O'Neil (2)\state`})).
-			To(Equal(`C:/"Program Files"/halofy-hook.exe --home C:/"O'Neil (2)"/state`))
-		Expect(codex.WindowsCommand([]string{`C:\O'Neil $x\halofy-hook.exe`, "Stop"})).
-			To(Equal(`& 'C:\O''Neil $x\halofy-hook.exe' 'Stop'`))
-	})
 })

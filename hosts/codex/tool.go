@@ -21,7 +21,7 @@ func (Host) Describe(tool string, input []byte) event.Call {
 	call := shape(tool).Describe(tool, input)
 	switch tool {
 	case patchTool:
-		call.Paths = patchPaths(gjson.GetBytes(input, "command").Str)
+		call.Paths = dialect.PatchPaths(gjson.GetBytes(input, "command").Str)
 		call.Unreadable = call.Unreadable || len(call.Paths) == 0
 	case shellTool:
 		if runtime.GOOS == "windows" {
@@ -29,7 +29,7 @@ func (Host) Describe(tool string, input []byte) event.Call {
 		}
 		// Codex applies a patch itself when a command hands one to apply_patch.
 		if strings.Contains(call.Script, "*** Begin Patch") {
-			call.Paths = append(call.Paths, patchPaths(call.Script)...)
+			call.Paths = append(call.Paths, dialect.PatchPaths(call.Script)...)
 		}
 	}
 	return call
@@ -52,19 +52,6 @@ func shape(tool string) dialect.Shape {
 	default:
 		return dialect.Shape{Kind: event.Other}
 	}
-}
-
-// patchPaths returns the files that a patch adds, changes, moves or deletes.
-func patchPaths(patch string) []string {
-	var paths []string
-	for line := range strings.Lines(patch) {
-		// Codex accepts space around a header.
-		switch header, path, _ := strings.Cut(strings.TrimSpace(line), ": "); header {
-		case "*** Add File", "*** Update File", "*** Delete File", "*** Move to":
-			paths = append(paths, strings.TrimSpace(path))
-		}
-	}
-	return paths
 }
 
 // mcpTool returns the name that hooks give to a server's tool.

@@ -19,13 +19,19 @@ const CommandMark = `^(([^\s'"]*/|\w:/([^\s"]|"[^"]*")*)?` + hosts.HookProgram +
 
 // Command returns the line that runs a hook for an event, for a host that hands it to a shell.
 func Command(hook []string, event string) (string, error) {
-	words := append(slices.Clone(hook), event)
-	if runtime.GOOS == "windows" {
-		if !plainOnWindows(words[0]) {
-			words[0] = shortPath(words[0])
-		}
-		return windowsCommand(words), nil
+	if runtime.GOOS != "windows" {
+		return POSIXCommand(hook, event)
 	}
+	words := append(slices.Clone(hook), event)
+	if !plainOnWindows(words[0]) {
+		words[0] = shortPath(words[0])
+	}
+	return WindowsCommand(words), nil
+}
+
+// POSIXCommand is Command for a POSIX shell, on any system.
+func POSIXCommand(hook []string, event string) (string, error) {
+	words := append(slices.Clone(hook), event)
 	for i, word := range words {
 		var err error
 		if words[i], err = syntax.Quote(word, syntax.LangPOSIX); err != nil {
@@ -35,11 +41,11 @@ func Command(hook []string, event string) (string, error) {
 	return strings.Join(words, " "), nil
 }
 
-// windowsCommand returns a line that means the same to cmd, PowerShell and Git Bash,
+// WindowsCommand returns a line that means the same to cmd, PowerShell and Git Bash,
 // since a host may use any of them. Bash drops backslashes, so paths get
 // slashes. PowerShell prints a line that starts with a quote, so only the parts of a
 // path that need quotes get them.
-func windowsCommand(words []string) string {
+func WindowsCommand(words []string) string {
 	if strings.ContainsAny(strings.Join(words, ""), "$`%!\"“”„") {
 		return powerShellCommand(words) // no quoting of these suits all three, and hosts prefer PowerShell
 	}

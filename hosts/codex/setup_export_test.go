@@ -1,3 +1,0 @@
-package codex
-
-var WindowsCommand = windowsCommand
