@@ -10,6 +10,9 @@ import (
 // made for itself, such as for a summary or a title. It is not one response.
 const Background = "background"
 
+// WholeTurn is the Cause of a usage event that adds up all the responses of a turn.
+const WholeTurn = "turn"
+
 // Bookkeeper is the Parser of a host that records some requests only in a running
 // total. collectors/transcript takes the responses out of that, and reports the rest.
 type Bookkeeper interface {

@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"halofy-agent/protocol"
+	"halofy-agent/hosts"
 	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
@@ -57,6 +58,13 @@ var _ = onEachDatabase("A price", func(w *world) {
 		w.upload(a, w.response("one", "claude-one", event.Tokens{CacheRead: 1000}))
 		Expect(total()).To(costs(400+200, 0))
 	})
+
+	DescribeTable("puts no sum of responses into a tier", func(cause string) {
+		sum := w.response("sum", "claude-one", event.Tokens{Input: 2000})
+		sum.Cause = cause
+		w.upload(a, sum)
+		Expect(total()).To(costs(2*2000, 0))
+	}, Entry("of a turn", hosts.WholeTurn), Entry("of background requests", hosts.Background))
 
 	It("reaches earlier unpriced usage, and the budgets that count it", func() {
 		w.do("budget set acme 5")

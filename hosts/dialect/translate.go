@@ -35,7 +35,7 @@ func Unquoted(value gjson.Result) gjson.Result {
 	return value
 }
 
-// Counts is usage as a host reports it whose input includes both cache counts.
+// Counts is a whole turn's usage, as a host reports it whose input includes both cache counts.
 type Counts struct{ Input, CacheRead, CacheWrite, Output, Reasoning gjson.Result }
 
 // Record returns the usage at a place in a session, or a gap if the counts are
@@ -49,7 +49,7 @@ func (c Counts) Record(at event.Event, provider, native string) hosts.Record {
 	if c.Input.Type != gjson.Number || c.Output.Type != gjson.Number || tokens.Input < 0 {
 		return hosts.Unreadable(at, event.Usage, native)
 	}
-	at.Type, at.Tokens = event.Usage, &tokens
+	at.Type, at.Tokens, at.Cause = event.Usage, &tokens, hosts.WholeTurn
 	return hosts.Record{Event: at, Native: native}
 }
 

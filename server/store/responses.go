@@ -51,7 +51,7 @@ func (c conn) responses(w conditions, order string) (found []response, err error
 // order, so each count is the highest that was ever reported.
 func (r *response) raise(e *event.Event) {
 	t := e.Tokens
-	r.summed = e.Cause == hosts.Background
+	r.summed = e.Cause == hosts.Background || e.Cause == hosts.WholeTurn
 	r.model, r.Provider = cmp.Or(r.model, e.Model), cmp.Or(r.Provider, t.Provider)
 	if r.Billing == "" && (t.Billing == event.BySubscription || t.Billing == event.ByAPIKey) {
 		r.Billing = t.Billing
