@@ -311,6 +311,27 @@ var _ = Describe("A host known from its documents", func() {
 	})
 })
 
+var _ = Describe("A host without a transcript", func() {
+	It("has a summary kept only if all that it retells was shared", func() {
+		w := newWorld()
+		connect(w, "opencode")
+		s := w.Session()
+		s.Command[len(s.Command)-1] = "opencode"
+		send := func(name, fields string) {
+			GinkgoHelper()
+			payload := `{"hook_event_name":"` + name + `","session_id":"ses_1",` + fields + `}`
+			Expect(s.Send(name, payload).Exit).To(BeZero())
+		}
+		send("session.created", `"source":"startup"`)
+		send("text", `"part_id":"1","summary":true,"text":"so far so good"`)
+		w.agent("pause")
+		w.agent("resume")
+		send("text", `"part_id":"2","summary":true,"text":"what was said in the pause"`)
+		Expect(w.archive(event.Compaction, event.Gap)).
+			To(Equal([]string{"compaction so far so good", "compaction", "gap excluded"}))
+	})
+})
+
 var _ = Describe("A coding agent with no adapter", func() {
 	It("is listed by doctor, and never run", func() {
 		w := newWorld()

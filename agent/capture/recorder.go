@@ -30,6 +30,7 @@ type Recorder struct {
 	consent  consent.History
 	narrowed bool // since the last Withdraw
 	sessions map[sessionKey]*session
+	began    map[sessionKey]time.Time // of the sessions that have no transcript to follow
 
 	following, withdrawing sync.Mutex
 }
@@ -46,7 +47,10 @@ type Listener struct {
 func New(q *queue.Queue, history consent.History, listener Listener) *Recorder {
 	// A withdrawal may not have been finished.
 	narrowed := slices.ContainsFunc(history, func(p consent.Period) bool { return narrower(history.Now().Consent, p.Consent) })
-	return &Recorder{queue: q, listener: listener, consent: history, narrowed: narrowed, sessions: loadSessions(q)}
+	return &Recorder{
+		queue: q, listener: listener, consent: history, narrowed: narrowed,
+		sessions: loadSessions(q), began: map[sessionKey]time.Time{},
+	}
 }
 
 // Record stores what a hook has just captured.
@@ -86,6 +90,7 @@ func (r *Recorder) record(c *gate.Capture, allowed func(*event.Event) bool) erro
 	marks := queue.Marks{}
 	switch {
 	case !followable(c):
+		r.noteStart(c)
 		events = append(events, standby...)
 	case c.Ephemeral:
 		events = append(events, r.instead(c.Person, c.Origin, standby)...)
@@ -148,7 +153,7 @@ func (r *Recorder) Began(host, id string) time.Time {
 	if s := r.sessions[sessionKey{host, id}]; s != nil {
 		return s.Began
 	}
-	return time.Time{}
+	return r.began[sessionKey{host, id}]
 }
 
 func narrower(now, before protocol.Consent) bool {
