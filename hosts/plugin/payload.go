@@ -52,7 +52,9 @@ func Usage(h hosts.Hook, tokens event.Tokens, native string) hosts.Record {
 
 // Unreported returns the gap for a response whose usage the host does not tell.
 func Unreported(h hosts.Hook) hosts.Record {
-	return hosts.Record{Event: hosts.Unreadable(dialect.At(h), event.Usage, "").Event}
+	gap := hosts.Unreadable(dialect.At(h), event.Usage, "").Event
+	gap.Missing.Reason = event.Unreported
+	return hosts.Record{Event: gap}
 }
 
 // Counted reports whether each of the named fields of usage is a number.

@@ -13,6 +13,7 @@ const (
 	Excluded       Reason = "excluded"        // it spans a time without consent
 	Unreadable     Reason = "unreadable"      // a payload or transcript could not be understood
 	NoTranscript   Reason = "no_transcript"   // the host kept no transcript to read it from
+	Unreported     Reason = "unreported"      // the host does not tell it
 	Expired        Reason = "expired"         // it waited in the queue for too long
 	Overflow       Reason = "overflow"        // the queue was over its size cap
 	Unstored       Reason = "unstored"        // the queue could not be written
