@@ -2,6 +2,9 @@ package hosts
 
 import "encoding/json"
 
+// StagePrefix starts the name of the throwaway folder in which a host is reviewed or probed.
+const StagePrefix = "halofy-review-"
+
 // Reviewable is a Host whose real program can be run against the mock model of
 // hosts/review.
 type Reviewable interface {

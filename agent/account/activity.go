@@ -2,10 +2,12 @@ package account
 
 import (
 	"maps"
+	"strings"
 	"sync"
 
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
+	"halofy-agent/hosts"
 	"halofy-agent/protocol/event"
 )
 
@@ -25,8 +27,13 @@ func (a *activity) note(hook *gate.Hook, c *gate.Capture) (news bool) {
 		a.heard = map[string]health.Activity{}
 	}
 	heard := a.heard[hook.Host()]
-	news = heard.LastHook.IsZero()
 	now := c.Time
+	if strings.Contains(hook.Origin().Profile, hosts.StagePrefix) { // it says nothing of the person's own use
+		heard.LastProbe = now
+		a.heard[hook.Host()] = heard
+		return false
+	}
+	news = heard.LastHook.IsZero()
 	heard.LastHook, heard.Stray = now, c.Stray
 	if hook.Version != "" && len(hook.Version) <= event.MaxLabel {
 		heard.Version = hook.Version

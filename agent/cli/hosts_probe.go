@@ -62,7 +62,7 @@ func (a *app) probeHost(ctx context.Context, in adapters.Installation) (code, me
 	switch {
 	case unheard != nil:
 		return "probe.unchecked", health.Text(unheard)
-	case facts.Accounts[0].Hosts[in.Host].LastHook.After(began):
+	case facts.Accounts[0].Hosts[in.Host].LastProbe.After(began):
 		return "probe.fired", "it ran a turn, and " + hooks + " reached the service"
 	case sent:
 		return "probe.silent", "it sent a prompt to the model, and none of " + hooks + " reached the service"

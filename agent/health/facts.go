@@ -110,6 +110,7 @@ type Host struct {
 type Activity struct {
 	Version   string    `json:"version,omitempty"`
 	LastHook  time.Time `json:"last_hook,omitzero"`
+	LastProbe time.Time `json:"last_probe,omitzero"` // a hook from a review or a probe
 	LastDrift time.Time `json:"last_drift,omitzero"` // a payload could not be read
 	Stray     bool      `json:"stray,omitempty"`     // the last hook came from a profile that is not accepted
 }

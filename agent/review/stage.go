@@ -39,7 +39,7 @@ type stage struct {
 }
 
 func newStage(ctx context.Context, host hosts.Reviewable, program, search string) (*stage, error) {
-	made, err := os.MkdirTemp("", "halofy-review-")
+	made, err := os.MkdirTemp("", hosts.StagePrefix)
 	if err != nil {
 		return nil, err
 	}
