@@ -85,7 +85,7 @@ func (s *Store) revising(ctx context.Context, by Actor, action string, plan func
 
 // rulesOf returns all in a release that a rollback brings back, in a form that can be compared.
 func rulesOf(r bundle.Release) any {
-	r.Switches = nil
+	r.Switches, r.Reviews = nil, nil
 	rules, _ := document{r}.Value() // a Release always encodes
 	return rules
 }
