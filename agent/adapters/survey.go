@@ -32,7 +32,7 @@ type Installation struct {
 // Survey finds the account's hosts, and checks their hooks. It changes nothing.
 // An earlier survey supplies the programs that only another PATH leads to.
 func (a *Account) Survey(ctx context.Context, earlier []Installation) []Installation {
-	var specs []hosts.Spec
+	specs := all.Ungoverned() // or Claude Desktop would pass for Claude Code
 	for _, host := range all.Hosts() {
 		specs = append(specs, host.Spec())
 	}
