@@ -48,9 +48,7 @@ func newManagedFleet() *fleet {
 	Expect(os.Chmod("/etc/halofy/agent.yaml", 0o600)).To(Succeed())
 	DeferCleanup(func() {
 		f.killService()
-		for _, dir := range []string{"/etc/halofy", "/var/lib/halofy", "/run/halofy", "/etc/claude-code", "/etc/codex"} {
-			Expect(os.RemoveAll(dir)).To(Succeed())
-		}
+		Expect(sandbox.HideInstalled()).To(Succeed())
 	})
 	f.startService()
 	return f

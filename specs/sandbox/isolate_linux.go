@@ -18,7 +18,7 @@ func isolate() error {
 	if err != nil {
 		return err
 	}
-	for _, step := range []func() error{mountBase, mountLayers, hideInstalled, raiseLoopback} {
+	for _, step := range []func() error{mountBase, mountLayers, HideInstalled, raiseLoopback} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -74,12 +74,16 @@ func mount(dir, kind, options string) error {
 	return nil
 }
 
-// hideInstalled makes a machine that is itself governed look like a new one.
-func hideInstalled() error {
+// HideInstalled makes a machine that is itself governed look like a new one.
+func HideInstalled() error {
 	if !Inside() {
 		return ErrOutside
 	}
-	for _, dir := range []string{"/etc/claude-code", "/etc/codex", "/etc/halofy", "/var/lib/halofy"} {
+	for _, dir := range []string{
+		"/etc/halofy", "/var/lib/halofy", "/run/halofy",
+		"/etc/claude-code", "/etc/codex", "/etc/cursor", "/etc/gemini-cli", "/etc/github-copilot",
+		"/etc/grok", "/etc/hermes", "/etc/opencode", "/etc/vscode",
+	} {
 		if err := os.RemoveAll(dir); err != nil {
 			return err
 		}
