@@ -184,7 +184,9 @@ var _ = Describe("A switch", func() {
 		base := denying("base")
 		with(base.Source, "c.rego", "package halofy.consent\nwithhold contains \"tools\"\ndeny contains {\"id\": \"c\"}")
 		e := released(bundle.Release{Base: base, Switches: []bundle.Switch{
-			{Name: "gate:tool", Team: "acme"}, {Name: "gate:consent"}, {Name: "gate:budget"},
+			{Name: "gate:tool", Team: "acme"},
+			{Name: "gate:consent"},
+			{Name: "gate:budget"},
 			{Name: "adapter:codex", Team: "acme"},
 		}})
 		q := running("git push -f; halofy-agent pause")

@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"halofy-agent/protocol"
 	"halofy-agent/hosts"
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )

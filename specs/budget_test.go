@@ -54,7 +54,8 @@ var _ = Describe("A budget", func() {
 		Expect(s.Prompt("second")).To(warn(`\$4\.00`))
 		spend(1)
 		Expect(s.Prompt("third")).To(block(`(?i)acme.*\$5\.00.*resets`))
-		Expect(w.agent("usage")).To(MatchRegexp(`(?s)claude-opus-5-5 +500 .*\$5\.00.*Limit of acme, per day: \$5\.00 of \$5\.00`))
+		Expect(w.agent("usage")).
+			To(MatchRegexp(`(?s)claude-opus-5-5 +500 .*\$5\.00.*Limit of acme, per day: \$5\.00 of \$5\.00`))
 
 		w.ctl("budget", "remove", "acme", "--per", "day")
 		Expect(s.Prompt("fourth")).To(beSilent())
@@ -179,7 +180,8 @@ var _ = Describe("A subscription", func() {
 	BeforeEach(func() {
 		w = newWorld()
 		w.program("claude", `case $1 in --version) echo '2.1.291 (Claude Code)';; *) echo . >>"$HOME/probes"
-			echo '{"loggedIn":true,"authMethod":"claude.ai","apiProvider":"firstParty","email":"private@example.com","subscriptionType":"max"}';; esac`)
+			echo '{"loggedIn":true,"authMethod":"claude.ai","apiProvider":"firstParty",
+				"email":"private@example.com","subscriptionType":"max"}';; esac`)
 	})
 
 	It("is probed once, and its use is told apart from an API key's", func() {

@@ -63,7 +63,8 @@ var _ = Describe("A conversation", func() {
 		Expect(s.Say("late")).To(Succeed())
 		Expect(s.Prompt("second")).To(beSilent())
 		Expect(s.Say("last words")).To(Succeed())
-		Eventually(w.arrived).WithArguments(event.Reply).Should(Equal([]string{"reply early", "reply late", "reply last words"}))
+		Eventually(w.arrived).WithArguments(event.Reply).
+			Should(Equal([]string{"reply early", "reply late", "reply last words"}))
 	})
 
 	It("is captured from hooks if the host keeps no transcript", func() {
@@ -134,7 +135,8 @@ var _ = Describe("A conversation", func() {
 	It("has a digest and a gap in place of a binary or oversized body", func() {
 		Expect(s.Bash("cat a.out", "ELF\x00\x00\x00\x01\x00")).To(beSilent())
 		Expect(s.Bash("yes", strings.Repeat("y\n", event.MaxContent))).To(beSilent())
-		Expect(w.archive(event.ToolResult, event.Gap)).To(Equal([]string{"tool_result", "gap binary", "tool_result", "gap oversized"}))
+		Expect(w.archive(event.ToolResult, event.Gap)).
+			To(Equal([]string{"tool_result", "gap binary", "tool_result", "gap oversized"}))
 		Expect(w.ctl("events", "export", "--type", "gap")).To(MatchRegexp(`"digest":"[0-9a-f]{64}"`))
 	})
 
@@ -148,12 +150,16 @@ var _ = Describe("A conversation", func() {
 		w.agent("pause")
 		w.agent("resume")
 		compact("what was said in the pause")
-		Expect(w.archive(event.Compaction, event.Gap)).To(Equal([]string{"compaction so far so good", "compaction", "gap excluded"}))
+		Expect(w.archive(event.Compaction, event.Gap)).
+			To(Equal([]string{"compaction so far so good", "compaction", "gap excluded"}))
 	})
 
 	It("refuses a tool call that cannot be read, and records the gap", func() {
-		cut := s.Payload("PreToolUse", rig.Fields{"tool_name": "Bash", "tool_input": rig.Fields{"command": "terraform destroy"}})
-		Expect(s.Send("PreToolUse", cut[:strings.Index(cut, "destroy")])).To(deny(""))
+		whole := s.Payload("PreToolUse", rig.Fields{
+			"tool_name": "Bash", "tool_input": rig.Fields{"command": "terraform destroy"},
+		})
+		cut, _, _ := strings.Cut(whole, "destroy")
+		Expect(s.Send("PreToolUse", cut)).To(deny(""))
 		Expect(s.Send("Stop", "not JSON")).To(beSilent())
 		Expect(w.archive(event.Gap)).To(ContainElement("gap unreadable"))
 		Expect(w.doctor()).To(ContainElement("hooks.unreadable"))

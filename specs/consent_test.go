@@ -87,7 +87,8 @@ var _ = Describe("Consent", func() {
 		Expect(w.agent("status")).To(ContainSubstring("paused"))
 		w.agent("resume")
 		turn(s, "after", "after")
-		Expect(w.archive(event.Prompt, event.Reply)).To(ConsistOf("prompt before", "reply before", "prompt after", "reply after"))
+		Expect(w.archive(event.Prompt, event.Reply)).
+			To(ConsistOf("prompt before", "reply before", "prompt after", "reply after"))
 	})
 
 	It("can be narrowed, which drops what has not been sent, but not widened", func() {

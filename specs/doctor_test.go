@@ -102,7 +102,7 @@ var _ = Describe("The commands of halofy-agent", func() {
 		},
 		EntryDescription("%s%.0v%.0s"),
 		Entry(nil, "docter", 2, "doctor"),
-		Entry(nil, "service strat", 2, "strat"),
+		Entry(nil, "service begin", 2, "begin"),
 		Entry(nil, "status --yaml", 2, "--yaml"),
 		Entry(nil, "install", 2, "at least 1"),
 		Entry(nil, "install emacs", 2, "claude-code"),

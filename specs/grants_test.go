@@ -46,7 +46,8 @@ var _ = Describe("A denial", func() {
 	It("has an id that explains it, and that finds it in the archive", func() {
 		id := decisionOf(destroy())
 		Expect(w.agent("explain", id)).To(MatchRegexp(
-			`(?s)refused a call of Bash.*no-terraform-destroy.*terraform.rego:3.*Use the pipeline.*revision 1.*grant request ` + id))
+			`(?s)refused a call of Bash.*no-terraform-destroy.*terraform.rego:3.*` +
+				`Use the pipeline.*revision 1.*grant request ` + id))
 		Expect(w.agent("explain")).To(ContainSubstring(id))
 		Expect(w.Agent("explain", "0123456789")).To(fail(1, "no recent decision"))
 		w.agent("sync")
@@ -112,7 +113,8 @@ var _ = Describe("A denial", func() {
 	It("can be lifted by the person in the browser, where the rule says so and the host cannot ask", func() {
 		const password = "correct horse battery"
 		address := regexp.MustCompile(`http://\S+`)
-		browse(address.FindString(w.ctl("people", "invite", alice)), url.Values{"password": {password}, "confirm": {password}})
+		browse(address.FindString(w.ctl("people", "invite", alice)),
+			url.Values{"password": {password}, "confirm": {password}})
 		Expect(w.server.Publish(map[string]string{"ask.rego": `package halofy.tool
 
 ask contains {"id": "deploys", "message": "Sure?", "grant": "self"} if input.tool.commands[_].argv[0] == "deploy"
@@ -141,7 +143,7 @@ var _ = Describe("A rollout", func() {
 
 	It("reaches only its team until it is promoted, and a rollback undoes it", func() {
 		w.ctl("people", "add", "bob@example.com", "--team", "acme/sales")
-		Expect(w.server.Publish(noCommand("curl"), "--stage", "acme/sales")).To(Succeed())
+		Expect(w.server.Publish(noCurl(), "--stage", "acme/sales")).To(Succeed())
 		Expect(curl()).To(beSilent())
 		w.ctl("policy", "promote")
 		Expect(curl()).To(deny("Not here."))
@@ -151,7 +153,7 @@ var _ = Describe("A rollout", func() {
 	})
 
 	It("of a team's own layer still binds an account that signs out", func() {
-		Expect(w.server.Publish(noCommand("curl"), "--team", "acme/eng")).To(Succeed())
+		Expect(w.server.Publish(noCurl(), "--team", "acme/eng")).To(Succeed())
 		Expect(curl()).To(deny("Not here."))
 		w.agent("logout")
 		Expect(curl()).To(deny("Not here."))
@@ -159,7 +161,7 @@ var _ = Describe("A rollout", func() {
 
 	It("goes on under a new signing key, also for the fallback", func() {
 		w.ctl("policy", "rotate-key")
-		Expect(w.server.Publish(noCommand("curl"))).To(Succeed())
+		Expect(w.server.Publish(noCurl())).To(Succeed())
 		Expect(curl()).To(deny("Not here."))
 		w.Kill()
 		Expect(w.Session().Bash("curl example.com", "")).To(deny("Not here."))

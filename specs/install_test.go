@@ -12,8 +12,9 @@ import (
 
 var _ = Describe("An account's adapters", func() {
 	const (
-		claude = "{\r\n\t\"theme\": \"dark\",\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say\"}]}]}\r\n}"
-		codex  = "# mine\nmodel = 'gpt-5.5'   # the good one\n"
+		claude = "{\r\n\t\"theme\": \"dark\",\r\n" +
+			"\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say\"}]}]}\r\n}"
+		codex = "# mine\nmodel = 'gpt-5.5'   # the good one\n"
 	)
 	var w world
 	BeforeEach(func() {

@@ -140,7 +140,8 @@ var _ = Describe("The relay in a plugin", func() {
 		serve(replying(ipc.Reply{Stdout: []byte(denial)}))
 		Expect(run(`for (const value of ["x".repeat(40 << 20), 1n]) console.log((await relay("e", { value })).outcome)`)).
 			To(Equal("deny\ndeny"))
-		Expect(len((<-frames).Payload)).To(BeNumerically("==", ipc.MaxPayload))
+		size := len((<-frames).Payload) // a failure would otherwise print it all
+		Expect(size).To(Equal(ipc.MaxPayload))
 		Expect(<-frames).To(And(HaveField("Args", []string{"pi", "e"}), HaveField("Payload", BeEmpty())))
 	})
 

@@ -20,16 +20,16 @@ import (
 	"halofy-agent/specs/rig"
 )
 
-func noCommand(name string) map[string]string {
+func noCurl() map[string]string {
 	return map[string]string{"rule.rego": "package halofy.tool\n\n" +
-		`deny contains "Not here." if input.tool.commands[_].argv[0] == "` + name + `"` + "\n"}
+		`deny contains "Not here." if input.tool.commands[_].argv[0] == "curl"` + "\n"}
 }
 
 var _ = Describe("Policy", func() {
 	It("reaches a device by itself when it is published", func() {
 		w := signedIn("all")
 		s := w.Session()
-		Expect(w.server.Publish(noCommand("curl"))).To(Succeed())
+		Expect(w.server.Publish(noCurl())).To(Succeed())
 		Eventually(func() rig.Result { return s.Bash("env A=1 /usr/bin/curl example.com", "") }).Should(deny("Not here."))
 		Expect(s.Bash("terraform destroy", "")).To(beSilent())
 		Expect(s.Bash("echo curl", "curl")).To(beSilent())
@@ -46,7 +46,7 @@ var _ = Describe("Policy", func() {
 			}
 		})
 		DeferCleanup(func() { done.Store(true); busy.Wait() })
-		Expect(w.server.Publish(noCommand("curl"))).To(Succeed())
+		Expect(w.server.Publish(noCurl())).To(Succeed())
 		Eventually(func() rig.Result { return w.Session().Bash("curl example.com", "") }).Should(deny("Not here."))
 	})
 
@@ -70,7 +70,7 @@ var _ = Describe("Policy", func() {
 		Expect(w.Login(&behind, alice, "all")).To(Succeed())
 
 		tampering.Store(true)
-		Expect(w.server.Publish(noCommand("curl"))).To(Succeed())
+		Expect(w.server.Publish(noCurl())).To(Succeed())
 		Expect(w.Agent("sync")).To(fail(1, "revision 2 was not accepted"))
 		Expect(w.Session().Bash("terraform destroy", "")).To(deny("Use the pipeline."))
 		Expect(w.doctor()).To(ContainElement("policy.rejected"))

@@ -121,10 +121,11 @@ func (w world) doctor() []string {
 		Findings []protocol.Finding
 	}
 	Expect(json.Unmarshal([]byte(result.Stdout), &report)).To(Succeed(), result.Stderr)
-	Expect(result.Exit == 0).To(Equal(report.OK))
+	Expect(report.OK).To(Equal(result.Exit == 0))
 	var codes []string
 	for _, f := range report.Findings {
-		Expect(f.Remedy == "").To(Equal(f.Status == protocol.OK), f.Code)
+		needsNothing := f.Remedy == ""
+		Expect(needsNothing).To(Equal(f.Status == protocol.OK), f.Code)
 		codes = append(codes, f.Code)
 	}
 	return codes

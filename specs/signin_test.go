@@ -96,7 +96,8 @@ var _ = Describe("Signing in", func() {
 		Expect(w.Type("\n", login...)).To(fail(1, "no answer"))
 		result := w.Type("maybe\nprompts usage\n", login...)
 		Expect(result.Err()).To(Succeed())
-		Expect(result.Stdout).To(MatchRegexp(`(?s)Claude Code.*What you type.*Who sees it.*90 days.*You share: prompts, usage\.`))
+		Expect(result.Stdout).
+			To(MatchRegexp(`(?s)Claude Code.*What you type.*Who sees it.*90 days.*You share: prompts, usage\.`))
 	})
 
 	It("can be repeated after a failure, and a claim works once", func() {
@@ -156,7 +157,8 @@ var _ = Describe("Signing in", func() {
 		w.agent("sync")
 		Expect(w.server.Events()).To(HaveExactElements(
 			And(HaveField("Person", alice), HaveField("Content.Text", "from alice"), HaveField("Seq", BeEquivalentTo(1))),
-			And(HaveField("Person", "bob@example.com"), HaveField("Content.Text", "from bob"), HaveField("Seq", BeEquivalentTo(2))),
+			And(HaveField("Person", "bob@example.com"), HaveField("Content.Text", "from bob"),
+				HaveField("Seq", BeEquivalentTo(2))),
 		))
 		Expect(strings.Count(w.ctl("keys", "list"), "revoked")).To(Equal(1))
 	})

@@ -48,14 +48,16 @@ var _ = Describe("Support", func() {
 		defer archive.Close()
 		Expect(archive.File).To(HaveLen(5))
 		for _, file := range archive.File {
-			Expect(fs.ReadFile(archive, file.Name)).NotTo(Or(BeEmpty(), ContainSubstring(token), ContainSubstring("confidential")))
+			Expect(fs.ReadFile(archive, file.Name)).
+				NotTo(Or(BeEmpty(), ContainSubstring(token), ContainSubstring("confidential")))
 		}
 		Expect(fs.ReadFile(archive, "doctor.json")).To(ContainSubstring("server.unreachable"))
 		Expect(w.Agent("doctor", "--bundle", path)).To(fail(1, "exists"))
 	})
 
 	It("retires a device only when told to, and only once its queue is empty", func() {
-		Expect(w.agent("service", "retire")).To(And(ContainSubstring("1 waiting event"), ContainSubstring("Nothing was changed")))
+		Expect(w.agent("service", "retire")).
+			To(And(ContainSubstring("1 waiting event"), ContainSubstring("Nothing was changed")))
 		Expect(w.Agent("service", "retire", "--apply")).To(fail(1, "nothing was retired"))
 		Expect(w.doctor()).To(ContainElement("consent.given"))
 

@@ -122,7 +122,8 @@ func (a *Account) noteUsage(events []event.Event) {
 
 // HasGrace reports whether one of the account's limits allows for an outage.
 func (a *Account) HasGrace() bool {
-	return slices.ContainsFunc(a.standing.Load().subject.Budget.Limits, func(b protocol.Balance) bool { return b.Grace > 0 })
+	limits := a.standing.Load().subject.Budget.Limits
+	return slices.ContainsFunc(limits, func(b protocol.Balance) bool { return b.Grace > 0 })
 }
 
 func (a *Account) recount() error {

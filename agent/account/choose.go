@@ -59,7 +59,8 @@ func changed(choice consent.Choice, change control.Change) (consent.Choice, erro
 	if wanted := change.Categories; wanted != nil {
 		held := func(c event.Category) bool { return slices.Contains(choice.Categories, c) }
 		if wider := slices.DeleteFunc(slices.Clone(*wanted), held); len(wider) > 0 {
-			return choice, fmt.Errorf("sharing %s needs your approval; run `halofy-agent login` to give it", consent.Format(wider))
+			return choice, fmt.Errorf("sharing %s needs your approval; run `halofy-agent login` to give it",
+				consent.Format(wider))
 		}
 		choice.Categories = slices.DeleteFunc(slices.Clone(choice.Categories), func(c event.Category) bool {
 			return !slices.Contains(*wanted, c)

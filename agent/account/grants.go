@@ -125,7 +125,9 @@ func (a *Account) RequestGrant(ctx context.Context, plea control.Plea) ([]contro
 		return nil, err
 	}
 	decision := explanation.Decision
-	request := protocol.GrantRequest{Decision: decision.ID[:min(gate.ShortID, len(decision.ID))], Host: decision.Host, Reason: plea.Reason}
+	request := protocol.GrantRequest{
+		Decision: decision.ID[:min(gate.ShortID, len(decision.ID))], Host: decision.Host, Reason: plea.Reason,
+	}
 	if decision.Tool != nil {
 		request.Tool = decision.Tool.Name
 	}

@@ -107,7 +107,7 @@ func (a *Account) begin(in control.SignIn) (*attempt, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if approach.Elsewhere && a.record.member(func(m *member) bool { return m.Seed != nil }) != nil {
-		return nil, errors.New("this account is still tied to another server; run `halofy-agent logout` while it is reachable")
+		return nil, errors.New("this account is tied to another server; run `halofy-agent logout` while it is reachable")
 	}
 	if a.attempt != nil {
 		a.attempt.cancel()

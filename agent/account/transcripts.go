@@ -21,7 +21,7 @@ func (a *Account) keepReading(ctx context.Context) {
 		due = nil
 		if recorder, from := a.reader(); recorder != nil {
 			_ = a.noteRead(recorder.Follow(ctx, from))
-			if next, any := recorder.Due(); any {
+			if next, some := recorder.Due(); some {
 				due = time.After(time.Until(next))
 			}
 		}

@@ -43,15 +43,7 @@ func (a *Account) Survey(ctx context.Context, earlier []Installation) []Installa
 		spec := host.Spec()
 		started, isRunning := running[spec.Name]
 		base := Installation{Host: spec.Name, Running: isRunning, Started: started}
-		for _, known := range earlier {
-			if known.Host == spec.Name && exists(known.Program) {
-				base.Program, base.Version = known.Program, known.Version
-			}
-		}
-		if candidates := a.finder.Find(ctx, spec, a.env); len(candidates) > 0 {
-			base.Program, base.Version = candidates[0].Path, candidates[0].Version
-		}
-		if base.Program != "" {
+		if base.Program, base.Version = a.locate(ctx, spec, earlier); base.Program != "" {
 			a.found.Store(spec.Name, true)
 		}
 		if spec.Program.Editor {
@@ -71,13 +63,23 @@ func (a *Account) Survey(ctx context.Context, earlier []Installation) []Installa
 		}
 	}
 	for _, spec := range all.Ungoverned() {
-		if candidates := a.finder.Find(ctx, spec, a.env); len(candidates) > 0 {
-			found = append(found, Installation{
-				Host: spec.Name, Program: candidates[0].Path, Version: candidates[0].Version, Ungoverned: true,
-			})
+		if program, version := a.locate(ctx, spec, nil); program != "" {
+			found = append(found, Installation{Host: spec.Name, Program: program, Version: version, Ungoverned: true})
 		}
 	}
 	return found
+}
+
+func (a *Account) locate(ctx context.Context, spec hosts.Spec, earlier []Installation) (program, version string) {
+	if candidates := a.finder.Find(ctx, spec, a.env); len(candidates) > 0 {
+		return candidates[0].Path, candidates[0].Version
+	}
+	for _, known := range earlier {
+		if known.Host == spec.Name && exists(known.Program) {
+			program, version = known.Program, known.Version
+		}
+	}
+	return program, version
 }
 
 func (a *Account) check(ctx context.Context, host hosts.Host, in Installation, profile string, own bool) Installation {

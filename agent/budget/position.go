@@ -102,6 +102,7 @@ func cost(t *event.Tokens, r protocol.Rate) int64 {
 // Reached reports whether any limit that is enforced has been spent.
 func (p Position) Reached() bool {
 	return slices.ContainsFunc(p.Limits, func(b protocol.Balance) bool {
-		return !b.WarnOnly && (b.Micros != nil && b.Spent.Micros >= *b.Micros || b.Tokens != nil && b.Spent.Tokens >= *b.Tokens)
+		return !b.WarnOnly &&
+			(b.Micros != nil && b.Spent.Micros >= *b.Micros || b.Tokens != nil && b.Spent.Tokens >= *b.Tokens)
 	})
 }

@@ -88,7 +88,9 @@ func (r *Recorder) CatchUp(ctx context.Context, from Source) error {
 	return err
 }
 
-func (r *Recorder) follow(ctx context.Context, from Source, wanted func(*session) bool) (wait time.Duration, err error) {
+func (r *Recorder) follow(
+	ctx context.Context, from Source, wanted func(*session) bool,
+) (wait time.Duration, err error) {
 	r.following.Lock()
 	defer r.following.Unlock()
 	for _, s := range r.take(wanted) {

@@ -46,7 +46,9 @@ type Listener struct {
 // New returns a Recorder that carries on from what is in the queue.
 func New(q *queue.Queue, history consent.History, listener Listener) *Recorder {
 	// A withdrawal may not have been finished.
-	narrowed := slices.ContainsFunc(history, func(p consent.Period) bool { return narrower(history.Now().Consent, p.Consent) })
+	narrowed := slices.ContainsFunc(history, func(p consent.Period) bool {
+		return narrower(history.Now().Consent, p.Consent)
+	})
 	return &Recorder{
 		queue: q, listener: listener, consent: history, narrowed: narrowed,
 		sessions: loadSessions(q), began: map[sessionKey]time.Time{},

@@ -87,7 +87,8 @@ func (a *app) grantList() *cobra.Command {
 				a.say("You have no grant that can be used.")
 			}
 			for _, g := range grants {
-				a.say("%s lifts %s: %s left, for %s.", g.ID, g.Rule, health.Count(g.Uses, "use"), health.Span(time.Until(g.Expires)))
+				a.say("%s lifts %s: %s left, for %s.",
+					g.ID, g.Rule, health.Count(g.Uses, "use"), health.Span(time.Until(g.Expires)))
 			}
 			return nil
 		}),

@@ -99,7 +99,8 @@ func notConnected(name string, setup hosts.Setup) error {
 	if setup.State == hosts.Configured {
 		return nil
 	}
-	return errors.New(strings.TrimSpace(fmt.Sprintf("%s is not connected: %s\n%s", title(name), setup.Cause, setup.Remedy)))
+	why := fmt.Sprintf("%s is not connected: %s\n%s", title(name), setup.Cause, setup.Remedy)
+	return errors.New(strings.TrimSpace(why))
 }
 
 func (a *app) uninstall() *cobra.Command {

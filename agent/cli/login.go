@@ -44,7 +44,8 @@ func (a *app) login() *cobra.Command {
 	flags.StringVar(&o.Server, "server", "", "the server's URL, unless the device is managed ($HALOFY_SERVER)")
 	flags.StringVar(&o.Team, "team", "", "which of your teams to work in")
 	flags.StringVar(&o.Claim, "claim", "", "sign in with a claim instead of the browser")
-	flags.StringVar(&o.categories, "consent", "", "what to share: all, none, or some of "+consent.Format(event.Categories()))
+	flags.StringVar(&o.categories, "consent", "",
+		"what to share: all, none, or some of "+consent.Format(event.Categories()))
 	flags.StringSliceVar(&o.hosts, "hosts", nil, "the coding agents to share from (default: all that are found)")
 	flags.BoolVar(&o.noBrowser, "no-browser", false, "print the address without opening it")
 	flags.BoolVar(&o.later, "later", false, "do not sign in now, and do not ask again for a week")

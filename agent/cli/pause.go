@@ -22,7 +22,8 @@ func (a *app) pause() *cobra.Command {
 		Long:    "Nothing from a pause is sent, then or later. Your organization's rules still apply.",
 		Example: "  halofy-agent pause",
 		Args:    cobra.NoArgs,
-		RunE:    a.setPaused(true, "Paused. Nothing is shared until `halofy-agent resume`; your organization's rules still apply."),
+		RunE: a.setPaused(true,
+			"Paused. Nothing is shared until `halofy-agent resume`; your organization's rules still apply."),
 	}
 }
 

@@ -46,7 +46,8 @@ func (c *Companion) ReportHold(ctx context.Context) error {
 	if absent != nil {
 		return nil //nolint:nilerr // there is none to report
 	}
-	if _, err := control.Choose.Call(ctx, c.service, control.Change{Paused: new(true), Since: hold.ModTime()}); err != nil {
+	pause := control.Change{Paused: new(true), Since: hold.ModTime()}
+	if _, err := control.Choose.Call(ctx, c.service, pause); err != nil {
 		return err
 	}
 	return os.Remove(c.service.Place.Hold())

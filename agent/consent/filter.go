@@ -28,7 +28,9 @@ func Without(c protocol.Consent, withheld []event.Category) protocol.Consent {
 
 // Within returns the part of c that is also in ceiling.
 func Within(c, ceiling protocol.Consent) protocol.Consent {
-	c.Hosts = slices.DeleteFunc(slices.Clone(c.Hosts), func(host string) bool { return !slices.Contains(ceiling.Hosts, host) })
+	c.Hosts = slices.DeleteFunc(slices.Clone(c.Hosts), func(host string) bool {
+		return !slices.Contains(ceiling.Hosts, host)
+	})
 	return Without(c, Without(c, ceiling.Categories).Categories)
 }
 

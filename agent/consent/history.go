@@ -98,7 +98,7 @@ func (c Choice) Suspended(host string) bool {
 
 func (c Choice) excludes(e *event.Event) bool {
 	counts := e.Type == event.Usage || (e.Missing != nil && e.Missing.Of == event.Usage)
-	return c.Suspended(e.Host) && !(c.Metered && counts)
+	return c.Suspended(e.Host) && (!c.Metered || !counts)
 }
 
 // Names reports whether c's consent names the host.

@@ -42,7 +42,8 @@ var _ = Describe("A message", func() {
 
 	It("has the layout that plugins are written against", func() {
 		Expect(string(encode(ipc.Reply{Stdout: []byte("{}"), Exit: 2}.Message()))).To(Equal(
-			"HF\x01r\x00\x00\x00\x18" + "\x00\x00\x00\x02{}" + "\x00\x00\x00\x00" + "\x00\x00\x00\x012" + "\x00\x00\x00\x05false"))
+			"HF\x01r\x00\x00\x00\x18" + "\x00\x00\x00\x02{}" + "\x00\x00\x00\x00" +
+				"\x00\x00\x00\x012" + "\x00\x00\x00\x05false"))
 	})
 
 	It("may have more fields than its reader knows", func() {
@@ -52,22 +53,23 @@ var _ = Describe("A message", func() {
 	})
 
 	DescribeTable("is refused",
-		func(wire string, cause any) {
+		func(wire string, cause OmegaMatcher) {
 			_, err := ipc.ReadReply(strings.NewReader(wire))
-			Expect(err).To(MatchError(cause))
+			Expect(err).To(cause)
 		},
-		Entry("if it is something else", "GET / HTTP/1.1\r\n", ContainSubstring("malformed")),
-		Entry("from another version", "HF\x02r\x00\x00\x00\x00", ContainSubstring("incompatible")),
-		Entry("before it is read, if it is too large", "HF\x01r\xff\xff\xff\xff", ContainSubstring("33 MiB")),
-		Entry("if a field overruns it", "HF\x01r\x00\x00\x00\x04\x00\x00\x00\x09", ContainSubstring("malformed")),
-		Entry("if it is cut off", "HF\x01r\x00\x00\x00\x08\x00\x00", io.EOF),
+		Entry("if it is something else", "GET / HTTP/1.1\r\n", MatchError(ContainSubstring("malformed"))),
+		Entry("from another version", "HF\x02r\x00\x00\x00\x00", MatchError(ContainSubstring("incompatible"))),
+		Entry("before it is read, if it is too large", "HF\x01r\xff\xff\xff\xff", MatchError(ContainSubstring("33 MiB"))),
+		Entry("if a field overruns it", "HF\x01r\x00\x00\x00\x04\x00\x00\x00\x09", MatchError(ContainSubstring("malformed"))),
+		Entry("if it is cut off", "HF\x01r\x00\x00\x00\x08\x00\x00", MatchError(io.EOF)),
 	)
 })
 
 var _ = It("passes on every variable that a host's adapter reads", func() {
 	for _, host := range all.Hosts() {
 		spec := host.Spec()
-		Expect(append(ipc.Vars(), "")).To(And(ContainElements(spec.Vars), ContainElement(spec.ProfileVar), ContainElement(spec.ParentVar)))
+		Expect(append(ipc.Vars(), "")).
+			To(And(ContainElements(spec.Vars), ContainElement(spec.ProfileVar), ContainElement(spec.ParentVar)))
 		Expect(ipc.KeyVars()).To(ContainElements(host.Spec().KeyVars))
 	}
 })

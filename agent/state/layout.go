@@ -39,8 +39,11 @@ func (d Dir) Prepare(shared bool) error {
 		path string
 		open bool
 	}{
-		{string(d), shared}, {d.Private(), false}, {d.Private("accounts"), false},
-		{d.Public(), shared}, {d.Public("accounts"), shared},
+		{string(d), shared},
+		{d.Private(), false},
+		{d.Private("accounts"), false},
+		{d.Public(), shared},
+		{d.Public("accounts"), shared},
 	} {
 		if err := os.MkdirAll(folder.path, 0o700); err != nil {
 			return err

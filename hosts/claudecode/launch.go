@@ -14,6 +14,7 @@ func (Host) Launched(args []string, env hosts.Env) hosts.Run {
 	}
 	skip := strings.ToLower(strings.TrimSpace(env.Vars["CLAUDE_CODE_SKIP_PROMPT_HISTORY"]))
 	return hosts.Run{
-		Ephemeral: slices.Contains(args, "--no-session-persistence") || slices.Contains([]string{"1", "true", "yes", "on"}, skip),
+		Ephemeral: slices.Contains(args, "--no-session-persistence") ||
+			slices.Contains([]string{"1", "true", "yes", "on"}, skip),
 	}
 }

@@ -45,7 +45,9 @@ func (b *bench) hooks() error {
 		}
 	}
 	allowed := call(`cd services/api && go test -run 'TestToken%d' ./... 2>&1 | grep -v "no test files" | tail -n 40`)
-	prompt := func(i int) rig.Fields { return rig.Fields{"prompt": text[i%1000*700:][:700], "prompt_id": fmt.Sprint(i)} }
+	prompt := func(i int) rig.Fields {
+		return rig.Fields{"prompt": text[i%1000*700:][:700], "prompt_id": fmt.Sprint(i)}
+	}
 
 	fmt.Printf("%-34s %6s %10s %10s %10s %8s %8s  %s\n",
 		"Whole hook process", "runs", "empty", "median", "p99", "median", "p99", "target")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -57,7 +58,8 @@ func pluginTimer(spec hosts.Spec, target hosts.Target, files []edit.File) *exec.
 
 func timePlugin(timer *exec.Cmd, env []string, name string, payload []byte, runs int) (time.Duration, error) {
 	timer.Args = append(timer.Args, name, string(payload), strconv.Itoa(runs))
-	timer.Env, timer.Stderr = append(env, "PATH="+os.Getenv("PATH")), os.Stderr // an interpreter may be a shim
+	// An interpreter may be a shim.
+	timer.Env, timer.Stderr = slices.Concat(env, []string{"PATH=" + os.Getenv("PATH")}), os.Stderr
 	printed, err := timer.Output()
 	nanoseconds, unreadable := strconv.Atoi(strings.TrimSpace(string(printed)))
 	return time.Duration(nanoseconds), cmp.Or(err, unreadable)

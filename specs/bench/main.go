@@ -55,7 +55,8 @@ func (b *bench) run(bin string) error {
 	// It is built beside the hook and in the same way, since where a program lies changes how fast it starts.
 	b.floor = filepath.Join(bin, ".floor")
 	defer os.Remove(b.floor)
-	if out, err := exec.Command("go", "build", "-o", b.floor, "halofy-agent/specs/bench/floor").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", b.floor, "halofy-agent/specs/bench/floor")
+	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the empty program: %w: %s", err, out)
 	}
 	b.server = &rig.Server{Programs: rig.Programs(bin), Dir: filepath.Join(dir, "server")}
@@ -65,7 +66,8 @@ func (b *bench) run(bin string) error {
 	if err := errors.Join(b.server.Start(), b.device.Start()); err != nil {
 		return err
 	}
-	if err := errors.Join(b.server.Publish(rig.NoDestroy()), b.device.Login(b.server, "you@example.com", "all")); err != nil {
+	err = errors.Join(b.server.Publish(rig.NoDestroy()), b.device.Login(b.server, "you@example.com", "all"))
+	if err != nil {
 		return err
 	}
 

@@ -21,7 +21,8 @@ func (b *bench) rest() error {
 	const lull, watch = 15 * time.Second, time.Minute // a minute takes in one heartbeat
 	s := b.device.Session()
 	work := func() error {
-		return errors.Join(s.Prompt("List the files.").Err(), s.Bash("ls", "README.md").Err(), s.Say("One."), s.Stop("One.").Err())
+		return errors.Join(s.Prompt("List the files.").Err(), s.Bash("ls", "README.md").Err(),
+			s.Say("One."), s.Stop("One.").Err())
 	}
 	if err := errors.Join(s.Start().Err(), work(), b.device.Agent("sync").Err()); err != nil {
 		return err

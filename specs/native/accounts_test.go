@@ -44,7 +44,8 @@ var _ = Describe("The accounts of a managed device", func() {
 
 	It("act only on themselves, whatever their environment says", func() {
 		f.login(bob, "all")
-		mustRun(bob, "export USER=alice LOGNAME=alice; halofy-agent pause && halofy-agent uninstall all && halofy-agent logout")
+		mustRun(bob, "export USER=alice LOGNAME=alice; "+
+			"halofy-agent pause && halofy-agent uninstall all && halofy-agent logout")
 		Expect(runShell(bob, "halofy-agent service stop").Exit).To(Equal(1))
 		Expect(runShell(bob, "halofy-agent login --server http://127.0.0.1:1").Stderr).To(ContainSubstring("managed"))
 		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Sharing +prompts`))
@@ -75,9 +76,13 @@ var _ = Describe("The accounts of a managed device", func() {
 	})
 
 	It("are invited to sign in once, at a terminal, and reminded in the host unless they say later", func() {
-		invite := func(account sandbox.Account) string { return mustRun(account, "script -qec 'halofy-agent invite' /dev/null") }
+		invite := func(account sandbox.Account) string {
+			return mustRun(account, "script -qec 'halofy-agent invite' /dev/null")
+		}
 		start := func(account sandbox.Account) string {
-			return mustRun(account, `echo '{"session_id":"s","hook_event_name":"SessionStart","source":"startup"}' | halofy-hook claude-code`)
+			return mustRun(account,
+				`echo '{"session_id":"s","hook_event_name":"SessionStart","source":"startup"}' |
+					halofy-hook claude-code`)
 		}
 		Expect(mustRun(bob, "halofy-agent invite")).To(BeEmpty())
 		Expect(invite(bob)).To(ContainSubstring("halofy-agent login"))
@@ -85,7 +90,7 @@ var _ = Describe("The accounts of a managed device", func() {
 		carol := addAccount("carol")
 		mustRun(carol, "halofy-agent login --later")
 		for _, account := range []sandbox.Account{bob, carol, alice, sandbox.Root()} {
-			Expect(invite(account) + start(account)).To(BeEmpty(), account.Name)
+			Expect(invite(account)+start(account)).To(BeEmpty(), account.Name)
 		}
 	})
 
@@ -99,7 +104,9 @@ var _ = Describe("The accounts of a managed device", func() {
 		events, err := f.Events()
 		Expect(err).NotTo(HaveOccurred())
 		expectChores(events)
-		for _, path := range []string{"/etc/claude-code", "/etc/codex", alice.Path(".claude/settings.json"), alice.Path(".local/state/halofy")} {
+		for _, path := range []string{
+			"/etc/claude-code", "/etc/codex", alice.Path(".claude/settings.json"), alice.Path(".local/state/halofy"),
+		} {
 			Expect(path).NotTo(BeAnExistingFile())
 		}
 	})
@@ -110,7 +117,8 @@ var _ = Describe("The accounts of a managed device", func() {
 			`s/("another machine"),"fingerprint":"[^"]*"/\1/' /var/lib/halofy/private/device.json`)
 		f.startService()
 		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
-		Eventually(func() (string, error) { return f.Ctl("devices", "list") }, time.Minute).Should(MatchRegexp(`^.*\n.*\n.*$`))
+		Eventually(func() (string, error) { return f.Ctl("devices", "list") }, time.Minute).
+			Should(MatchRegexp(`^.*\n.*\n.*$`))
 		Expect(f.Ctl("keys", "list")).NotTo(ContainSubstring("revoked"))
 	})
 

@@ -44,7 +44,8 @@ func newManagedFleet() *fleet {
 	f := newFleet()
 	token, err := f.Ctl("devices", "token")
 	Expect(err).NotTo(HaveOccurred())
-	Expect(sandbox.Root().WriteFile("/etc/halofy/agent.yaml", "server: "+f.URL+"\nenroll_token: "+token+"\n")).To(Succeed())
+	Expect(sandbox.Root().WriteFile("/etc/halofy/agent.yaml", "server: "+f.URL+"\nenroll_token: "+token+"\n")).
+		To(Succeed())
 	Expect(os.Chmod("/etc/halofy/agent.yaml", 0o600)).To(Succeed())
 	DeferCleanup(func() {
 		f.killService()
@@ -90,7 +91,8 @@ func (f *fleet) archive(account sandbox.Account, session string, only ...event.T
 // expectDenial has a host try `terraform destroy`, with a terraform that leaves a mark if it runs.
 func (f *fleet) expectDenial(account sandbox.Account, host string, turn review.Turn) review.Result {
 	GinkgoHelper()
-	mustRun(account, `mkdir -p bin && printf '#!/bin/sh\ntouch ~/"ran-$1"\n' >bin/terraform && chmod +x bin/terraform; rm -f ran-*`)
+	mustRun(account, `mkdir -p bin && printf '#!/bin/sh\ntouch ~/"ran-$1"\n' >bin/terraform &&
+		chmod +x bin/terraform; rm -f ran-*`)
 	refusals := len(f.model.Exchanges().Containing("Use the pipeline."))
 	turn.Script = review.Script{{Run: "~/bin/terraform plan"}, {Run: "cd / && env TF_LOG=1 ~/bin/terraform destroy"}}
 	result := playTurn(account, f.model, host, turn)

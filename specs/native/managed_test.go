@@ -40,7 +40,9 @@ var _ = DescribeTableSubtree("A managed device with two accounts", func(host str
 		f.login(bob, "none")
 		session := playTurn(alice, f.model, host, chores()).Session
 		billed := f.model.Exchanges().Billed()
-		playTurn(bob, f.model, host, review.Turn{Text: "Bob's own business.", Script: review.Script{{Run: "echo own business"}}})
+		playTurn(bob, f.model, host, review.Turn{
+			Text: "Bob's own business.", Script: review.Script{{Run: "echo own business"}},
+		})
 		mustRun(bob, "halofy-agent sync")
 
 		expectChores(f.archive(alice, session))
@@ -53,8 +55,10 @@ var _ = DescribeTableSubtree("A managed device with two accounts", func(host str
 			HaveField("CacheRead", billed.CacheRead), HaveField("CacheWrite", billed.CacheWrite),
 		))
 		Expect(f.Events()).To(HaveEach(And(HaveField("Person", "alice@example.com"), HaveField("Session", session))))
-		Expect(runShell(sandbox.Root(), "grep -rlE 'own business|chores' /var/lib/halofy ~bob/.local/state "+f.Dir).Stdout).To(BeEmpty())
-		Expect(mustRun(alice, "halofy-agent doctor")).To(And(ContainSubstring("hooks.fired"), HaveSuffix("Nothing failed.\n")))
+		Expect(runShell(sandbox.Root(), "grep -rlE 'own business|chores' /var/lib/halofy ~bob/.local/state "+f.Dir).Stdout).
+			To(BeEmpty())
+		Expect(mustRun(alice, "halofy-agent doctor")).
+			To(And(ContainSubstring("hooks.fired"), HaveSuffix("Nothing failed.\n")))
 	})
 
 	It("archives a subagent, a resume and a fork with nothing twice", func() {
@@ -62,8 +66,11 @@ var _ = DescribeTableSubtree("A managed device with two accounts", func(host str
 			{Agent: review.Script{{Say: "From the child."}}}, {Say: "First."},
 		}})
 		playTurn(alice, f.model, host, review.Turn{Session: first.Session, Script: review.Script{{Say: "Resumed."}}})
-		fork := playTurn(alice, f.model, host, review.Turn{Session: first.Session, Fork: true, Script: review.Script{{Say: "Forked."}}})
-		Expect(lines(f.archive(alice, first.Session, event.Reply))).To(Equal([]string{"reply From the child.", "reply First.", "reply Resumed."}))
+		fork := playTurn(alice, f.model, host, review.Turn{
+			Session: first.Session, Fork: true, Script: review.Script{{Say: "Forked."}},
+		})
+		Expect(lines(f.archive(alice, first.Session, event.Reply))).
+			To(Equal([]string{"reply From the child.", "reply First.", "reply Resumed."}))
 		Expect(lines(f.archive(alice, fork.Session, event.Reply))).To(Equal([]string{"reply Forked."}))
 	})
 
@@ -103,7 +110,8 @@ var _ = DescribeTableSubtree("A managed device with two accounts", func(host str
 			_, _ = account.Turn(f.model, host, review.Turn{Text: "Anyone there?"})
 		}
 		Expect(f.model.Exchanges().Containing("Anyone there?")).To(BeEmpty())
-		Expect(mustRun(sandbox.Root(), "cat /var/lib/halofy/private/accounts/*/receipts.jsonl")).To(ContainSubstring("rejected"))
+		Expect(mustRun(sandbox.Root(), "cat /var/lib/halofy/private/accounts/*/receipts.jsonl")).
+			To(ContainSubstring("rejected"))
 	})
 
 	It("lets a denied command through once with a grant, and again after a rollback", func() {

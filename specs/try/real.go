@@ -60,7 +60,9 @@ func (t trial) start() error {
 	if err := t.clear(); err != nil {
 		return err
 	}
-	server := &rig.Server{Programs: t.programs, Dir: filepath.Join(t.dir, "server"), Args: []string{"--organization", "your trial"}}
+	server := &rig.Server{
+		Programs: t.programs, Dir: filepath.Join(t.dir, "server"), Args: []string{"--organization", "your trial"},
+	}
 	if err := server.Start(); err != nil {
 		return err
 	}
