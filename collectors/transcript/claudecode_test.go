@@ -3,6 +3,7 @@ package transcript_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,6 +85,81 @@ var _ = Describe("Claude Code's transcript", func() {
 
 	It("does not guess the time of a row, since consent goes by it", func() {
 		Expect(told(p.given(strings.Replace(reply("a"), "2027-", "", 1)))).To(Equal([]string{"unreadable()"}))
+	})
+
+	Describe("with a command that the person typed", func() {
+		It("has its call and its result", func() {
+			records := p.given(p.recording("2.1.291/typed"))
+			calls, results := only(event.ToolCall, records), only(event.ToolResult, records)
+			Expect(told(results)).To(Equal([]string{"Bash ran", "Bash failed"}))
+			Expect(calls).To(HaveLen(2))
+			Expect(calls[0].Event.Content.Input).To(MatchJSON(`{"command":"echo hi"}`))
+			Expect(results[0].Event.Content.Output).To(MatchJSON(`{"stdout":"hi","stderr":""}`))
+			Expect(results[1].Event.Content.Output).To(MatchJSON(`{"stdout":"","stderr":"<a>&amp;</bash-stdout>\nerr\n"}`))
+			Expect([]hosts.Record{calls[1], results[1]}).To(HaveEach(And(
+				HaveField("Event.Cause", "typed"), HaveField("Event.Tool.Kind", event.Shell),
+				HaveField("Event.Tool.Call", "8cff7c56-257f-4ee7-8446-dbfcab52b2a8"),
+				HaveField("Call.Script", `echo "<a>&amp;</bash-stdout>"; echo err >&2; sleep 2; exit 3`))))
+			Expect(results[1].Since).To(Equal(calls[1].Event.Time))
+		})
+
+		It("names both by the row that a fork keeps", func() {
+			records := p.given(p.recording("2.1.291/typed-fork"))
+			Expect(records[:2]).To(HaveEach(HaveField("Native", And(HavePrefix("e5f3ec7e-"), HaveLen(36)))))
+		})
+
+		It("stores no command, and so has a gap for output that is read apart from it", func() {
+			before, after, _ := strings.Cut(p.recording("2.1.291/typed"), "<bash-stdout>")
+			Expect(p.given(before)).To(ConsistOf(HaveField("Event.Type", event.ToolCall)))
+			Expect(string(p.cursor)).NotTo(ContainSubstring("echo"))
+			p.append("<bash-stdout>" + after)
+			Expect(told(p.read()[:1])).To(Equal([]string{"unreadable(tool_result)"}))
+		})
+
+		It("is not misled by a prompt that looks like one", func() {
+			text := strings.ReplaceAll(p.recording("2.1.291/transcript-refused"), "MOCK:", "<bash-input>")
+			Expect(only(event.ToolCall, p.given(text))).To(BeEmpty())
+		})
+	})
+
+	Describe("with calls that were stopped", func() {
+		It("has a failed result under the hook's id for each, unless a hook denied it", func() {
+			var want []any
+			for line := range strings.Lines(p.recording("2.1.291/refused-hooks")) {
+				h, _ := p.host.Decode(hosts.Invocation{Payload: []byte(line)})
+				if p = claudeProfile(p.session.Profile, h.Session); h.Call.Script != "echo forbidden" {
+					want = append(want, And(HaveField("Native", h.Records[0].Native), HaveField("Since", Not(BeZero())),
+						HaveField("Event.Tool.Call", h.Records[0].Event.Tool.Call), HaveField("Event.Tool.Kind", event.Shell)))
+				}
+			}
+			Expect(want).To(HaveLen(4)) // interrupted, refused, refused with advice, denied by the host's own rule
+			records := p.given(p.recording("2.1.291/transcript-refused"))
+			results := only(event.ToolResult, records)
+			Expect(results).To(HaveExactElements(want...))
+			Expect(told(results)).To(HaveEach("Bash failed"))
+			Expect(results[3].Event.Content.Output).To(MatchJSON(`{"toolDenialKind":"permission-rule"}`))
+			Expect(told(only(event.Gap, records))).To(Equal([]string{"unreadable(prompt)"}), "the advice")
+		})
+
+		It("keeps a result in the turn of its call, though it was written in a later one", func() {
+			const turn = "73db0da6-54f8-484e-ba66-ab40a608cf8d"
+			before, after, _ := strings.Cut(p.recording("2.1.291/transcript-refused"), `"tool_use"`)
+			results := only(event.ToolResult, p.given(before+`"tool_use"`+strings.ReplaceAll(after, turn, "later")))
+			Expect(results[0].Native).To(Equal("s//" + turn + "/toolu_rzypxzponv0003"))
+		})
+
+		DescribeTable("has only a fork's own",
+			func(recording, call string) {
+				records := p.given(p.recording("2.1.291/" + recording))
+				Expect(only(event.Gap, records)).To(BeEmpty())
+				typed := func(r hosts.Record) bool { return r.Event.Cause == "typed" }
+				Expect(slices.DeleteFunc(only(event.ToolResult, records), typed)).
+					To(ConsistOf(HaveField("Event.Tool.Call", HaveSuffix(call))))
+			},
+			Entry("in the terminal", "transcript-refused-fork", "0003"),
+			Entry("when its call was written before the copies", "transcript-refused-fork-early", "0011"),
+			Entry("in print mode", "typed-fork", "0007"),
+		)
 	})
 
 	It("is followed into another project's folder", func() {

@@ -3,6 +3,7 @@ package transcript_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,6 +68,29 @@ var _ = Describe("Codex's rollout", func() {
 		}))
 		Expect(results[0].Call.Paths).To(ConsistOf(HaveSuffix("/new.txt"), HaveSuffix("/note.txt"), HaveSuffix("/moved.txt")))
 		Expect(string(results[2].Event.Content.Output)).To(ContainSubstring(`start\nend`), "all of a long command's output")
+	})
+
+	It("has the call and the result of a command that the person typed", func() {
+		records := p.given(p.recording("0.160.1/transcript-typed"))
+		Expect(only(event.ToolCall, records)).To(HaveExactElements(HaveField("Call.Script", "echo hi"),
+			HaveField("Call.Script", HaveSuffix("exit 3")), HaveField("Call.Script", "echo early; sleep 20")))
+		call, result := records[2], records[3]
+		Expect(records[2:4]).To(HaveEach(And(HaveField("Event.Cause", "typed"), HaveField("Event.Tool.Kind", event.Shell),
+			HaveField("Native", "9d05e9e5-32c9-498c-86ec-5007435a6d61"), HaveField("Call", call.Call))))
+		Expect(call.Event.Content.Input).To(MatchJSON(`{"command":"echo err >&2; sleep 2; exit 3"}`))
+		Expect(result.Event.Content.Output).To(MatchJSON(`{"exit_code":3,"aggregated_output":"err\n"}`))
+		Expect([]bool{call.Event.Tool.Failed, result.Event.Tool.Failed}).To(Equal([]bool{false, true}))
+		Expect(result.Since).To(And(Equal(call.Event.Time), Equal(time.UnixMilli(1798891325391).UTC())))
+	})
+
+	It("has a gap for a call that was refused or interrupted, and the result too if the command ran on", func() {
+		records := p.given(p.recording("0.160.1/transcript-typed"))
+		of := func(call string) []string {
+			other := func(r hosts.Record) bool { return !strings.HasSuffix(r.Native, "/call_5b6nom2jk2"+call) }
+			return told(slices.DeleteFunc(slices.Clone(records), other))
+		}
+		Expect(of("0001")).To(Equal([]string{"unreadable(tool_result)", "Bash ran"}))
+		Expect(of("0003")).To(Equal([]string{"unreadable(tool_result)"}))
 	})
 
 	It("has the calls that a script made in code mode", func() {

@@ -91,8 +91,12 @@ func conforms(host hosts.Transcriber) {
 			for _, r := range records {
 				r.Event.ID = r.Native
 				Expect(r.Event.Validate()).To(Succeed())
-				Expect(r.Event.Type == event.Gap || spec.Sources[r.Event.Type] == hosts.FromTranscript).To(BeTrue())
-				Expect(r.Call != nil).To(Equal(r.Event.Type == event.ToolResult))
+				// No hook reports a command that the person typed, or a call that Claude Code refused.
+				typed := r.Event.Cause == "typed" && r.Event.Tool.Kind == event.Shell
+				refused := spec.Name == "claude-code" && r.Event.Type == event.ToolResult && r.Event.Tool.Failed
+				Expect(r.Event.Type == event.Gap || spec.Sources[r.Event.Type] == hosts.FromTranscript || typed || refused).
+					To(BeTrue())
+				Expect(r.Call != nil).To(Equal(r.Event.Type == event.ToolResult || typed))
 			}
 			Expect(len(p.cursor)).To(BeNumerically("<", 600))
 			Expect(string(p.cursor)).NotTo(MatchRegexp("reply|echo|RUN"))

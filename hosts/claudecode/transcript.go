@@ -3,6 +3,7 @@ package claudecode
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,14 +13,21 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// parser reads replies and usage. A response is one row for each block of its
-// content, and a fork copies rows with their uuid and message id, so neither
-// Native involves the session.
+// parser reads replies, usage, and what no hook tells of tools. A response is one
+// row for each block of its content, and a fork copies rows with their uuid and
+// message id, so the Native of neither a reply nor usage involves the session.
 type parser struct {
 	Turn     string   `json:"turn,omitempty"`
 	Response response `json:"response,omitzero"`
 	// Compacted is the time of the latest compaction.
 	Compacted time.Time `json:"compacted,omitzero"`
+	// Began is when the file's own first turn began, which is settled once a row is Timed.
+	Began time.Time `json:"began,omitzero"`
+	Timed bool      `json:"timed,omitempty"`
+	Calls []call    `json:"calls,omitempty"`
+	Typed typed     `json:"typed,omitzero"`
+
+	session, agent string
 
 	narrow     bool
 	note       hosts.Note
@@ -29,9 +37,11 @@ type parser struct {
 }
 
 // NewParser returns a parser for the start of a transcript.
-func (Host) NewParser(_, _ string) hosts.Parser { return new(parser) }
+func (Host) NewParser(session, agent string) hosts.Parser {
+	return &parser{session: session, agent: agent}
+}
 
-// Narrow leaves out replies.
+// Narrow leaves out replies and tools.
 func (p *parser) Narrow() { p.narrow = true }
 
 // headSize covers the keys that precede a row's message, and the start of that.
@@ -40,17 +50,18 @@ const headSize = 256
 // agentCall is in a response that starts a subagent.
 const agentCall = `Agent"`
 
-// Wants passes over tool results and attachments, which are most of a transcript.
+// Wants passes over ordinary tool results and attachments, which are most of a transcript.
 func (p *parser) Wants(line []byte) bool {
 	head := line[:min(len(line), headSize)]
 	// Before the first brace within the row, every key is its own.
 	keys, _, _ := bytes.Cut(head[1:], []byte("{"))
 	has := func(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
 	switch {
-	case p.narrow && p.closed:
+	case p.narrow && p.closed, !p.narrow && !p.Timed:
 		return true
 	case has(keys, `"type":"user"`):
-		return p.Turn == "" || p.delegating || has(keys, `"promptId"`) && !has(keys, p.Turn)
+		return p.Turn == "" || p.delegating || has(keys, `"promptId"`) && !has(keys, p.Turn) ||
+			!p.narrow && (p.Typed.ID != "" || has(line, inputTag) || has(line, denialKey))
 	case bytes.HasSuffix(keys, []byte(`"attachment":`)):
 		return false
 	case len(p.usage) > 0 && has(head, p.Response.ID) && !has(line, agentCall) && repeats(line, p.usage):
@@ -83,13 +94,19 @@ type message struct {
 	stopped                   bool
 }
 
-// Parse returns the reply and the usage in a row.
+// Parse returns the records in a row.
 func (p *parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 	r := readRow(line)
+	if !p.narrow && !p.Timed {
+		p.begin(&r, line)
+	}
 	if r.kind == "user" {
 		p.Turn = cmp.Or(hosts.Label(r.turn), p.Turn)
 	}
-	if ok := p.observe(&r, line); r.kind != "assistant" || r.apiError {
+	switch ok := p.observe(&r, line); {
+	case r.kind == "user" && !p.narrow:
+		return p.unhooked(&r, line)
+	case r.kind != "assistant" || r.apiError:
 		return nil, ok
 	}
 	m := readMessage(r.message)
@@ -101,18 +118,31 @@ func (p *parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 	}
 
 	at := event.Event{Time: r.time, HostVersion: hosts.Label(r.version), Turn: p.Turn, Model: hosts.Label(m.model)}
-	var records []hosts.Record
 	if p.narrow {
 		p.delegating = p.delegating && m.id.Str == p.Response.ID || strings.Contains(m.content.Raw, agentCall)
 		if p.usage = p.usage[:0]; m.stopped && m.id.Exists() { // so that further rows of it can be passed over
 			p.usage = append(p.usage, m.usage.Raw...)
 		}
-	} else if text := prose(m.content); strings.TrimSpace(text) != "" {
+		return p.meter(nil, at, &r, &m), true
+	}
+	p.remember(&r, &m)
+	var records []hosts.Record
+	if text := prose(m.content); strings.TrimSpace(text) != "" {
 		reply := at
 		reply.Type, reply.Content = event.Reply, &event.Content{Text: text}
 		records = append(records, hosts.Record{Event: reply, Native: r.uuid})
 	}
 	return p.meter(records, at, &r, &m), true
+}
+
+// unhooked returns what a user's row tells of tools that no hook does.
+func (p *parser) unhooked(r *row, line gjson.Result) (records []hosts.Record, ok bool) {
+	at := event.Event{Time: r.time, HostVersion: hosts.Label(r.version), Turn: p.Turn}
+	if p.Typed.ID != "" {
+		records, p.Typed = append(records, p.Typed.result(at, r.message.Get("content").Str)), typed{}
+	}
+	records = slices.Concat(records, p.command(at, r, line), p.refusal(at, r, line))
+	return records, len(records) == 0 || !r.time.IsZero() && r.uuid != ""
 }
 
 func readRow(line gjson.Result) (r row) {

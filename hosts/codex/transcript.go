@@ -11,7 +11,7 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// parser reads replies, usage and tool results from a rollout.
+// parser reads replies, usage, tool results and typed commands from a rollout.
 type parser struct {
 	session, agent string
 	narrow         bool
@@ -53,7 +53,7 @@ func (p *parser) Wants(line []byte) bool {
 	switch head.Get("type").Str {
 	case "response_item":
 		return !p.narrow && strings.HasSuffix(head.Get("payload.type").Str, "_call_output") &&
-			(p.Legacy || refusedTool(head.Raw) != "")
+			(p.Legacy || refusedTool(head.Raw) != "" || aborted(head.Raw))
 	case "event_msg":
 		return head.Get("payload.type").Str != "token_count" && (!p.narrow || !toolItem(head.Get("payload.item.type").Str))
 	case "compacted", "world_state":
@@ -140,7 +140,7 @@ func (p *parser) message(at event.Event, payload gjson.Result) ([]hosts.Record, 
 		p.Turn, p.Owed, p.Relaying = hosts.Label(payload.Get("turn_id")), false, false
 	case "item_completed":
 		at.Turn = cmp.Or(hosts.Label(payload.Get("turn_id")), at.Turn)
-		return p.item(at, payload.Get("item"))
+		return p.item(at, payload)
 	case "agent_message":
 		if p.Legacy {
 			return p.reply(at, "", payload.Get("message").Str), true

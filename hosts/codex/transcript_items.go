@@ -12,10 +12,12 @@ import (
 )
 
 // item reads a completed item: a reply, or the result of a tool.
-func (p *parser) item(at event.Event, item gjson.Result) ([]hosts.Record, bool) {
+func (p *parser) item(at event.Event, payload gjson.Result) ([]hosts.Record, bool) {
+	item := payload.Get("item")
 	id := hosts.Label(item.Get("id"))
 	var call event.Call
 	var output string
+	var own bool // the person's command, not the model's
 	switch item.Get("type").Str {
 	case "AgentMessage":
 		var text strings.Builder
@@ -29,7 +31,7 @@ func (p *parser) item(at event.Event, item gjson.Result) ([]hosts.Record, bool) 
 		p.Relaying = true
 		return nil, true
 	case "CommandExecution":
-		if item.Get("source").Str == "user_shell" { // the person's own command, not the model's
+		if own = item.Get("source").Str == "user_shell"; own && p.narrow {
 			return nil, true
 		}
 		// The command is the shell with its options, and then the script.
@@ -54,7 +56,11 @@ func (p *parser) item(at event.Event, item gjson.Result) ([]hosts.Record, bool) 
 		return nil, true
 	}
 	status := item.Get("status").Str
-	return p.result(at, id, call, []byte(output), status == "failed" || status == "declined"), id != ""
+	records := p.result(at, id, call, []byte(output), status == "failed" || status == "declined")
+	if own {
+		records = typed(records[0], payload.Get("started_at_ms"))
+	}
+	return records, id != ""
 }
 
 // toolItem reports whether a type of item is the result of a tool, which may be long.
@@ -82,7 +88,11 @@ func (p *parser) output(at event.Event, payload gjson.Result) []hosts.Record {
 		return []hosts.Record{hosts.Unreadable(at, event.ToolResult, p.native(at, ""))}
 	}
 	output := payload.Get("output")
-	tool := refusedTool(`"output":` + output.Raw[:min(len(output.Raw), headSize)])
+	head, id := `"output":`+output.Raw[:min(len(output.Raw), headSize)], hosts.Label(payload.Get("call_id"))
+	if !p.narrow && aborted(head) {
+		return []hosts.Record{hosts.Unreadable(at, event.ToolResult, p.native(at, id))}
+	}
+	tool := refusedTool(head)
 	if tool == "" {
 		return nil
 	}
@@ -93,7 +103,18 @@ func (p *parser) output(at event.Event, payload gjson.Result) []hosts.Record {
 	}
 	text, _ := json.Marshal(cause) // a string cannot fail
 	call := event.Call{Name: tool, Kind: shape(tool).Kind}
-	return p.result(at, hosts.Label(payload.Get("call_id")), call, text, true)
+	return p.result(at, id, call, text, true)
+}
+
+// aborted reports whether, by this piece of a line, the person refused or interrupted
+// a call. The two look alike, but an interrupted command runs on and may yet complete
+// its item. So this is a gap: a result would take the place of the real one.
+func aborted(line string) bool {
+	_, output, _ := strings.Cut(line, `"output":"`)
+	if strings.HasPrefix(output, "Wall time: ") {
+		_, output, _ = strings.Cut(output, `\n`)
+	}
+	return strings.HasPrefix(output, "aborted by user")
 }
 
 // refusedTool returns the tool that, by this piece of a line, failed before it
