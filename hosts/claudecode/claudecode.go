@@ -58,6 +58,7 @@ func (Host) Spec() hosts.Spec {
 		},
 		Limits: []string{
 			"It runs an action whose hook is missing, crashes or times out.",
+			"A command typed after `!` is not gated; it is recorded once it ends, unless it is interrupted.",
 			"An `@file` mention sends the file without a tool call, and a call that fails its own validation fires no hook.",
 			"A background task's notification arrives as a prompt.",
 			"Its own requests, such as for a compaction or a title, are counted only when the session ends.",

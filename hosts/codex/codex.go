@@ -58,6 +58,7 @@ func (Host) Spec() hosts.Spec {
 		},
 		Limits: []string{
 			"It runs an action whose hook is missing, crashes or times out.",
+			"A command typed after `!` is not gated; it is recorded once it ends, if the session has a prompt.",
 			"No answer ends a turn at a tool. Once a budget runs out, every tool is denied and the model is told to stop.",
 			"`codex exec` shows neither a warning nor why a prompt was blocked, and exits with 0.",
 			"Text typed into a running command (`write_stdin`) fires no hook: a rule sees `sh`, but not what is typed into it.",
