@@ -15,4 +15,6 @@ func born(home string) time.Time {
 	return time.Unix(stat.Btim.Unix())
 }
 
+func bornInDirectory(_, home string) time.Time { return born(home) }
+
 func firstHuman() uint64 { return 501 }

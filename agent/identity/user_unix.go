@@ -40,7 +40,7 @@ func Lookup(ctx context.Context, id string) (User, error) {
 		return User{ID: id, Name: found.Username, Home: found.HomeDir, Born: born(found.HomeDir)}, nil
 	}
 	if fields := passwd(ctx, id); fields != nil {
-		return User{ID: id, Name: fields[0], Home: fields[5]}, nil
+		return User{ID: id, Name: fields[0], Home: fields[5], Born: bornInDirectory(id, fields[5])}, nil
 	}
 	return User{ID: id}, err
 }

@@ -89,3 +89,6 @@ func Lookup(_ context.Context, id string) (User, error) {
 
 // Edition is constant, since Windows never reuses a SID.
 func Edition() int64 { return 0 }
+
+// Local lists nobody: the service hears from each person as they log on.
+func Local() []User { return nil }
