@@ -92,6 +92,12 @@ func Merge(sources ...Source) (Settings, error) {
 			}
 		}
 	}
+	// Refused, and not just masked: in use, it would go to DNS, into errors and into the snapshot.
+	for _, name := range Names() {
+		if s := settings[name]; name != EnrollToken && uplink.MaskTokens(s.Value) != s.Value {
+			return nil, fmt.Errorf("%s: %s holds an enrollment token; that belongs in %s", s.Source, name, EnrollToken)
+		}
+	}
 	if setting, set := settings[Server]; set {
 		address, err := uplink.Normalize(setting.Value)
 		if err != nil {

@@ -155,3 +155,17 @@ var _ = DescribeTable("What is shown holds no secret",
 	Entry(nil, "http://it:"+"p@ss/#1"+"@proxy.example.com", "http://********@proxy.example.com"),
 	Entry(nil, "it:"+"pa://ss"+"@proxy.example.com", "********@proxy.example.com"),
 )
+
+var _ = DescribeTable("A token in the wrong place is refused, and not repeated",
+	func(line string) {
+		const secret = "abcdefghijklmnopqrstuvwxyz"
+		_, err := config.Merge(file(strings.ReplaceAll(line, "TOKEN", "halofy_enroll_"+secret)))
+		Expect(err).To(MatchError(And(ContainSubstring("enroll_token"), Not(ContainSubstring(secret[:4])))))
+	},
+	EntryDescription("%s"),
+	Entry(nil, "server: TOKEN"),
+	Entry(nil, "server: http://TOKEN"),
+	Entry(nil, "ca_file: /etc/TOKEN"),
+	Entry(nil, "proxy: TOKEN"),
+	Entry(nil, "TOKEN: yes"),
+)

@@ -4,12 +4,26 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"syscall"
 )
 
-// trust has nothing to check: only root can put a file in the machine's folders.
-func trust(string) error { return nil }
+// trust refuses a file that another account owns, for that account could name any
+// server. Nothing changes the owner back, which would vouch for whatever it wrote.
+func trust(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && foreign(info) {
+		err = fmt.Errorf("%s belongs to another account, which may have changed it; "+
+			"delete it, and deliver it again as root with a new token", path)
+	}
+	return err
+}
+
+func foreign(info os.FileInfo) bool {
+	owner := int(info.Sys().(*syscall.Stat_t).Uid)
+	return owner != 0 && owner != os.Geteuid()
+}
 
 func restrict(path string) error {
 	info, err := os.Stat(path)
@@ -21,8 +35,8 @@ func restrict(path string) error {
 			return err
 		}
 	}
-	if owner := int(info.Sys().(*syscall.Stat_t).Uid); owner != 0 && owner != os.Geteuid() {
-		return errors.New("it belongs to one of them; change its owner to the service's account")
+	if foreign(info) {
+		return errors.New("it belongs to one of them")
 	}
 	return nil
 }

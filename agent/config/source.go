@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"halofy-agent/agent/uplink"
 )
 
 // Source is one place that settings come from.
@@ -28,7 +30,8 @@ func named(source string, values map[string]string) (Settings, error) {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		i := slices.IndexFunc(Names(), func(name string) bool { return letters(name) == letters(key) })
 		if i < 0 {
-			return nil, fmt.Errorf("%s: %.24q is not a setting; they are %s", source, key, strings.Join(Names(), ", "))
+			return nil, fmt.Errorf("%s: %.24q is not a setting; they are %s",
+				source, uplink.MaskTokens(key), strings.Join(Names(), ", "))
 		}
 		name := Names()[i]
 		if _, twice := settings[name]; twice {
@@ -47,5 +50,5 @@ func letters(name string) string {
 }
 
 func notText(source, key string) error {
-	return fmt.Errorf("%s: %.24q is not text; give it as a string", source, key)
+	return fmt.Errorf("%s: %.24q is not text; give it as a string", source, uplink.MaskTokens(key))
 }

@@ -8,10 +8,12 @@ package link
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -44,8 +46,9 @@ type Link struct {
 	mu       sync.Mutex
 	device   identity.Device
 	settings config.Settings
-	client   *uplink.Client // nil until there is a server
-	tag      string         // of the last orders that were carried out
+	ca       [sha256.Size]byte // of the file that the settings name
+	client   *uplink.Client    // nil until there is a server
+	tag      string            // of the last orders that were carried out
 	health   health.Link
 }
 
@@ -108,18 +111,20 @@ func (l *Link) Settings() config.Settings {
 	return shown
 }
 
-// Reload takes up changed settings. If they do not load, the old ones stay.
+// Reload takes up changed settings, or a changed CA file. If they do not load, the old ones stay.
 func (l *Link) Reload() {
 	exposed := config.Protect(l.place)
 	settings, err := config.Load(l.place, l.serverFlag)
+	certificates, _ := os.ReadFile(settings[config.CAFile].Value) // connect says what is wrong with it
+	ca := sha256.Sum256(certificates)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.health.Exposed = health.Text(exposed)
-	if err == nil && l.settings != nil && l.health.ConfigError == "" && maps.Equal(settings, l.settings) {
+	if err == nil && l.settings != nil && l.health.ConfigError == "" && maps.Equal(settings, l.settings) && ca == l.ca {
 		return
 	}
 	if err == nil {
-		l.settings = settings
+		l.settings, l.ca = settings, ca
 	}
 	if err == nil || l.client == nil {
 		err = cmp.Or(err, l.connect())

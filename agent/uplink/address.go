@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,8 @@ func Normalize(server string) (string, error) {
 	switch {
 	case strings.TrimSpace(server) == "":
 		return "", errors.New("no server is set; give its URL, such as https://halofy.example.com")
+	case MaskTokens(server) != server:
+		return "", errors.New("the server's URL holds an enrollment token; that belongs in enroll_token")
 	case !ok || (u.Scheme != "https" && u.Scheme != "http"):
 		return "", errors.New("the server's URL must be like https://halofy.example.com:8443, with no path or query")
 	case u.User != nil:
@@ -61,4 +64,14 @@ func parseOrigin(text, scheme string) (*url.URL, bool) {
 	}
 	port, err := strconv.ParseUint(u.Port(), 10, 16)
 	return u, u.Port() == "" || (err == nil && port > 0)
+}
+
+const tokenPrefix = "halofy_enroll_"
+
+// MaskTokens hides the enrollment tokens in a text. People paste them in the wrong place.
+func MaskTokens(text string) string {
+	if !strings.Contains(strings.ToLower(text), tokenPrefix) { // the service asks every few seconds
+		return text
+	}
+	return regexp.MustCompile(`(?i)`+tokenPrefix+`\w{12,}`).ReplaceAllString(text, "********")
 }
