@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/service"
 	"halofy-agent/protocol"
@@ -35,6 +34,10 @@ func (a *app) doctor() *cobra.Command {
 				a.repair(ctx)
 			}
 			facts := a.gather(ctx, true)
+			facts.Disabled = service.Manager{Place: a.place}.Disabled(ctx)
+			if a.place.Managed() && a.administers() {
+				takeCensus(ctx, &facts)
+			}
 			report := doctorReport{Findings: health.Examine(facts)}
 			if probe {
 				report.Findings = withProbes(report.Findings, a.probeHosts(ctx, facts))
@@ -69,11 +72,7 @@ func (a *app) doctor() *cobra.Command {
 // repair does what is safe to. Whatever it cannot put right is among the findings.
 func (a *app) repair(ctx context.Context) {
 	if !a.place.Managed() || a.administers() {
-		manager := service.Manager{Place: a.place}
-		if facts, err := control.Report.Call(ctx, a.service, false); err == nil && facts.Agent != protocol.Version {
-			_ = manager.Restart(ctx)
-		}
-		_ = manager.Start(ctx)
+		_ = service.Manager{Place: a.place}.Repair(ctx)
 	}
 	if a.runSync(ctx) == nil && a.administers() {
 		a.asEachAccount(ctx, "sync")

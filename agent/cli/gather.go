@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/state"
 	"halofy-agent/agent/uplink"
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/all"
 )
 
 // gather returns the facts about this device, with this account first. They come
@@ -30,7 +33,7 @@ func (a *app) gather(ctx context.Context, probe bool) health.Facts {
 		facts.Down = err.Error()
 	}
 	// The rest only the account itself can find out.
-	facts.HookError = cmp.Or(health.Text(health.CheckHook()), facts.HookError)
+	facts.HookError = cmp.Or(health.Text(health.CheckHookAt(a.place)), facts.HookError)
 	if waiting, err := a.companion.Spool(); err == nil {
 		facts.Accounts[0].Spooled = waiting.Len()
 	}
@@ -40,6 +43,30 @@ func (a *app) gather(ctx context.Context, probe bool) health.Facts {
 	return facts
 }
 
+// takeCensus compares the accounts that the service knows with those that the OS does.
+func takeCensus(ctx context.Context, facts *health.Facts) {
+	known := map[string]bool{}
+	for i, account := range facts.Accounts {
+		user, err := identity.Lookup(ctx, account.ID)
+		named := account.ID != "" && account.Name != account.ID // an id in a container never was an account
+		facts.Accounts[i].Gone = named && (err != nil || user.Replaces(account.Name, time.Now()))
+		known[account.ID] = !facts.Accounts[i].Gone
+	}
+	facts.Unseen = map[string][]string{}
+	for _, user := range identity.Local() {
+		if known[user.ID] || !identity.Human(ctx, user.ID) {
+			continue
+		}
+		for _, host := range all.Hosts() {
+			spec := host.Spec()
+			_, err := os.Lstat(spec.Profile(hosts.Env{Home: user.Home}))
+			if err == nil && spec.ProfileDir != "" && !spec.SharedProfile {
+				facts.Unseen[user.Name] = append(facts.Unseen[user.Name], title(spec.Name))
+			}
+		}
+	}
+}
+
 func (a *app) gatherOffline(ctx context.Context, found []adapters.Installation, probe bool) health.Facts {
 	dir := state.Dir(a.place.State())
 	device, _ := snapshot.ReadDevice(dir) // without one, everything below is simply unset
@@ -47,9 +74,9 @@ func (a *app) gatherOffline(ctx context.Context, found []adapters.Installation, 
 	facts := health.Facts{Managed: a.place.Managed(), State: a.place.State(), Link: health.Link{
 		Server: device.Server, Device: device.Enrollment.Device, Revision: engine.Revision(), PolicyError: health.Text(damage),
 	}}
-	add := func(s gate.Subject, found []adapters.Installation) {
+	add := func(id string, s gate.Subject, found []adapters.Installation) {
 		account := health.Account{
-			Name: s.Account, Person: s.Person, Consent: s.Consent.Now(), Installations: found,
+			ID: id, Name: s.Account, Person: s.Person, Consent: s.Consent.Now(), Installations: found,
 			Budget: s.Budget.Offline(snapshot.Alive(dir)),
 		}
 		heard := map[string]health.Activity{}
@@ -61,11 +88,11 @@ func (a *app) gatherOffline(ctx context.Context, found []adapters.Installation, 
 	}
 
 	self := identity.Self().ID
-	add(snapshot.ReadSubject(ctx, dir, self), found)
+	add(self, snapshot.ReadSubject(ctx, dir, self), found)
 	if a.administers() {
 		facts.Accounts[0].System = !identity.Human(ctx, self)
 		for _, id := range slices.DeleteFunc(snapshot.Accounts(dir), func(id string) bool { return id == self }) {
-			add(snapshot.ReadSubject(ctx, dir, id), nil)
+			add(id, snapshot.ReadSubject(ctx, dir, id), nil)
 		}
 	}
 	if a.place.Managed() {

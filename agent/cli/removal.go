@@ -17,6 +17,7 @@ import (
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/service"
 	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/state"
 	"halofy-agent/hosts"
@@ -31,12 +32,15 @@ func (a *app) serviceUnhook() *cobra.Command {
 			"and lists those that it could not reach. Sign-ins and queues stay; the service hooks again if it starts.",
 		Example: "  sudo halofy-agent service stop && sudo halofy-agent service unhook",
 		Args:    cobra.NoArgs,
-		RunE:    a.do(func(ctx context.Context, _ []string) error { return a.unhook(ctx, (*adapters.Machine).Remove) }),
+		RunE: a.do(func(ctx context.Context, _ []string) error {
+			_, err := a.unhook(ctx, (*adapters.Machine).Remove)
+			return err
+		}),
 	}
 }
 
-// unhook removes this account's hooks, and for an administrator everyone's.
-func (a *app) unhook(ctx context.Context, remove func(*adapters.Machine, hosts.Host) error) error {
+// unhook removes this account's hooks, and for an administrator everyone's. It counts the accounts that it missed.
+func (a *app) unhook(ctx context.Context, remove func(*adapters.Machine, hosts.Host) error) (missed int, err error) {
 	var failures []error
 	if a.administers() {
 		for _, host := range all.Hosts() {
@@ -47,18 +51,24 @@ func (a *app) unhook(ctx context.Context, remove func(*adapters.Machine, hosts.H
 	if a.administers() {
 		for name, failure := range a.asEachAccount(ctx, "service", "unhook") {
 			a.say("Not cleaned: %s (%s). Any entry left in that account's settings does nothing.", name, failure.Error())
+			missed++
 		}
 	}
-	return errors.Join(append(failures, a.companion.Leave())...)
+	return missed, errors.Join(append(failures, a.companion.Leave())...)
 }
 
 // asEachAccount runs a command as each other account that the service knows, and
 // returns the failures by name.
 func (a *app) asEachAccount(ctx context.Context, args ...string) map[string]error {
 	failures := map[string]error{}
-	for _, id := range snapshot.Accounts(state.Dir(a.place.State())) {
-		user, gone := identity.Lookup(ctx, id)
-		if gone != nil || id == identity.Self().ID {
+	dir := state.Dir(a.place.State())
+	for _, id := range snapshot.Accounts(dir) {
+		if id == identity.Self().ID {
+			continue
+		}
+		user, unknown := identity.Lookup(ctx, id)
+		if unknown != nil {
+			failures[snapshot.ReadSubject(ctx, dir, id).Account] = errors.New("deleted, or its directory is out of reach")
 			continue
 		}
 		limited, cancel := context.WithTimeout(ctx, 30*time.Second)
@@ -114,7 +124,8 @@ func (a *app) previewRetirement(f health.Facts) {
 	if f.Link.Device != "" {
 		a.say("  have %s revoke %s for good", f.Link.Server, f.Link.Device)
 	}
-	a.say("  delete the accounts' keys, queues and receipts\n  remove Halofy's hooks, so that no rule applies here")
+	a.say("  delete the accounts' keys, queues and receipts, and any that a cloned disk inherited")
+	a.say("  remove Halofy's hooks, so that no rule applies here")
 	a.say("Nothing was changed. Add --apply to do it.")
 }
 
@@ -130,22 +141,28 @@ func (a *app) retire(ctx context.Context, discard bool) error {
 	}); err != nil {
 		return err
 	}
-	if err := a.unhook(ctx, (*adapters.Machine).Uninstall); err != nil {
+	missed, err := a.unhook(ctx, (*adapters.Machine).Uninstall)
+	if err != nil {
 		return err
 	}
 
 	found, err := a.companion.Survey(ctx)
 	facts, unreported := control.Report.Call(ctx, a.service, false)
+	_, setAside := os.Lstat(service.SetAside(a.place))
 	switch err = errors.Join(err, unreported); {
 	case err != nil:
 		return fmt.Errorf("the retirement could not be verified: %w", err)
-	case !facts.Link.Retired,
+	case !facts.Link.Retired, !errors.Is(setAside, os.ErrNotExist),
 		slices.ContainsFunc(facts.Accounts, func(a health.Account) bool { return a.LastKey != "" || a.Queue.Events > 0 }):
 		return errors.New("a key or a queue is still there; run this again")
 	case slices.ContainsFunc(found, func(in adapters.Installation) bool { return in.Hooks.State == hosts.Configured }):
 		return errors.New("some hooks are still there; see `halofy-agent doctor`")
 	}
 	_ = os.Remove(a.place.Hold())
-	a.say("Retired, and verified: the server refuses this device's key, and no sign-in, queue or hook is left.")
+	left := "no sign-in, queue or hook is left"
+	if missed > 0 {
+		left = "no sign-in or queue is left. Hooks may remain in the " + health.Count(missed, "account") + " named above"
+	}
+	a.say("Retired, and verified: the server refuses this device's key, and %s.", left)
 	return nil
 }

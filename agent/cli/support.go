@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"halofy-agent/agent/health"
+	"halofy-agent/agent/service"
 	"halofy-agent/agent/state"
 	"halofy-agent/policy/detect"
 	"halofy-agent/protocol"
@@ -112,8 +113,12 @@ func (a *app) writeBundle(ctx context.Context, path string, facts health.Facts, 
 		}
 		files[name] = text.Bytes()
 	}
-	if log, err := os.ReadFile(state.Dir(a.place.State()).Private("service.log")); err == nil {
-		files["service.log"] = log[max(0, len(log)-maxLog):]
+	own, _ := os.ReadFile(state.Dir(a.place.State()).Private("service.log"))
+	journal := service.Manager{Place: a.place}.Journal(ctx)
+	for name, log := range map[string][]byte{"service.log": own, "journal.log": journal} {
+		if len(log) > 0 {
+			files[name] = log[max(0, len(log)-maxLog):]
+		}
 	}
 
 	var packed bytes.Buffer

@@ -32,6 +32,11 @@ func (e exam) machine(f Facts) {
 }
 
 func (e exam) examineAccount(f Facts, a Account) {
+	if a.Gone {
+		e.found("account.gone", "it was deleted, or its directory is out of reach")
+		e.queue(a)
+		return
+	}
 	e.consent(a)
 	e.budget(a)
 	e.queue(a)

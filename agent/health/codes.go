@@ -45,6 +45,7 @@ func deviceCodes() []Code {
 	return []Code{
 		{"service.running", ok, ""},
 		{"service.down", failed, "Start it with `halofy-agent service start`; on a managed device, as an administrator."},
+		{"service.disabled", failed, "Run `halofy-agent doctor --fix` as root. If the unit is masked, unmask it first."},
 		{"service.outdated", warning, "Restart it with `halofy-agent service restart` to finish the upgrade."},
 		{"service.no_hook", failed, "Install halofy-hook beside halofy-agent, where every account can run it."},
 		{"service.no_snapshot", warning, "Free some disk space. The state folder needs a file system with ACLs."},
@@ -59,7 +60,8 @@ func deviceCodes() []Code {
 		{"server.unchecked", unknown, checkAgain},
 		{"tls.trusted", ok, ""},
 		{"tls.loopback", ok, ""},
-		{"tls.untrusted", failed, "Add your organization's CA to the system's trust store, or name it in `ca_file`."},
+		{"tls.untrusted", failed, "Name your organization's CA in `ca_file`, " +
+			"or add it to the system's trust store and run `halofy-agent doctor --fix`."},
 		{"tls.unchecked", unknown, checkAgain},
 		{"clock.right", ok, ""},
 		{"clock.wrong", warning, "Turn on automatic time. Requests still work, but events carry this device's time."},
@@ -67,6 +69,7 @@ func deviceCodes() []Code {
 
 		{"enrollment.done", ok, ""},
 		{"enrollment.pending", warning, "Set `enroll_token` in the managed configuration, or run `halofy-agent login`."},
+		{"enrollment.no_token", failed, "Get a token from `halofyctl devices token`, and set it as `enroll_token`."},
 		{"enrollment.refused", failed, "Get a new token from `halofyctl devices token`, and set it as `enroll_token`."},
 		{"enrollment.retired", failed, "Remove the package. To enroll the device again, purge it and install it anew."},
 
@@ -80,6 +83,9 @@ func deviceCodes() []Code {
 
 func accountCodes() []Code {
 	return []Code{
+		{"account.unseen", warning, "Have its person log in and run `halofy-agent login`."},
+		{"account.gone", warning, "If it was deleted, end its sign-in with `halofyctl keys revoke`."},
+
 		{"consent.given", ok, ""},
 		{"consent.declined", ok, ""},
 		{"consent.paused", warning, "Run `halofy-agent resume` when you are ready."},

@@ -3,6 +3,8 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +25,7 @@ func Examine(f Facts) []protocol.Finding {
 	e.service(f)
 	if e.config(f) {
 		e.server(f.Link)
-		e.enrollment(f.Link)
+		e.enrollment(f)
 	}
 	e.policy(f.Link)
 	e.machine(f)
@@ -31,6 +33,10 @@ func Examine(f Facts) []protocol.Finding {
 		if e.account = account.Name; !account.Bystander() {
 			e.examineAccount(f, account)
 		}
+	}
+	for _, e.account = range slices.Sorted(maps.Keys(f.Unseen)) {
+		e.found("account.unseen", "it has a profile of %s, and has never contacted the service",
+			strings.Join(f.Unseen[e.account], ", "))
 	}
 	return findings
 }
@@ -57,6 +63,9 @@ func (e exam) service(f Facts) {
 		e.found("service.outdated", "%s is running, but %s is installed", f.Agent, protocol.Version)
 	default:
 		e.found("service.running", "%s, running %s, in %s", f.Agent, scope, f.State)
+	}
+	if f.Disabled {
+		e.found("service.disabled", "it will not start at boot")
 	}
 	if f.HookError != "" {
 		e.found("service.no_hook", "hosts cannot run the hook: %s", f.HookError)
@@ -117,8 +126,8 @@ func (e exam) server(l Link) {
 	}
 }
 
-func (e exam) enrollment(l Link) {
-	switch {
+func (e exam) enrollment(f Facts) {
+	switch l := f.Link; {
 	case l.Retired:
 		e.found("enrollment.retired", "this device was retired")
 	case l.EnrollError != "":
@@ -127,6 +136,8 @@ func (e exam) enrollment(l Link) {
 		e.found("enrollment.done", "enrolled as %s", l.Device)
 	case l.HasToken:
 		e.found("enrollment.pending", "not enrolled yet").Remedy = "It enrolls by itself once it reaches the server."
+	case f.Managed && f.Down == "": // only the service knows for every account whether there is a token
+		e.found("enrollment.no_token", "not enrolled, and there is no token to enroll with")
 	default:
 		e.found("enrollment.pending", "not enrolled")
 	}

@@ -27,12 +27,16 @@ type Facts struct {
 	Agent   string `json:"agent,omitempty"` // the running service's version
 	// Down is why the service did not answer. The rest is then from the snapshot.
 	Down string `json:"down,omitempty"`
+	// Disabled means that the OS has been told not to start the service.
+	Disabled bool `json:"disabled,omitempty"`
 	// HookError is why halofy-hook cannot be run.
 	HookError string `json:"hook_error,omitempty"`
 	Link      Link   `json:"link"`
 	// Machine has the state of each host's machine-wide hooks, unless they were uninstalled.
 	Machine  map[string]hosts.Setup `json:"machine_hooks,omitempty"`
 	Accounts []Account              `json:"accounts"`
+	// Unseen has the hosts whose profiles are in a home, for each account that the service has not heard from.
+	Unseen map[string][]string `json:"unseen,omitempty"`
 }
 
 // Link is the device's standing with its server.
@@ -69,8 +73,10 @@ type Contact struct {
 
 // Account is one OS account.
 type Account struct {
+	ID        string           `json:"id,omitempty"`
 	Name      string           `json:"name"`
-	LastKey   protocol.Key     `json:"key,omitempty"` // that of its latest sign-in, which may have ended
+	Gone      bool             `json:"gone,omitempty"` // the OS no longer knows it
+	LastKey   protocol.Key     `json:"key,omitempty"`  // that of its latest sign-in, which may have ended
 	Person    protocol.Person  `json:"person,omitzero"`
 	Revoked   bool             `json:"revoked,omitempty"` // its last sign-in was ended by the server
 	Consent   consent.Period   `json:"consent,omitzero"`

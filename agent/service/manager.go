@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime"
+	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -22,6 +25,9 @@ import (
 // Manager starts and stops the service at a place: through the OS's service
 // manager once it is installed there, and as a plain background process otherwise.
 type Manager struct{ Place ipc.Place }
+
+// name is the service's name to the OS.
+const name = "halofy-agent"
 
 // systemdUnit ends in the target that wants it. The library's own unit waits two
 // minutes before a restart, and names a target that an account's systemd lacks.
@@ -43,7 +49,7 @@ func (m Manager) native(program native.Interface, wait func()) (native.Service, 
 		target = "multi-user.target"
 	}
 	return native.New(program, &native.Config{
-		Name:        "halofy-agent",
+		Name:        name,
 		DisplayName: "Halofy agent",
 		Description: "Governs the AI coding agents on this device",
 		Arguments:   append([]string{"service", "run", "--log"}, m.Place.Args()...),
@@ -117,7 +123,7 @@ func (m Manager) Start(ctx context.Context) error {
 	}
 	start := func() error { return errors.Join(os.WriteFile(m.wantedPath(), nil, 0o600), m.launch()) }
 	if s := m.installed(); s != nil {
-		start = s.Start
+		start = func() error { return m.kick(ctx, s) }
 	}
 	if err := start(); err != nil {
 		return fmt.Errorf("starting the service: %w", err)
@@ -128,6 +134,18 @@ func (m Manager) Start(ctx context.Context) error {
 	log, _ := os.ReadFile(m.logPath())
 	log = bytes.TrimSpace(log)
 	return fmt.Errorf("the service did not start; %s ends:\n%s", m.logPath(), log[bytes.LastIndexByte(log, '\n')+1:])
+}
+
+// kick has the OS start the service. The library only loads launchd's job, which does nothing to one that is loaded.
+func (m Manager) kick(ctx context.Context, s native.Service) error {
+	domain := "system/"
+	if !m.Place.Managed() {
+		domain = fmt.Sprintf("gui/%d/", os.Getuid())
+	}
+	if runtime.GOOS == "darwin" && exec.CommandContext(ctx, "/bin/launchctl", "kickstart", domain+name).Run() == nil {
+		return nil
+	}
+	return s.Start()
 }
 
 // Revive starts a service again that Start put in the background, unless it was
@@ -146,18 +164,37 @@ func (m Manager) wantedPath() string { return m.dir().Private("wanted") }
 // Stop returns once the service has ended.
 func (m Manager) Stop(ctx context.Context) error {
 	_ = os.Remove(m.wantedPath())
+	var failure error
+	if s := m.installed(); s != nil { // even if it has ended: the OS may be about to start it again
+		failure = s.Stop()
+	}
 	if m.ended(ctx) {
 		return nil
 	}
-	var failure error
-	if s := m.installed(); s != nil {
-		failure = s.Stop()
+	asking, cancel := context.WithTimeout(ctx, ipc.Patience)
+	defer cancel()
+	_, err := control.Stop.Call(asking, control.Service{Place: m.Place}, control.None{}) // it may end before it answers
+	if err != nil && !m.await(ctx, 2*time.Second, m.ended) {
+		failure = errors.Join(failure, m.terminate())
 	}
-	_, _ = control.Stop.Call(ctx, control.Service{Place: m.Place}, control.None{}) // it may end before it answers
 	if m.await(ctx, 15*time.Second, m.ended) {
 		return nil
 	}
 	return errors.Join(errors.New("the service did not stop"), failure)
+}
+
+// terminate signals a service that holds the lock and cannot be asked, as when its socket was deleted.
+func (m Manager) terminate() error {
+	text, _ := os.ReadFile(m.dir().Private(pidFile))
+	pid, err := strconv.ParseUint(string(text), 10, 31)
+	if err != nil || pid == 0 {
+		return errors.New("its process is not known")
+	}
+	process, err := os.FindProcess(int(pid))
+	if err != nil {
+		return err
+	}
+	return process.Signal(syscall.SIGTERM)
 }
 
 // Restart is Stop, then Start.

@@ -4,10 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
+	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/state"
 )
+
+// SetAside returns the folder of the keys and queues that were put out of use, as on a cloned disk.
+func SetAside(place ipc.Place) string { return state.Dir(place.State()).Private("set-aside") }
 
 // retire first makes sure that every queue can be emptied, so that a failure
 // leaves everyone signed in and loses nothing.
@@ -32,7 +38,7 @@ func (s *Service) retire(ctx context.Context, from caller, discard bool) (contro
 	if err := s.link.Retire(ctx); err != nil {
 		return control.None{}, err
 	}
-	var failures []error
+	failures := []error{os.RemoveAll(SetAside(s.place))}
 	for _, a := range accounts {
 		failures = append(failures, a.Erase())
 	}

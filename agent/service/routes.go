@@ -65,13 +65,15 @@ func (s *Service) report(ctx context.Context, from caller, probe bool) (health.F
 func (s *Service) facts(accounts []*account.Account) health.Facts {
 	facts := health.Facts{
 		Managed: s.place.Managed(), State: s.place.State(), Agent: protocol.Version, Link: s.link.Health(),
-		HookError: health.Text(health.CheckHook()),
+		HookError: health.Text(health.CheckHookAt(s.place)),
 	}
 	if machine := s.machine.Load(); machine != nil {
 		facts.Machine = *machine
 	}
 	for _, a := range accounts {
-		facts.Accounts = append(facts.Accounts, a.Facts())
+		known := a.Facts()
+		known.ID = a.User().ID
+		facts.Accounts = append(facts.Accounts, known)
 	}
 	return facts
 }

@@ -32,7 +32,7 @@ func (m Manager) run(ctx context.Context, options Options) error {
 		// Go turns anyone's logoff into the signal that ends ctx.
 		return m.open(context.WithoutCancel(ctx), options)
 	}}
-	err := svc.Run("halofy-agent", h)
+	err := svc.Run(name, h)
 	if errors.Is(err, windows.ERROR_FAILED_SERVICE_CONTROLLER_CONNECT) {
 		return m.runAlone(ctx, options)
 	}
@@ -84,6 +84,7 @@ func obey(requests <-chan svc.ChangeRequest, status chan<- svc.Status, done <-ch
 			return
 		case <-settled.C:
 			invited.send()
+			settled.Reset(askAgain)
 		case request := <-requests:
 			switch request.Cmd {
 			case svc.Stop, svc.Shutdown:

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -26,6 +28,9 @@ import (
 	"halofy-agent/hosts"
 	"halofy-agent/protocol"
 )
+
+// pidFile names the process that holds the lock, for as long as it does.
+const pidFile = "pid"
 
 // Service is a running service.
 type Service struct {
@@ -60,6 +65,7 @@ func Start(ctx context.Context, place ipc.Place, server string) (*Service, error
 	} else if !locked {
 		return nil, fmt.Errorf("a service is already running in %s", dir)
 	}
+	_ = os.WriteFile(dir.Private(pidFile), []byte(strconv.Itoa(os.Getpid())), 0o600) // a full disk must not stop it
 	// Being asked to stop must not cancel the hooks under way: policy would read that as a deadline.
 	asked, stop := context.WithCancel(ctx)
 	s.done, s.stop, s.handlers = asked.Done(), stop, s.routes()

@@ -2,7 +2,6 @@ package service
 
 import (
 	"log/slog"
-	"maps"
 	"path/filepath"
 	"time"
 	"unsafe"
@@ -16,17 +15,25 @@ import (
 // desktopDelay lets a desktop appear after a logon, before anything is shown on it.
 const desktopDelay = 15 * time.Second
 
+// askAgain is how often the invitation runs in a session. The settings may arrive, or a "later" fall due, long after
+// a logon; it asks only when that is due.
+const askAgain = time.Hour
+
 // invitations has the process of `halofy-agent invite` that was started in each session.
 //
 // The service starts them, because a Run key would flash a console window, can be
 // switched off by the account, and does nothing for those who are logged on already.
 type invitations map[uint32]windows.Handle
 
-// send starts one, and with it the companion, for each person at a desktop who has had none.
+// send starts one, and with it the companion, for each person at a desktop who has none running.
 func (sent invitations) send() {
-	loggedOff := maps.Clone(sent)
+	for session, process := range sent { // a logoff ends it too, and Windows gives the session's number out again
+		if event, _ := windows.WaitForSingleObject(process, 0); event == windows.WAIT_OBJECT_0 {
+			_ = windows.CloseHandle(process)
+			delete(sent, session)
+		}
+	}
 	err := identity.EachLogon(func(logon identity.Logon) {
-		delete(loggedOff, logon.Session)
 		if sent[logon.Session] != 0 || !logon.Active {
 			return
 		}
@@ -39,11 +46,6 @@ func (sent invitations) send() {
 	})
 	if err != nil {
 		slog.Warn("listing the sessions", "error", err)
-		return
-	}
-	for session, process := range loggedOff { // Windows gives their numbers out again
-		_ = windows.CloseHandle(process)
-		delete(sent, session)
 	}
 }
 
