@@ -72,7 +72,7 @@ var _ = Describe("The package", func() {
 		},
 		EntryDescription("%[2]s"),
 		Entry(nil, "LaunchDaemons", "halofy-agent", `"service", "run", "--log", "--machine"`,
-			`, "KeepAlive": {"SuccessfulExit": false}, "ThrottleInterval": 2, "ProcessType": "Interactive"`),
+			`, "KeepAlive": true, "ThrottleInterval": 2, "ProcessType": "Interactive"`),
 		Entry(nil, "LaunchAgents", "halofy-agent.companion", `"companion"`, ""),
 		Entry(nil, "LaunchAgents", "halofy-agent.invite", `"invite", "--desktop"`,
 			`, "LimitLoadToSessionType": "Aqua", "StartInterval": 3600`),

@@ -103,7 +103,7 @@ var _ = Describe("The files for macOS", func() {
 
 	It("have a device profile with every value, that keeps the jobs switched on", func() {
 		files, values := filled(mdm.MacOS)
-		profile, settings := read(files["halofy-agent.mobileconfig"])
+		profile, settings := read(files["halofy-agent-with-secrets.mobileconfig"])
 		Expect(settings).To(Equal(values))
 		Expect(profile.Get("PayloadScope")).To(Equal("System"))
 		Expect(profile.Get("PayloadContent", 1, "PayloadType")).To(Equal("com.apple.servicemanagement"))
@@ -111,9 +111,9 @@ var _ = Describe("The files for macOS", func() {
 			HaveKeyWithValue("RuleType", "LabelPrefix"), HaveKeyWithValue("RuleValue", "halofy-agent")))
 	})
 
-	It("can keep the secrets out of the profile, and in a file for root alone", func() {
+	It("keep the secrets out of the usual profile, and in a file for root alone", func() {
 		files, values := filled(mdm.MacOS)
-		_, settings := read(files["halofy-agent-no-secrets.mobileconfig"])
+		_, settings := read(files["halofy-agent.mobileconfig"])
 		Expect(settings).To(Equal(map[string]string{config.Server: server, config.CAFile: values[config.CAFile]}))
 
 		dir := filepath.Join(GinkgoT().TempDir(), "halofy")

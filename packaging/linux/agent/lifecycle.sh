@@ -41,6 +41,10 @@ deactivate() {
 }
 
 purge() {
+	for account in /var/lib/halofy/private/accounts/[0-9]*; do
+		[ ! -d "$account" ] || getent passwd "${account##*/}" >/dev/null ||
+			echo "Not purged: the account with id ${account##*/} (deleted, or its directory is out of reach)." >&2
+	done
 	for account in /var/lib/halofy/private/accounts/* /run/user/*; do
 		# shellcheck disable=SC2016 # the account's shell expands it
 		as_account "$(basename "$account")" sh -c 'cd "$HOME/.local/state" && rm -rf halofy/managed && rmdir halofy'
