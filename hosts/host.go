@@ -58,7 +58,8 @@ type Spec struct {
 	MachineWide bool
 	// Asks means that the host can put a tool call to the person.
 	Asks bool
-	// Sources names the one source of each type of event that is captured.
+	// Sources names the one source of each type of event that is captured. What no hook
+	// reports, such as a typed command, may come from the transcript all the same.
 	Sources map[event.Type]Source
 	Can     Abilities
 	// Modes lists the ways of running the host that the adapter covers.

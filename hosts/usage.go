@@ -10,6 +10,9 @@ import (
 // made for itself, such as for a summary or a title. It is not one response.
 const Background = "background"
 
+// Typed is the Cause of a command that the person ran themselves, which no hook sees.
+const Typed = "typed"
+
 // WholeTurn is the Cause of a usage event that adds up all the responses of a turn.
 const WholeTurn = "turn"
 

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -60,11 +61,12 @@ func (c *call) script() *shell.Script {
 func (c *call) commands() []*command {
 	if parsed := c.script().Commands; len(c.listed) < len(parsed) {
 		c.listed = make([]*command, len(parsed))
+		start := c.folders.resolve(cmp.Or(localFile(c.Dir), c.Dir), c.folders.project)
 		for i := range parsed {
 			if c.caseless {
 				parsed[i].Argv[0] = strings.ToLower(parsed[i].Argv[0])
 			}
-			c.listed[i] = &command{Command: &parsed[i], dir: c.folders.resolve(parsed[i].Dir, c.folders.project)}
+			c.listed[i] = &command{Command: &parsed[i], dir: c.folders.resolve(parsed[i].Dir, start)}
 		}
 	}
 	return c.listed

@@ -158,6 +158,15 @@ var _ = Describe("Paths", func() {
 		Entry(nil, `\\files\share\..\x`, "//files/x"),
 	)
 
+	DescribeTable("starts a script in the folder that its call names", func(dir, script, want string) {
+		call := &event.Call{Kind: event.Shell, Dir: dir, Script: script}
+		Expect(policy.Paths(call, "/p", "/h")).To(ContainElement(want))
+	},
+		Entry(nil, "vault", "cat a", "/p/vault/a"),
+		Entry(nil, "~/.aws", "cat credentials", "/h/.aws/credentials"),
+		Entry(nil, "file:///my%20work", "cd b && cat a", "/my work/b/a"),
+	)
+
 	DescribeTable("reads a script", func(script string, want ...string) {
 		Expect(policy.Paths(running(script).Call, "/p", "/h")).To(HaveExactElements(want))
 	},

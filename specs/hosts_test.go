@@ -311,6 +311,19 @@ var _ = Describe("A host known from its documents", func() {
 	})
 })
 
+var _ = Describe("A command that starts in a folder of its own", func() {
+	It("has a credential file there left out", func() {
+		w := newWorld()
+		connect(w, "gemini-cli")
+		s := w.Session()
+		s.Command[len(s.Command)-1] = "gemini-cli"
+		Expect(s.Send("AfterTool", `{"hook_event_name":"AfterTool","session_id":"s","cwd":"/project",
+			"tool_name":"run_shell_command","tool_input":{"command":"cat credentials","dir_path":"keys/.aws"},
+			"tool_response":{"llmContent":"in the file"}}`).Exit).To(BeZero())
+		Expect(w.archive(event.ToolResult, event.Gap)).To(Equal([]string{"tool_result", "gap credential_file"}))
+	})
+})
+
 var _ = Describe("A host without a transcript", func() {
 	It("has a summary kept only if all that it retells was shared", func() {
 		w := newWorld()

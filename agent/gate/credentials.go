@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"path"
 	"slices"
 	"strings"
 
@@ -38,8 +39,10 @@ func writesCredentials(call *event.Call) bool {
 		return false
 	}
 	return slices.ContainsFunc(shell.Parse(call.Script, call.Dialect).Commands, func(c shell.Command) bool {
-		tee := c.Argv[0] == "tee" && slices.ContainsFunc(c.Argv[1:], detect.CredentialFile)
-		return tee || slices.ContainsFunc(c.Writes, detect.CredentialFile)
+		credential := func(name string) bool {
+			return detect.CredentialFile(name) || detect.CredentialFile(path.Join(call.Dir, c.Dir, name))
+		}
+		return c.Argv[0] == "tee" && slices.ContainsFunc(c.Argv[1:], credential) || slices.ContainsFunc(c.Writes, credential)
 	})
 }
 

@@ -41,6 +41,7 @@ var _ = Describe("Codex's rollout", func() {
 		results := only(event.ToolResult, p.given(p.recording("0.160.1/transcript")))
 		for line := range strings.Lines(p.recording("0.160.1/hooks-turn")) {
 			if h, _ := p.host.Decode(hosts.Invocation{Payload: []byte(line)}); h.Name == "PostToolUse" {
+				h.Records[0].Call.Dir = "file:///home/alice/project" // which only the rollout tells
 				Expect(results[0]).To(And(HaveField("Native", h.Records[0].Native), HaveField("Call", h.Records[0].Call)))
 				results = results[1:]
 			}

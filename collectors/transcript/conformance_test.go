@@ -92,7 +92,7 @@ func conforms(host hosts.Transcriber) {
 				r.Event.ID = r.Native
 				Expect(r.Event.Validate()).To(Succeed())
 				// No hook reports a command that the person typed, or a call that Claude Code refused.
-				typed := r.Event.Cause == "typed" && r.Event.Tool.Kind == event.Shell
+				typed := r.Event.Cause == hosts.Typed && r.Event.Tool.Kind == event.Shell
 				refused := spec.Name == "claude-code" && r.Event.Type == event.ToolResult && r.Event.Tool.Failed
 				Expect(r.Event.Type == event.Gap || spec.Sources[r.Event.Type] == hosts.FromTranscript || typed || refused).
 					To(BeTrue())

@@ -59,6 +59,6 @@ func (t typed) result(at event.Event, text string) hosts.Record {
 }
 
 func (t typed) record(e event.Event) hosts.Record {
-	e.Cause, e.Tool = "typed", &event.Tool{Name: t.call.Name, Kind: t.call.Kind, Call: t.ID}
+	e.Cause, e.Tool = hosts.Typed, &event.Tool{Name: t.call.Name, Kind: t.call.Kind, Call: t.ID}
 	return hosts.Record{Event: e, Native: t.ID, Call: t.call}
 }

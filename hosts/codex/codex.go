@@ -62,6 +62,7 @@ func (Host) Spec() hosts.Spec {
 			"No answer ends a turn at a tool. Once a budget runs out, every tool is denied and the model is told to stop.",
 			"`codex exec` shows neither a warning nor why a prompt was blocked, and exits with 0.",
 			"Text typed into a running command (`write_stdin`) fires no hook: a rule sees `sh`, but not what is typed into it.",
+			"A hook is not told a command's `workdir`, so rules take relative paths from the project's folder.",
 			"The provider runs web searches, so they are recorded but cannot be denied.",
 			"A code-mode script is not judged or recorded, only its calls. A patch of those that fails has no result.",
 			"A compaction has no summary, and the request for a thread's title in the terminal interface is a gap in usage.",

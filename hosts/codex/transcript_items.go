@@ -40,7 +40,7 @@ func (p *parser) item(at event.Event, payload gjson.Result) ([]hosts.Record, boo
 			return nil, false
 		}
 		call = Host{}.Describe(shellTool, []byte(`{"command":`+argv[len(argv)-1].Raw+`}`))
-		output = item.Get("{exit_code,aggregated_output}").Raw
+		call.Dir, output = item.Get("cwd").Str, item.Get("{exit_code,aggregated_output}").Raw
 	case "FileChange":
 		call = event.Call{Name: patchTool, Kind: event.Write, Paths: changedPaths(item.Get("changes"))}
 		output = item.Get("{stdout,stderr}").Raw

@@ -10,8 +10,8 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// Shape says what a tool does and which of its arguments tell how. Paths and URLs
-// need no mention where they go by their usual names, in MCP tools too.
+// Shape says what a tool does and which of its arguments tell how. Paths, URLs and a
+// command's folder need no mention where they go by their usual names, in MCP tools too.
 type Shape struct {
 	Kind event.Kind
 	// Needs is a string argument without which the call cannot be judged.
@@ -56,6 +56,10 @@ func (s Shape) take(call *event.Call, key string, value gjson.Result) {
 		call.Target = value.Str
 	case s.Path, "path", "paths", "file_path", "file_paths", "filePath", "filename", "directory":
 		call.Paths = append(call.Paths, texts(value)...)
+	case "cwd", "workdir", "dir_path", "working_directory":
+		if s.Kind == event.Shell {
+			call.Dir = value.Str
+		}
 	case "url", "urls", "uri":
 		for _, address := range texts(value) {
 			call.URLs = append(call.URLs, address)
@@ -64,6 +68,16 @@ func (s Shape) take(call *event.Call, key string, value gjson.Result) {
 			}
 		}
 	}
+}
+
+// Unmentioned adds each path that starts with @ without it, for a host that opens either.
+func Unmentioned(call event.Call) event.Call {
+	for _, path := range call.Paths {
+		if bare, mentioned := strings.CutPrefix(path, "@"); mentioned {
+			call.Paths = append(call.Paths, bare)
+		}
+	}
+	return call
 }
 
 // texts returns a string, or the strings in an array.

@@ -87,11 +87,17 @@ const unsafeToEdit = "is written in a way that cannot be edited safely"
 func (d *document) accept(text string, at path, value any) error {
 	tree, err := d.syntax.decode(text)
 	want, _ := put(map[string]any(d.tree), at, value).(map[string]any)
-	if err != nil || fingerprint(tree) != fingerprint(want) {
-		return d.misfit(at, unsafeToEdit)
+	if err == nil && fingerprint(tree) == fingerprint(want) {
+		d.text, d.tree = text, tree
+		return nil
 	}
-	d.text, d.tree = text, tree
-	return nil
+	if _, yaml := d.syntax.(yamlSyntax); yaml && !strings.HasSuffix(d.text, "\n") {
+		return &Obstacle{
+			Cause:  d.name + " does not end with a line break, and adding to it could change its last setting.",
+			Remedy: "Add a line break at its end. The file was left as it is.",
+		}
+	}
+	return d.misfit(at, unsafeToEdit)
 }
 
 func (d *document) misfit(at path, how string) error {

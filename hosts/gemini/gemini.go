@@ -56,6 +56,7 @@ func (Host) Spec() hosts.Spec {
 				"titling a session or searching the web, are not recorded.",
 			"A rule that asks denies instead, because a hook's question would overrule Gemini CLI's own denials.",
 			"Hooks carry no ids: a result is not linked to its call, and a subagent's tools appear as its parent's.",
+			"Given a relative path that does not exist, `replace` looks for it deeper in the project. Rules see it as given.",
 			"A file that a prompt names with @ is read without a tool call.",
 		},
 	}

@@ -12,7 +12,7 @@ import (
 
 // Describe puts a tool's name and arguments in common terms.
 func (Host) Describe(tool string, input []byte) event.Call {
-	call := shape(tool).Describe(tool, input)
+	call := dialect.Unmentioned(shape(tool).Describe(tool, input))
 	switch name, mcp := strings.CutPrefix(tool, "mcp_"); {
 	case mcp:
 		call.Kind = event.MCP

@@ -19,7 +19,7 @@ const (
 
 // Describe puts a tool's name and arguments in common terms.
 func (Host) Describe(tool string, input []byte) event.Call {
-	call := shape(tool).Describe(tool, input)
+	call := dialect.Unmentioned(shape(tool).Describe(tool, input))
 	switch server, target, joined := strings.Cut(tool, mcpJoint); {
 	case joined && call.Server == "":
 		call.Kind, call.Server, call.Target = event.MCP, server, target

@@ -27,7 +27,7 @@ func (Host) Describe(tool string, input []byte) event.Call {
 func shape(tool string) dialect.Shape {
 	switch tool {
 	case "bash":
-		return dialect.Shape{Kind: event.Shell, Needs: "command", Script: "command", Path: "workdir"}
+		return dialect.Shape{Kind: event.Shell, Needs: "command", Script: "command"}
 	case "read", "lsp":
 		return dialect.Shape{Kind: event.Read, Needs: "filePath"}
 	case "glob", "grep", "list":

@@ -48,6 +48,7 @@ type Event struct {
 	Mode       string `json:"mode,omitempty"`
 	Permission string `json:"permission,omitempty"`
 	// Cause is the host's word for why a session started or ended, or was compacted.
+	// It also marks usage that is a sum, and a command that the person typed.
 	Cause string `json:"cause,omitempty"`
 
 	Tool    *Tool    `json:"tool,omitempty"`

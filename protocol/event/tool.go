@@ -34,6 +34,8 @@ type Call struct {
 	Script string `json:"script,omitempty"`
 	// Dialect is "powershell" or "cmd" when Script is not for a POSIX shell.
 	Dialect string `json:"dialect,omitempty"`
+	// Dir is where Script starts, as a path or a file URL, if that is not the project's folder.
+	Dir string `json:"dir,omitempty"`
 	// Paths are the files and folders that the arguments name, as written.
 	Paths []string `json:"paths,omitempty"`
 	URLs  []string `json:"urls,omitempty"`

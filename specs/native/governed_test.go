@@ -125,7 +125,9 @@ func chores() review.Turn {
 
 func expectChores(events []rig.Archived) {
 	GinkgoHelper()
-	Expect(lines(slices.DeleteFunc(events, func(e rig.Archived) bool { return e.Type == event.Usage }))).To(ConsistOf(
+	// The starter library notes that the host runs without its own approvals.
+	aside := func(e rig.Archived) bool { return e.Type == event.Usage || e.Type == event.Decision }
+	Expect(lines(slices.DeleteFunc(events, aside))).To(ConsistOf(
 		"session_start", HavePrefix("prompt Do the chores."), "reply Starting.",
 		MatchRegexp(`^tool_call .*swept`), MatchRegexp(`^tool_result [^f].*swept-42`),
 		MatchRegexp(`^tool_call .*spilt`), MatchRegexp(`^tool_result failed .*spilt-43`),

@@ -25,6 +25,18 @@ deny contains {
 	words.any_match(pattern, array.concat(command.argv, other.env))
 }
 
+deny contains {
+	"id": "floor-hooks-off",
+	"message": "A coding agent may not switch Halofy's plugin off.",
+} if {
+	some command in input.tool.commands
+	command.argv[0] in {"cline", "gemini", "hermes", "openclaw"}
+	"halofy" in command.argv
+
+	not command.contained
+	words.any_match(`^(disable|uninstall|remove)$`, command.argv)
+}
+
 # These hosts' hooks can be escaped on a managed device too.
 _escapes := {
 	"cline": `^CLINE_DIR=`,
