@@ -72,7 +72,8 @@ func (a *app) gatherOffline(ctx context.Context, found []adapters.Installation, 
 	device, _ := snapshot.ReadDevice(dir) // without one, everything below is simply unset
 	engine, damage := snapshot.ReadPolicy(ctx, dir, device.Enrollment.PolicyKey, device.FormerPolicyKey)
 	facts := health.Facts{Managed: a.place.Managed(), State: a.place.State(), Link: health.Link{
-		Server: device.Server, Device: device.Enrollment.Device, Revision: engine.Revision(), PolicyError: health.Text(damage),
+		Server: device.Server, Device: device.Enrollment.Device, Revision: engine.Revision(),
+		PolicyError: health.Text(damage),
 	}}
 	add := func(id string, s gate.Subject, found []adapters.Installation) {
 		account := health.Account{

@@ -61,7 +61,8 @@ func (a *app) inviteOnDesktop(ctx context.Context) {
 	}
 	answer, err := desktop.Ask(ctx, desktop.Question{
 		Title: "Sign in to Halofy",
-		Text: "Halofy looks after AI coding agents for " + disclosure.Organization + ". Sign in and choose what they share. " +
+		Text: "Halofy looks after AI coding agents for " + disclosure.Organization +
+			". Sign in and choose what they share. " +
 			"Nothing of your conversations is shared before you agree.",
 		Yes: "Sign in", Later: "Later",
 	})

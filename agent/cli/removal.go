@@ -118,7 +118,8 @@ func (a *app) previewRetirement(f health.Facts) {
 	a.say("Retiring this device would:")
 	for _, account := range f.Accounts {
 		if account.Person.ID != "" || account.Queue.Events > 0 {
-			a.say("  send %s of the account %s, and sign it out", health.Count(account.Queue.Events, "waiting event"), account.Name)
+			a.say("  send %s of the account %s, and sign it out",
+				health.Count(account.Queue.Events, "waiting event"), account.Name)
 		}
 	}
 	if f.Link.Device != "" {

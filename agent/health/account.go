@@ -175,7 +175,8 @@ func (e exam) activity(f Facts, h Host, started time.Time) {
 		e.found("hooks.fired", "last fired %s", Ago(h.LastHook))
 	}
 	if h.Stray {
-		e.found("hooks.other_profile", "last used with another profile, which is not shared; `halofy-agent install %s` there shares it", e.host)
+		e.found("hooks.other_profile",
+			"last used with another profile, which is not shared; `halofy-agent install %s` there shares it", e.host)
 	}
 	if time.Since(h.LastDrift) < 24*time.Hour {
 		e.found("hooks.unreadable", "a payload could not be read %s, and left a gap", Ago(h.LastDrift))

@@ -75,7 +75,7 @@ func deviceCodes() []Code {
 
 		{"policy.current", ok, ""},
 		{"policy.behind", warning, "Run `halofy-agent sync`."},
-		{"policy.ahead", warning, "The server catches up by itself; if it does not, run `halofyctl policy reissue --above REVISION`."},
+		{"policy.ahead", warning, "If the server does not catch up, run `halofyctl policy reissue --above REVISION`."},
 		{"policy.rejected", failed, "Publish a corrected policy; the last good one stays meanwhile. " +
 			"If the server was restored with an older signing key, run `halofy-agent login`."},
 	}
@@ -106,9 +106,9 @@ func accountCodes() []Code {
 		{"transcript.unreadable", warning, "Check that this account can read the host's profile folder."},
 
 		{"host.none", ok, ""},
-		{"host.ungoverned", warning, "Halofy has no adapter for it. Use a governed coding agent for your organization's work."},
+		{"host.ungoverned", warning, "Halofy has no adapter for it. Use a governed coding agent for work."},
 		{"host.reviewed", ok, ""},
-		{"host.unreviewed", warning, "Install a reviewed version, or have an administrator add this one to the review table."},
+		{"host.unreviewed", warning, "Install a reviewed version, or have an administrator review and approve this one."},
 		{"host.rejected", failed, "Install a reviewed version."},
 
 		{"hooks.configured", ok, ""},

@@ -156,7 +156,9 @@ func (a Account) Bystander() bool {
 
 // NoteSwitches fills in Off.
 func (a *Account) NoteSwitches(off func(part string) bool) {
-	parts := []string{"gate:host", "gate:consent", "gate:budget", "gate:tool", "collector:transcripts", "collector:subscriptions"}
+	parts := []string{
+		"gate:host", "gate:consent", "gate:budget", "gate:tool", "collector:transcripts", "collector:subscriptions",
+	}
 	for _, host := range all.Names() {
 		parts = append(parts, "adapter:"+host)
 	}

@@ -58,7 +58,7 @@ func OpenDevice(dir state.Dir, fingerprint string) (Device, error) {
 	d, err := state.Read[Device](path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-	case errors.Is(err, state.ErrDamaged), err == nil && !(d.Seed.Valid() && d.Spool.Valid()):
+	case errors.Is(err, state.ErrDamaged), err == nil && (!d.Seed.Valid() || !d.Spool.Valid()):
 		slog.Warn("the device's keys are damaged; making new ones")
 		if err := dir.SetAside(path); err != nil {
 			return d, err

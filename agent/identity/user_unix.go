@@ -83,7 +83,9 @@ func (u User) Command(ctx context.Context, program string, args ...string) (*exe
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = "/", []string{"HOME=" + u.Home, "USER=" + u.Name, "PATH=/usr/local/bin:/usr/bin:/bin"}
 	// A session of its own keeps it from the administrator's terminal.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Setsid: true, Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)},
+	}
 	cmd.WaitDelay = time.Second
 	return cmd, nil
 }

@@ -134,7 +134,8 @@ func (l *Link) noteContact(tag string, err error) {
 	defer l.mu.Unlock()
 	before := l.health
 	// These come from a server that was reached, and does not accept the device.
-	if uplink.Is(err, protocol.InvalidGrant) || uplink.Is(err, protocol.UnknownKey) || uplink.Is(err, protocol.RevokedKey) {
+	if uplink.Is(err, protocol.InvalidGrant) || uplink.Is(err, protocol.UnknownKey) ||
+		uplink.Is(err, protocol.RevokedKey) {
 		l.health.Contact, l.health.EnrollError = health.Contacted(nil), err.Error()
 	} else {
 		l.health.Contact = health.Contacted(err)

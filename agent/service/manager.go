@@ -84,7 +84,8 @@ func (m Manager) installed() native.Service {
 // Install registers the service with the OS.
 func (m Manager) Install(context.Context) error {
 	if !m.installable() {
-		return fmt.Errorf("this service cannot be installed: unset %s, or on Windows run this as an administrator", ipc.HomeVar)
+		return fmt.Errorf("this service cannot be installed: unset %s, or on Windows run this as an administrator",
+			ipc.HomeVar)
 	}
 	s, err := m.native(nil, nil)
 	if err != nil {

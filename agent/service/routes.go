@@ -44,7 +44,9 @@ func (s *Service) routes() control.Handlers[caller] {
 func route[In, Out any](
 	h control.Handlers[caller], m control.Method[In, Out], answer func(*account.Account, context.Context, In) (Out, error),
 ) {
-	control.Handle(h, m, func(ctx context.Context, from caller, in In) (Out, error) { return answer(from.Account, ctx, in) })
+	control.Handle(h, m, func(ctx context.Context, from caller, in In) (Out, error) {
+		return answer(from.Account, ctx, in)
+	})
 }
 
 // report puts the caller's account first.

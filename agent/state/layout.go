@@ -2,7 +2,7 @@
 // them, and how a versioned document is stored.
 //
 //	private/                  the service alone
-//	  lock, service.log
+//	  lock, pid, service.log
 //	  device.json             the device's keys and enrollment
 //	  ledger/                 what we own in machine-wide host settings
 //	  accounts/ID/            account.json, receipts.jsonl, and a queue for each person

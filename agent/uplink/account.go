@@ -14,7 +14,8 @@ func (c *Client) Check(ctx context.Context, key ed25519.PrivateKey, check protoc
 		protocol.Balances
 		Limits *[]protocol.Balance `json:"limits"`
 	}
-	got, err := post(ctx, c, request{path: protocol.CheckPath, key: key}, check, func(a *answer) bool { return a.Limits != nil })
+	whole := func(a *answer) bool { return a.Limits != nil }
+	got, err := post(ctx, c, request{path: protocol.CheckPath, key: key}, check, whole)
 	if err == nil {
 		got.Balances.Limits = *got.Limits
 	}
@@ -22,7 +23,9 @@ func (c *Client) Check(ctx context.Context, key ed25519.PrivateKey, check protoc
 }
 
 // Usage returns what the key's person has used.
-func (c *Client) Usage(ctx context.Context, key ed25519.PrivateKey, q protocol.UsageQuery) (protocol.UsageReport, error) {
+func (c *Client) Usage(
+	ctx context.Context, key ed25519.PrivateKey, q protocol.UsageQuery,
+) (protocol.UsageReport, error) {
 	whole := func(report *protocol.UsageReport) bool { return !report.Since.IsZero() }
 	return post(ctx, c, request{path: protocol.UsagePath, key: key}, q, whole)
 }
@@ -37,5 +40,6 @@ func (c *Client) Subscriptions(ctx context.Context, key ed25519.PrivateKey, foun
 func (c *Client) RequestGrant(
 	ctx context.Context, key ed25519.PrivateKey, r protocol.GrantRequest,
 ) (protocol.Ticket, error) {
-	return post(ctx, c, request{path: protocol.GrantsPath, key: key}, r, func(t *protocol.Ticket) bool { return t.ID != "" })
+	whole := func(t *protocol.Ticket) bool { return t.ID != "" }
+	return post(ctx, c, request{path: protocol.GrantsPath, key: key}, r, whole)
 }
