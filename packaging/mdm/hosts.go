@@ -6,12 +6,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
+	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
 )
 
@@ -26,6 +28,7 @@ func HookPath(system System) string {
 
 // Fragments returns, as SYSTEM/HOST/FILE, what the service would put in each host's
 // machine-wide settings. A company that manages those itself merges them into its own.
+// A host that gets a file of ours, beside the company's, has none.
 func Fragments() ([]File, error) {
 	empty, err := os.MkdirTemp("", "halofy-") // so that this machine's settings play no part
 	if err != nil {
@@ -45,8 +48,11 @@ func Fragments() ([]File, error) {
 			if err != nil {
 				return nil, fmt.Errorf("plan the hooks of %s: %w", spec.Title, err)
 			}
+			if slices.ContainsFunc(planned, func(f edit.File) bool { return f.Format == edit.Whole }) {
+				continue
+			}
 			for _, file := range planned {
-				content, err := printed(file)
+				content, err := printed(file, spec.Name)
 				if err != nil {
 					return nil, fmt.Errorf("print the hooks of %s: %w", spec.Title, err)
 				}
@@ -58,10 +64,7 @@ func Fragments() ([]File, error) {
 }
 
 // printed returns a file that holds the plan and nothing else.
-func printed(file edit.File) ([]byte, error) {
-	if file.Format == edit.Whole {
-		return []byte(file.Content), nil
-	}
+func printed(file edit.File, host string) ([]byte, error) {
 	tree := map[string]any{}
 	for _, entry := range file.Entries {
 		table, last := tree, len(entry.Key)-1
@@ -71,7 +74,7 @@ func printed(file edit.File) ([]byte, error) {
 			}
 			table = table[key].(map[string]any)
 		}
-		retarget(entry.Value)
+		retarget(entry.Value, host)
 		if table[entry.Key[last]] = entry.Value; entry.List != nil {
 			table[entry.Key[last]] = []any{entry.Value}
 		}
@@ -84,21 +87,25 @@ func printed(file edit.File) ([]byte, error) {
 }
 
 // retarget makes up for adapters planning for the system that they run on. A hook
-// that is a shell line has a second form on Windows, for cmd, PowerShell and Git Bash alike.
-func retarget(value any) {
+// that is a shell line has another form on Windows, which Codex takes in a field of its own.
+func retarget(value any, host string) {
 	switch value := value.(type) {
 	case []any:
 		for _, element := range value {
-			retarget(element)
+			retarget(element, host)
 		}
 	case map[string]any:
 		delete(value, "commandWindows")
 		line, _ := value["command"].(string)
 		if args, ok := strings.CutPrefix(line, "'"+HookPath(Windows)+"' "); ok {
-			value["commandWindows"] = `C:/"Program Files"/Halofy/halofy-hook.exe ` + args
+			field := "command"
+			if host == "codex" {
+				field = "commandWindows"
+			}
+			value[field] = dialect.WindowsCommand([]string{HookPath(Windows)}) + " " + args
 		}
 		for _, field := range value {
-			retarget(field)
+			retarget(field, host)
 		}
 	}
 }

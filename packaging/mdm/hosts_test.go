@@ -36,15 +36,15 @@ var _ = Describe("The fragments for hosts' managed settings", func() {
 	}
 
 	It("leave the service nothing to repair", func(ctx context.Context) {
-		for _, host := range all.Hosts() {
+		for _, name := range []string{"claude-code", "codex", "cursor", "grok"} {
+			host, _ := all.Named(name)
 			for _, system := range []mdm.System{mdm.Linux, mdm.MacOS} {
-				if target := installed(system, host); host.Spec().MachineWide {
-					Expect(hosts.Check(ctx, nil, host, target).State).To(Equal(hosts.Missing))
-					for _, file := range must(host.Plan(target)) {
-						put(file.Path, []byte(fragment(string(system)+"/"+host.Spec().Name+"/"+filepath.Base(file.Path))))
-					}
-					Expect(hosts.Check(ctx, nil, host, target)).To(Equal(hosts.Setup{State: hosts.Configured}))
+				target := installed(system, host)
+				Expect(hosts.Check(ctx, nil, host, target).State).To(Equal(hosts.Missing))
+				for _, file := range must(host.Plan(target)) {
+					put(file.Path, []byte(fragment(string(system)+"/"+host.Spec().Name+"/"+filepath.Base(file.Path))))
 				}
+				Expect(hosts.Check(ctx, nil, host, target)).To(Equal(hosts.Setup{State: hosts.Configured}))
 			}
 		}
 	})
@@ -72,6 +72,14 @@ var _ = Describe("The fragments for hosts' managed settings", func() {
 				must(plist.Marshal(settings, plist.XMLFormat)))
 		}),
 	)
+
+	It("name no folder of the machine that wrote them", func() {
+		Expect(must(mdm.Fragments())).NotTo(ContainElement(HaveField("Content", ContainSubstring(os.TempDir()))))
+	})
+
+	It("give Cursor a line for Windows' shells", func() {
+		Expect(fragment("windows/cursor/hooks.json")).To(ContainSubstring(`"C:/\"Program Files\"/Halofy/halofy-hook.exe --`))
+	})
 
 	It("give Codex a line for Windows' shells, there alone", func() {
 		requirements := must(edit.Decode("", edit.TOML, fragment("windows/codex/requirements.toml")))
