@@ -10,9 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"halofy-agent/policy/authoring"
@@ -114,7 +112,7 @@ func (b *bench) replay() error {
 // cost is what one run of halofyctl took.
 type cost struct {
 	seconds   float64
-	mebibytes int64 // at its peak
+	mebibytes uint64 // at its peak
 }
 
 func timeCtl(server *rig.Server, stdout io.Writer, args ...string) (cost, error) {
@@ -123,12 +121,9 @@ func timeCtl(server *rig.Server, stdout io.Writer, args ...string) (cost, error)
 		append(args, "--server", server.URL, "--token-file", filepath.Join(server.Data(), "admin.token"))...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = []string{}, stdout, &stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	peak, err := peakMemory(cmd)
+	if err != nil {
 		return cost{}, fmt.Errorf("halofyctl %s: %w: %s", strings.Join(args, " "), err, &stderr)
 	}
-	peak := int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) >> 10 //nolint:unconvert // 32 bits on some systems
-	if runtime.GOOS == "darwin" {                                             // which counts bytes
-		peak >>= 10
-	}
-	return cost{time.Since(start).Seconds(), peak}, nil
+	return cost{time.Since(start).Seconds(), peak >> 20}, nil
 }

@@ -67,7 +67,9 @@ func (b *bench) timeHistory() error {
 		if r == ours {
 			target = "64 MiB"
 		}
-		peak, err := peakMemory(r)
+		once := exec.Command(r.argv[0], r.argv[1:]...)
+		once.Env = r.env
+		peak, err := peakMemory(once)
 		if err != nil {
 			return err
 		}
@@ -113,11 +115,9 @@ func ccusageRunners(home string, billed protocol.Totals) (titles []string, runne
 	return titles, runners
 }
 
-// peakMemory watches one more run, without what that starts. The figure that the
+// peakMemory runs a command and watches it, without what it starts. The figure that the
 // OS gives at a process's end would include the memory of this one, its parent.
-func peakMemory(r *runner) (peak uint64, err error) {
-	cmd := exec.Command(r.argv[0], r.argv[1:]...)
-	cmd.Env = r.env
+func peakMemory(cmd *exec.Cmd) (peak uint64, err error) {
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
