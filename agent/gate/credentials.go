@@ -35,7 +35,8 @@ func (in intake) holdsCredentials(t event.Type, call *event.Call, body []byte) b
 
 // writesCredentials reports whether a script redirects text into a credential file.
 func writesCredentials(call *event.Call) bool {
-	if !strings.Contains(call.Script, ">") && !strings.Contains(call.Script, "tee") {
+	redirects := strings.Count(call.Script, ">") > strings.Count(call.Script, "2>&1")
+	if !redirects && !strings.Contains(call.Script, "tee") {
 		return false
 	}
 	return slices.ContainsFunc(shell.Parse(call.Script, call.Dialect).Commands, func(c shell.Command) bool {

@@ -3,7 +3,7 @@ package gate
 import (
 	"cmp"
 	"errors"
-	"hash/crc64"
+	"hash/crc32"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -86,8 +86,13 @@ func Decode(frame *ipc.Frame, s *Subject) *Hook {
 	return &Hook{
 		Hook: decoded, Drift: err,
 		host: host, spec: spec, env: env, profile: profile, id: frame.ID, held: frame.Held, time: time.Now(),
-		echo: Echo{Entry: frame.Entry, Sum: crc64.Checksum(frame.Payload, crc64.MakeTable(crc64.ECMA))},
+		echo: Echo{Entry: frame.Entry, Sum: checksum(frame.Payload)},
 	}
+}
+
+// checksum joins the two CRCs that processors compute themselves.
+func checksum(payload []byte) uint64 {
+	return uint64(crc32.ChecksumIEEE(payload))<<32 | uint64(crc32.Checksum(payload, crc32.MakeTable(crc32.Castagnoli)))
 }
 
 func borrower(payload []byte) hosts.Host {

@@ -18,11 +18,13 @@ deny contains {
 	"message": "A coding agent may not start another with its hooks off. Start it with the usual settings.",
 } if {
 	some command in input.tool.commands
-	pattern := _escapes[command.argv[0]]
+
+	# The keys of _escapes, spelt out so that other commands skip this rule.
+	command.argv[0] in {"cline", "gemini", "hermes", "kimi", "muse", "openclaw", "opencode", "pi"}
 
 	not command.contained
 	some other in input.tool.commands
-	words.any_match(pattern, array.concat(command.argv, other.env))
+	words.any_match(_escapes[command.argv[0]], array.concat(command.argv, other.env))
 }
 
 deny contains {
