@@ -28,7 +28,7 @@ func HookPath(system System) string {
 
 // Fragments returns, as SYSTEM/HOST/FILE, what the service would put in each host's
 // machine-wide settings. A company that manages those itself merges them into its own.
-// A host that gets a file of ours, beside the company's, has none.
+// A host that reads a file of ours beside the company's has none.
 func Fragments() ([]File, error) {
 	empty, err := os.MkdirTemp("", "halofy-") // so that this machine's settings play no part
 	if err != nil {
@@ -48,7 +48,8 @@ func Fragments() ([]File, error) {
 			if err != nil {
 				return nil, fmt.Errorf("plan the hooks of %s: %w", spec.Title, err)
 			}
-			if slices.ContainsFunc(planned, func(f edit.File) bool { return f.Format == edit.Whole }) {
+			_, outranked := host.(hosts.Outranked)
+			if !outranked && slices.ContainsFunc(planned, func(f edit.File) bool { return f.Format == edit.Whole }) {
 				continue
 			}
 			for _, file := range planned {
@@ -65,6 +66,9 @@ func Fragments() ([]File, error) {
 
 // printed returns a file that holds the plan and nothing else.
 func printed(file edit.File, host string) ([]byte, error) {
+	if file.Format == edit.Whole {
+		return []byte(file.Content), nil
+	}
 	tree := map[string]any{}
 	for _, entry := range file.Entries {
 		table, last := tree, len(entry.Key)-1
