@@ -207,7 +207,7 @@ func (a *Account) Upkeep() {
 func (a *Account) close() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	err := errors.Join(a.save(), a.receipts.close())
+	err := errors.Join(a.publish(), a.receipts.close()) // the latest check may not be stored yet
 	for _, l := range a.lines {
 		err = errors.Join(err, l.queue.Close())
 	}
