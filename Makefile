@@ -44,8 +44,7 @@ test:
 	go test ./...
 
 test-native: test-tools build
-	go test -tags native -count=1 -timeout=20m $(sort $(dir $(NATIVE))) \
-		-ginkgo.fail-on-empty $(NATIVE:.%=-ginkgo.focus-file=%)
+	go test -tags native -count=1 -timeout=20m $(sort $(dir $(NATIVE))) -ginkgo.fail-on-empty
 
 test-wine: test-tools
 	go test -tags wine -count=1 -timeout 30m ./specs/wine
