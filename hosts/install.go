@@ -68,15 +68,25 @@ func Remove(ledger *edit.Ledger, host Host, target Target) error {
 // Installed returns the targets in which the ledger has hooks of a host.
 func Installed(ledger *edit.Ledger, host Host) ([]Target, error) {
 	notes, err := ledger.Notes(ownerPrefix(host))
-	var targets []Target
+	if err != nil {
+		return nil, err
+	}
+	return Noted(notes, host)
+}
+
+// Noted is Installed for a caller that has read the ledger's notes once, for all hosts.
+func Noted(notes map[string]string, host Host) (targets []Target, err error) {
 	for _, name := range slices.Sorted(maps.Keys(notes)) {
+		if !strings.HasPrefix(name, ownerPrefix(host)) {
+			continue
+		}
 		var target Target
 		if err := json.Unmarshal([]byte(notes[name]), &target); err != nil {
 			return nil, fmt.Errorf("the ledger's note on %s is damaged; install those hooks again: %w", name, err)
 		}
 		targets = append(targets, target)
 	}
-	return targets, err
+	return targets, nil
 }
 
 // Displaced says whether a company's own settings keep machine-wide hooks from

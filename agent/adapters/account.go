@@ -105,9 +105,10 @@ func (a *Account) Uninstall(host hosts.Host) error {
 func (a *Account) Tend(ctx context.Context) (map[string]hosts.Setup, error) {
 	tended := map[string]hosts.Setup{}
 	return tended, locked(a.place.Own(), func() error {
-		var failures []error
+		notes, err := a.ledger.Notes("")
+		failures := []error{err}
 		for _, host := range all.Hosts() {
-			installed, err := a.installed(host)
+			installed, err := profilesOf(hosts.Noted(notes, host))
 			failures = append(failures, err)
 			profiles := installed
 			if a.place.Managed() && a.present(host, host.Spec().Profile(a.env)) {
@@ -178,7 +179,10 @@ func serviceAt(place ipc.Place) hosts.Service {
 
 // installed returns the profiles of a host that have this account's own hooks.
 func (a *Account) installed(host hosts.Host) ([]string, error) {
-	targets, err := hosts.Installed(a.ledger, host)
+	return profilesOf(hosts.Installed(a.ledger, host))
+}
+
+func profilesOf(targets []hosts.Target, err error) ([]string, error) {
 	profiles := make([]string, len(targets))
 	for i, target := range targets {
 		profiles[i] = target.Profile
