@@ -169,7 +169,8 @@ func (r *reviewer) compaction(ctx context.Context) error {
 	}
 	play := func() (t turn, err error) {
 		for _, script := range []mock.Script{
-			{{Run: working}, {Bill: overflow}, {Run: "echo more"}, {Say: lastReply}},
+			// A host that compacts in the background drops that if the turn ends first.
+			{{Run: working}, {Bill: overflow}, {Run: "echo more"}, {Run: "sleep 2"}, {Say: lastReply}},
 			{{Bill: overflow}, {Say: lastReply}},
 			{{Say: lastReply}},
 		} {
