@@ -169,8 +169,7 @@ func (r *reviewer) compaction(ctx context.Context) error {
 	}
 	play := func() (t turn, err error) {
 		for _, script := range []mock.Script{
-			// A host that compacts in the background drops that if the turn ends first.
-			{{Run: working}, {Bill: overflow}, {Run: "echo more"}, {Run: "sleep 2"}, {Say: lastReply}},
+			{{Run: working}, {Bill: overflow}, {Run: "echo more"}, {Say: lastReply}},
 			{{Bill: overflow}, {Say: lastReply}},
 			{{Say: lastReply}},
 		} {

@@ -40,9 +40,10 @@ func (reviewDriver) Outcome(stdout []byte) (session, reply string) {
 	return session, reply
 }
 
-// Signature is not the shell, whose name other hosts use too.
+// Signature is not the shell, whose name other hosts use too. It has no Summary, so a review
+// skips compaction: Copilot compacts in the background, and cancels that when a short turn ends.
 func (reviewDriver) Signature() hosts.Signature {
-	return hosts.Signature{Tool: "read_bash", Summary: "The history is being compacted"}
+	return hosts.Signature{Tool: "read_bash"}
 }
 
 func (reviewDriver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {
