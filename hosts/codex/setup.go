@@ -1,8 +1,6 @@
 package codex
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 	"runtime"
 
@@ -100,7 +98,7 @@ func configPath(target hosts.Target) string { return filepath.Join(target.Profil
 func systemPath(target hosts.Target, name string) string {
 	folder := "/etc/codex"
 	if runtime.GOOS == "windows" {
-		folder = filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "OpenAI", "Codex")
+		folder = dialect.ProgramData("OpenAI", "Codex")
 	}
 	return target.Rooted(filepath.Join(folder, name))
 }

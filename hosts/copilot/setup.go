@@ -19,7 +19,7 @@ func (Host) Plan(target hosts.Target) ([]edit.File, error) {
 	if target.MachineWide() {
 		folder := "/etc/github-copilot"
 		if runtime.GOOS == "windows" {
-			folder = filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "GitHub", "Copilot")
+			folder = dialect.ProgramData("GitHub", "Copilot")
 		}
 		path = target.Rooted(filepath.Join(folder, "policy.d", "50-halofy.json"))
 		if err := dialect.Planted(path); err != nil {

@@ -1,9 +1,7 @@
 package gemini
 
 import (
-	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -107,7 +105,7 @@ func systemPath(target hosts.Target, name string) string {
 	case "darwin":
 		folder = "/Library/Application Support/GeminiCli"
 	case "windows":
-		folder = filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "gemini-cli")
+		folder = dialect.ProgramData("gemini-cli")
 	}
 	return target.Rooted(filepath.Join(folder, name))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed"
 	"net/url"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -52,7 +51,7 @@ func managedFolder() string {
 	case "darwin":
 		return "/Library/Application Support/opencode"
 	case "windows":
-		return filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "opencode")
+		return dialect.ProgramData("opencode")
 	}
 	return "/etc/opencode"
 }
