@@ -4,6 +4,8 @@ package queue_test
 
 import (
 	"encoding/json"
+	"os"
+	"os/exec"
 	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -23,6 +25,18 @@ func whileFull(size int64, steps func()) {
 }
 
 var _ = Describe("a queue on a full disk", func() {
+	// The limit would also cut off the log that `go test` keeps of this process.
+	const alone = "FULL_DISK_SPECS"
+	if os.Getenv(alone) == "" {
+		It("passes its specs, in a process of their own", func(ctx SpecContext) {
+			specs := exec.CommandContext(ctx, os.Args[0], "-ginkgo.focus=a queue on a full disk", "-ginkgo.fail-on-empty")
+			specs.Env = []string{alone + "=1", "TMPDIR=" + GinkgoT().TempDir()}
+			output, err := specs.CombinedOutput()
+			Expect(err).To(Succeed(), "%s", output)
+		})
+		return
+	}
+
 	var q *rig
 	BeforeEach(func() {
 		q = newRig(queue.Options{})
