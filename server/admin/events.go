@@ -16,6 +16,8 @@ type Record struct {
 	Received time.Time `json:"received"`
 	// ContentExpired means that the event had content, which retention has deleted.
 	ContentExpired bool `json:"content_expired,omitempty"`
+	// ContentWithheld means that the event has content, which was not asked for or may not be read.
+	ContentWithheld bool `json:"content_withheld,omitempty"`
 }
 
 // Filter selects events. An empty field selects all.

@@ -5,9 +5,12 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/vault"
@@ -23,28 +26,21 @@ type found struct {
 	contentBytes int
 }
 
-// Export returns a page of events with their content, by time and then by
-// sequence. A page that holds content is audited before it is returned.
+// Export is Read for someone who takes the events away.
 func (s *Store) Export(ctx context.Context, by Actor, f admin.Filter, p Paging) (admin.Page[admin.Record], error) {
-	var page admin.Page[admin.Record]
+	return s.Read(ctx, by, protocol.ReadExport, f, p)
+}
+
+// Read returns a page of events with their content, by time and then by sequence. Before a page that holds
+// content is returned, the read is audited, and recorded for each person concerned.
+func (s *Store) Read(ctx context.Context, by Actor, how protocol.Reading, f admin.Filter, p Paging,
+) (admin.Page[admin.Record], error) {
 	c := s.reading(ctx)
-	where, err := c.selecting(f, p.After)
+	events, err := c.find(f, p)
 	if err != nil {
-		return page, err
+		return admin.Page[admin.Record]{}, err
 	}
-	// Outer joins keep the planner from starting anywhere but at events.
-	events, err := list(c, p.limit(), scanFound, `SELECT e.id, e.uid, e.seq, e.happened, e.received, e.type, e.detail,
-		s.host, s.name, p.email, t.path, d.uid, k.account, coalesce(length(c.sealed), 0), u.provider,
-		coalesce(u.billing, ''), coalesce(u.input, 0), coalesce(u.cache_read, 0), coalesce(u.cache_write, 0),
-		coalesce(u.cache_write_1h, 0), coalesce(u.output, 0), coalesce(u.reasoning, 0)
-		FROM events e LEFT JOIN sessions s ON s.id = e.session LEFT JOIN people p ON p.id = e.person
-		LEFT JOIN teams t ON t.id = e.team LEFT JOIN account_keys k ON k.id = e.account_key
-		LEFT JOIN devices d ON d.id = k.device LEFT JOIN contents c ON c.event = e.id
-		LEFT JOIN usage u ON u.event = e.id AND NOT u.gap`+where.where()+` ORDER BY e.happened, e.seq, e.id`, where.args...)
-	if err != nil {
-		return page, err
-	}
-	page = admin.Page[admin.Record]{Items: make([]admin.Record, 0, len(events.Items)), Next: events.Next}
+	page := admin.Page[admin.Record]{Items: make([]admin.Record, 0, len(events.Items)), Next: events.Next}
 	sealed, size := map[int64]*admin.Record{}, 0
 	for i, e := range events.Items {
 		if size >= MaxPageBytes {
@@ -59,17 +55,64 @@ func (s *Store) Export(ctx context.Context, by Actor, f admin.Filter, p Paging) 
 	if len(sealed) == 0 {
 		return page, nil
 	}
-	if err := s.unseal(c, sealed); err != nil {
-		return page, err
+	if err = s.unseal(c, sealed); err == nil {
+		err = s.writing(ctx, func(c conn) error { return c.noteRead(by, how, f, sealed) })
 	}
-	return page, s.writing(ctx, func(c conn) error {
-		filter, err := json.Marshal(f)
-		if err != nil {
+	if err != nil {
+		return admin.Page[admin.Record]{}, err
+	}
+	return page, nil
+}
+
+// noteRead records the read of some records, which are given by row.
+func (c conn) noteRead(by Actor, how protocol.Reading, f admin.Filter, records map[int64]*admin.Record) error {
+	people := map[string]Seen{}
+	for _, r := range records {
+		seen := Seen{Person: r.Person, Items: people[r.Person].Items + 1}
+		if f.Session != "" {
+			seen.Host, seen.Session = r.Host, r.Session
+		}
+		people[r.Person] = seen
+	}
+	for _, person := range slices.Sorted(maps.Keys(people)) { // in one order, so that two reads cannot deadlock
+		if err := c.noteView(by, how, people[person]); err != nil {
 			return err
 		}
-		return c.audit(by, "events.export", Fold(f.Person),
-			fmt.Sprintf("content of %d events, filter %s", len(sealed), filter))
-	})
+	}
+	filter, err := json.Marshal(f)
+	if err != nil {
+		return err
+	}
+	return c.audit(by, "events."+string(how), Fold(f.Person),
+		fmt.Sprintf("content of %d events, filter %s", len(records), filter))
+}
+
+// Metadata is Read without the content, and so leaves no record.
+func (s *Store) Metadata(ctx context.Context, f admin.Filter, p Paging) (admin.Page[admin.Record], error) {
+	events, err := s.reading(ctx).find(f, p)
+	page := admin.Page[admin.Record]{Items: make([]admin.Record, len(events.Items)), Next: events.Next}
+	for i, e := range events.Items {
+		e.ContentWithheld = e.contentBytes > 0
+		e.ContentExpired = e.ContentExpired && !e.ContentWithheld
+		page.Items[i] = e.Record
+	}
+	return page, err
+}
+
+func (c conn) find(f admin.Filter, p Paging) (admin.Page[found], error) {
+	where, err := c.selecting(f, p.After)
+	if err != nil {
+		return admin.Page[found]{}, err
+	}
+	// Outer joins keep the planner from starting anywhere but at events.
+	return list(c, p.limit(), scanFound, `SELECT e.id, e.uid, e.seq, e.happened, e.received, e.type, e.detail,
+		s.host, s.name, p.email, t.path, d.uid, k.account, coalesce(length(c.sealed), 0), u.provider,
+		coalesce(u.billing, ''), coalesce(u.input, 0), coalesce(u.cache_read, 0), coalesce(u.cache_write, 0),
+		coalesce(u.cache_write_1h, 0), coalesce(u.output, 0), coalesce(u.reasoning, 0)
+		FROM events e LEFT JOIN sessions s ON s.id = e.session LEFT JOIN people p ON p.id = e.person
+		LEFT JOIN teams t ON t.id = e.team LEFT JOIN account_keys k ON k.id = e.account_key
+		LEFT JOIN devices d ON d.id = k.device LEFT JOIN contents c ON c.event = e.id
+		LEFT JOIN usage u ON u.event = e.id AND NOT u.gap`+where.where()+` ORDER BY e.happened, e.seq, e.id`, where.args...)
 }
 
 func scanFound(row scanner, e *found) (cursor string, err error) {

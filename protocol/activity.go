@@ -1,0 +1,83 @@
+package protocol
+
+import (
+	"time"
+
+	"halofy-agent/protocol/event"
+)
+
+// Reading says how someone came to read a person's content.
+type Reading string
+
+// The ways of reading.
+const (
+	ReadExport       Reading = "export"
+	ReadReplay       Reading = "replay"
+	ReadConversation Reading = "conversation"
+	ReadSearch       Reading = "search"
+	ReadSetup        Reading = "setup"
+	ReadMemory       Reading = "memory"
+	ReadForward      Reading = "forward"
+)
+
+// Words says what the viewer did, to follow their name.
+func (r Reading) Words() string {
+	words := map[Reading]string{
+		ReadExport:       "exported events",
+		ReadReplay:       "tried a policy on events",
+		ReadConversation: "read a conversation",
+		ReadSearch:       "saw search results",
+		ReadSetup:        "read shared setup files",
+		ReadMemory:       "read memories",
+		ReadForward:      "forwarded events to another system",
+	}[r]
+	if words == "" {
+		return "read content (" + string(r) + ")"
+	}
+	return words
+}
+
+// View is one viewer's reads of one kind within an hour.
+type View struct {
+	Viewer  string    `json:"viewer"` // as the audit log names them
+	How     Reading   `json:"how"`
+	Host    string    `json:"host,omitempty"`
+	Session string    `json:"session,omitempty"` // empty unless one conversation was read
+	Items   int64     `json:"items"`             // events or files, counted each time that they were read
+	First   time.Time `json:"first"`
+	Last    time.Time `json:"last"`
+}
+
+// Holdings sums up the events that the server has of one person, from all of their devices.
+type Holdings struct {
+	Events   []Held `json:"events"`
+	Sessions int64  `json:"sessions"`
+}
+
+// Held counts the events of one type from one host on one device.
+type Held struct {
+	Device      string     `json:"device"`
+	Hostname    string     `json:"hostname"`
+	Host        string     `json:"host"`
+	Type        event.Type `json:"type"`
+	Count       int64      `json:"count"`
+	WithContent int64      `json:"with_content"` // those whose content is still kept
+	Bytes       int64      `json:"bytes"`        // of that content, as stored
+	Redactions  int64      `json:"redactions"`
+	First       time.Time  `json:"first"`
+	Last        time.Time  `json:"last"`
+}
+
+// Add counts more events into h.
+func (h *Held) Add(more Held) {
+	if h.Count == 0 || more.First.Before(h.First) {
+		h.First = more.First
+	}
+	if more.Last.After(h.Last) {
+		h.Last = more.Last
+	}
+	h.Count += more.Count
+	h.WithContent += more.WithContent
+	h.Bytes += more.Bytes
+	h.Redactions += more.Redactions
+}
