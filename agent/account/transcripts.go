@@ -55,6 +55,7 @@ func (a *Account) reader() (*capture.Recorder, capture.Source) {
 			return transcript.Batch(batch), err
 		},
 		Admit: func(ctx context.Context, from gate.Origin, records []hosts.Record) []event.Event {
+			a.witnessNow()
 			latest := a.standing.Load()
 			if latest.recorder != now.recorder { // someone else has signed in meanwhile
 				return nil

@@ -31,6 +31,8 @@ type Choice struct {
 type Period struct {
 	Choice
 	From time.Time `json:"from"`
+	// Readings are those of the clock during a pause; see Witness.
+	Readings []Span `json:"readings,omitempty"`
 }
 
 // History is a person's periods in one account, oldest first.
@@ -46,6 +48,9 @@ func (h History) Now() Period {
 
 // At returns the period that held at t.
 func (h History) At(t time.Time) Period {
+	if pause, found := h.strayed(t, t); found {
+		return pause
+	}
 	for _, p := range slices.Backward(h) {
 		if !p.From.After(t) {
 			return p
@@ -63,12 +68,19 @@ func (h History) With(c Choice, now time.Time) History {
 		from = last
 	}
 	kept := h[max(0, len(h)+1-maxPeriods):]
-	return append(slices.Clone(kept), Period{Choice: c, From: from})
+	h = append(slices.Clone(kept), Period{Choice: c, From: from})
+	if len(kept) > 0 {
+		h.settle(len(kept) - 1)
+	}
+	return h
 }
 
 // Unbroken reports whether the whole of e, content included, was allowed at every
 // moment from since until its own time. The zero time stands for an unknown beginning.
 func (h History) Unbroken(e *event.Event, since time.Time) bool {
+	if pause, found := h.strayed(since, e.Time); found && pause.excludes(e) {
+		return false
+	}
 	for _, p := range slices.Backward(h) {
 		switch {
 		case p.From.After(e.Time):
