@@ -126,7 +126,7 @@ func (a *Account) path() string { return filepath.Join(a.dir, "account.json") }
 func (a *Account) welcome(user identity.User) error {
 	defer a.toSend.raise()
 	return a.update(func(r *record) error {
-		if !r.FirstSeen.IsZero() && user.Replaces(r.User.Name, r.FirstSeen) {
+		if !r.FirstSeen.IsZero() && user.Replaces(r.User, r.FirstSeen) {
 			slog.Warn("an account's id has passed to another", "account", a.id)
 			if m := r.signedIn(); m != nil {
 				m.signOut()
@@ -138,6 +138,7 @@ func (a *Account) welcome(user identity.User) error {
 		}
 		r.User = identity.User{
 			ID: user.ID, Name: cmp.Or(user.Name, r.User.Name, user.ID), Home: cmp.Or(user.Home, r.User.Home),
+			Handle: cmp.Or(user.Handle, r.User.Handle),
 		}
 		if r.FirstSeen.IsZero() {
 			r.FirstSeen = time.Now()

@@ -79,7 +79,8 @@ func (r *Registry) Get(id string) (*Account, error) {
 	}
 	if e.account == nil {
 		e.account, err = open(r.ctx, state.Dir(r.place.State()), r.link, user)
-	} else if known := &e.account.standing.Load().subject; user.Replaces(known.Account, known.FirstSeen) {
+	} else if known := e.account.User(); user.Replaces(known, e.account.standing.Load().subject.FirstSeen) ||
+		user.Handle != "" && user.Handle != known.Handle {
 		_ = e.account.welcome(user) // it takes effect even if it cannot be stored
 	}
 	e.edition, e.checked = edition, time.Now()
@@ -90,7 +91,10 @@ func (r *Registry) lookup(id string, isNew bool) (identity.User, error) {
 	user, err := identity.Lookup(r.ctx, id)
 	if !r.place.Managed() {
 		user.Home, _ = os.UserHomeDir()
-		user.Born = time.Time{} // the service's folder goes with the account
+		user.Born, user.Handle = time.Time{}, "" // the service's folder goes with the account
+	} else if note, err := os.Stat(state.Dir(r.place.State()).Private("deleted", user.Name)); err == nil &&
+		!note.IsDir() {
+		user = user.NotBefore(note.ModTime())
 	}
 	if err == nil || !isNew {
 		return user, nil

@@ -49,7 +49,7 @@ func takeCensus(ctx context.Context, facts *health.Facts) {
 	for i, account := range facts.Accounts {
 		user, err := identity.Lookup(ctx, account.ID)
 		named := account.ID != "" && account.Name != account.ID // an id in a container never was an account
-		facts.Accounts[i].Gone = named && (err != nil || user.Replaces(account.Name, time.Now()))
+		facts.Accounts[i].Gone = named && (err != nil || user.Replaces(identity.User{Name: account.Name}, time.Now()))
 		known[account.ID] = !facts.Accounts[i].Gone
 	}
 	facts.Unseen = map[string][]string{}

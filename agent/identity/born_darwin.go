@@ -6,15 +6,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// born tells an account's age by its home folder's, which macOS makes and deletes with it.
-func born(home string) time.Time {
+// local dates an account by its home folder, which macOS renames or deletes with it.
+func (u User) local() User {
 	var stat unix.Stat_t
-	if unix.Stat(home, &stat) != nil || time.Unix(stat.Btim.Unix()).After(time.Now()) {
-		return time.Time{}
+	if unix.Stat(u.Home, &stat) == nil {
+		u = u.NotBefore(time.Unix(stat.Btim.Unix()))
 	}
-	return time.Unix(stat.Btim.Unix())
+	return u
 }
 
-func bornInDirectory(_, home string) time.Time { return born(home) }
+func (u User) inDirectory() User { return u.local() }
 
 func firstHuman() uint64 { return 501 }

@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,37 +13,49 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// born tells a local account's age by its home folder's, since Linux keeps no
-// other record. A home that is much newer than /etc/passwd was made for an account
-// that was there already, as a restored or a temporary one is.
-func born(home string) time.Time {
-	made, _ := origin(home)
-	if made.After(time.Unix(0, Edition()).Add(10 * time.Second)) {
-		return time.Time{}
+// local dates an account in /etc/passwd, which has no dates. Its home folder has, but
+// one that is much newer than that file was made for an account that was there
+// already, as a restored or a temporary one is. And the account is younger than a
+// backup of the file that lacks it.
+func (u User) local() User {
+	if dated := u.byHome(); !dated.Born.After(time.Unix(0, Edition()).Add(10 * time.Second)) {
+		u = dated
 	}
-	return made
+	backup, _ := os.ReadFile("/etc/passwd-")
+	if info, err := os.Stat("/etc/passwd-"); err == nil && len(backup) > 0 &&
+		!strings.Contains("\n"+string(backup), "\n"+u.Name+":") {
+		u = u.NotBefore(info.ModTime())
+	}
+	return u
 }
 
-// bornInDirectory is born for an LDAP or AD account. While a home on the network is
-// away, its path may hold a bare mount point, or a stand-in that was made at login.
-// Neither says anything of the account.
-func bornInDirectory(id, home string) time.Time {
-	made, owner := origin(home)
-	awaited := func(point string) bool { return strings.HasPrefix(home+"/", point+"/") && !mounted(point) }
-	if owner != id || slices.ContainsFunc(mountPoints(), awaited) {
-		return time.Time{}
+// inDirectory dates an LDAP or AD account. While a home on the network is away, its
+// path may hold a bare mount point, or a stand-in that was made at login. Neither
+// says anything of the account.
+func (u User) inDirectory() User {
+	awaited := func(point string) bool { return strings.HasPrefix(u.Home+"/", point+"/") && !mounted(point) }
+	if stat, _ := glance(u.Home); peer(stat.Uid).ID != u.ID || slices.ContainsFunc(mountPoints(), awaited) {
+		return u
 	}
-	return made
+	return u.byHome()
 }
 
-// origin returns when a folder was made and whose it is, if that can be told.
-func origin(folder string) (made time.Time, owner string) {
-	stat, err := glance(folder)
-	made = time.Unix(stat.Btime.Sec, int64(stat.Btime.Nsec))
-	if err != nil || stat.Mask&unix.STATX_BTIME == 0 || made.After(time.Now()) {
-		return time.Time{}, ""
+// byHome notes when the home was made. Where that is not recorded, as on most NFS, it
+// takes the folder's handle, which unlike an inode number is not used again.
+func (u User) byHome() User {
+	const fuse = 0x81 // the type of handles that last only as long as a mount
+	stat, err := glance(u.Home)
+	if err != nil {
+		return u
 	}
-	return made, peer(stat.Uid).ID
+	if stat.Mask&unix.STATX_BTIME != 0 {
+		return u.NotBefore(time.Unix(stat.Btime.Sec, int64(stat.Btime.Nsec)))
+	}
+	if handle, _, err := unix.NameToHandleAt(unix.AT_FDCWD, u.Home, unix.AT_SYMLINK_FOLLOW); err == nil &&
+		handle.Type() != fuse && peer(stat.Uid).ID == u.ID {
+		u.Handle = hex.EncodeToString(handle.Bytes())
+	}
+	return u
 }
 
 // glance mounts nothing, and does not wait for a file server to confirm what is cached.

@@ -12,14 +12,24 @@ type User struct {
 	Home string `json:"home"`
 	// Born is when the account was made, where the OS lets that be told.
 	Born time.Time `json:"-"`
+	// Handle tells one home folder from the next of its name, where Born is not known.
+	Handle string `json:"handle,omitempty"`
 }
 
-// Replaces reports whether u is not the account that has had its id, under a name,
-// since a time. An account that could not be looked up replaces none, and Windows
-// never reuses an id.
-func (u User) Replaces(name string, since time.Time) bool {
-	renamed := runtime.GOOS != "windows" && u.Name != "" && name != u.ID && name != u.Name
-	return renamed || u.Born.After(since)
+// NotBefore returns u as born no earlier than t. A time that is yet to come says nothing.
+func (u User) NotBefore(t time.Time) User {
+	if t.After(u.Born) && !t.After(time.Now()) {
+		u.Born = t
+	}
+	return u
+}
+
+// Replaces reports whether u is not the account that has had its id since a time. An
+// account that could not be looked up replaces none, and Windows never reuses an id.
+func (u User) Replaces(known User, since time.Time) bool {
+	renamed := runtime.GOOS != "windows" && u.Name != "" && known.Name != u.ID && known.Name != u.Name
+	rehoused := u.Handle != "" && known.Handle != "" && u.Handle != known.Handle && u.Home == known.Home
+	return renamed || rehoused || u.Born.After(since)
 }
 
 // Peer is who the OS says is at the other end of a connection.

@@ -37,10 +37,10 @@ func PeerOf(conn net.Conn) (Peer, io.Reader, error) {
 func Lookup(ctx context.Context, id string) (User, error) {
 	found, err := user.LookupId(id)
 	if err == nil {
-		return User{ID: id, Name: found.Username, Home: found.HomeDir, Born: born(found.HomeDir)}, nil
+		return User{ID: id, Name: found.Username, Home: found.HomeDir}.local(), nil
 	}
 	if fields := passwd(ctx, id); fields != nil {
-		return User{ID: id, Name: fields[0], Home: fields[5], Born: bornInDirectory(id, fields[5])}, nil
+		return User{ID: id, Name: fields[0], Home: fields[5]}.inDirectory(), nil
 	}
 	return User{ID: id}, err
 }

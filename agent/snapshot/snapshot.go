@@ -89,7 +89,7 @@ func Accounts(dir state.Dir) []string {
 func ReadSubject(ctx context.Context, dir state.Dir, id string) gate.Subject {
 	user, _ := identity.Lookup(ctx, id)
 	subject, err := state.Read[gate.Subject](subjectPath(dir, id))
-	if err == nil && !user.Replaces(subject.Account, subject.FirstSeen) {
+	if err == nil && !user.Replaces(identity.User{Name: subject.Account}, subject.FirstSeen) {
 		return subject
 	}
 	return gate.Subject{Account: cmp.Or(user.Name, id), Home: user.Home, FirstSeen: time.Now()}

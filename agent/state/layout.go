@@ -6,6 +6,7 @@
 //	  device.json             the device's keys and enrollment
 //	  ledger/                 what we own in machine-wide host settings
 //	  accounts/ID/            account.json, receipts.jsonl, and a queue for each person
+//	  deleted/NAME            an empty file, dated when userdel removed that account
 //	  set-aside/TIME/         what a cloned disk or a reused account id inherited
 //	public/                   the snapshot, which accounts read during an outage
 //	  device.json, policy.tar.gz

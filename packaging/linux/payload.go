@@ -58,6 +58,8 @@ func (p payload) add(tree fs.FS, dir string, mode fs.FileMode) error {
 		data, err := fs.ReadFile(tree, name)
 		if name = path.Join(dir, name); strings.HasPrefix(name, "usr/share/man/") {
 			p.compress(name, data)
+		} else if strings.HasPrefix(name, "etc/shadow-maint/") {
+			p[name] = file{Data: data, Mode: 0o755}
 		} else {
 			p[name] = file{Data: data, Mode: mode}
 		}

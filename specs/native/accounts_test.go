@@ -75,6 +75,28 @@ var _ = Describe("The accounts of a managed device", func() {
 		Expect(f.Ctl("keys", "list")).To(ContainSubstring("revoked"))
 	})
 
+	It("inherit nothing from a deleted account of the same name and uid, even with its home", func() {
+		const hook = "/etc/shadow-maint/userdel-post.d"
+		again := fmt.Sprintf("userdel --force alice; groupadd --gid %d alice; useradd --uid %d --gid alice --home %s alice",
+			alice.GID, alice.UID, alice.Home)
+		mustRun(sandbox.Root(), again)
+		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
+
+		By("noting the deletion, since further changes replace the backup of /etc/passwd")
+		f.login(alice, "all")
+		script, err := os.ReadFile("../../packaging/linux/agent/root" + hook + "/halofy-agent")
+		Expect(err).To(Succeed())
+		Expect(os.MkdirAll(hook, 0o755)).To(Succeed())
+		Expect(os.WriteFile(hook+"/halofy-agent", script, 0o755)).To(Succeed())
+		DeferCleanup(os.Remove, hook+"/halofy-agent")
+		mustRun(sandbox.Root(), again+"; usermod --comment Another alice")
+		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
+
+		f.login(alice, "all")
+		mustRun(sandbox.Root(), "usermod --comment Same alice")
+		Expect(mustRun(alice, "halofy-agent status")).To(ContainSubstring("alice@example.com"))
+	})
+
 	It("are invited to sign in once, at a terminal, and reminded in the host unless they say later", func() {
 		invite := func(account sandbox.Account) string {
 			return mustRun(account, "script -qec 'halofy-agent invite' /dev/null")
