@@ -84,10 +84,13 @@ func (a *app) inviteOnDesktop(ctx context.Context) {
 }
 
 // awaitInvitation waits out a login that is quicker than the service, the managed
-// configuration or the network.
+// configuration or the network. On macOS and Windows it is started again every hour.
 func (a *app) awaitInvitation(ctx context.Context) (control.Disclosure, bool) {
-	ctx, cancel := context.WithTimeout(ctx, time.Hour)
-	defer cancel()
+	if runtime.GOOS != "linux" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Hour)
+		defer cancel()
+	}
 	for backoff := new(uplink.Backoff); ctx.Err() == nil; uplink.Sleep(ctx, backoff.Next(nil)) {
 		switch invite, err := control.Invitation.Call(ctx, a.service, control.None{}); {
 		case invite == control.InviteNow:
