@@ -9,6 +9,7 @@ import (
 // The codes of a protocol.Problem that the server adds to the protocol's own.
 const (
 	Unauthorized = "unauthorized"
+	Forbidden    = "forbidden"
 	NotFound     = "not_found"
 	RateLimited  = "rate_limited"
 	ServerError  = "server_error"

@@ -12,12 +12,18 @@ func Dimensions() []string {
 
 // UsageQuery selects usage. An empty field selects all.
 type UsageQuery struct {
-	By                                           []string
-	Person, Team, Host, Model, Provider, Billing string
+	By       []string `json:"by,omitempty"`
+	Person   string   `json:"person,omitempty"`
+	Team     string   `json:"team,omitempty"`
+	Host     string   `json:"host,omitempty"`
+	Model    string   `json:"model,omitempty"`
+	Provider string   `json:"provider,omitempty"`
+	Billing  string   `json:"billing,omitempty"`
 	// Since and Until are dates, or ages such as 7d. Until is exclusive.
-	Since, Until string
+	Since string `json:"since,omitempty"`
+	Until string `json:"until,omitempty"`
 	// Period is the current day, week or month, or a month such as 2027-01.
-	Period string
+	Period string `json:"period,omitempty"`
 }
 
 // Usage answers a UsageQuery.

@@ -2,8 +2,9 @@
 //
 // A device proves itself by signing each request, and the route says which kind
 // of key it must be (signed.go). An administrator sends a bearer token
-// (admin.go). Handlers only decode, bound and encode: the rules live in package
-// store, where they run in one transaction with what they guard.
+// (admin.go), and each admin route is declared once (route.go); the console takes
+// the same steps without HTTP (call.go). Handlers only decode, bound and encode:
+// the rules live in package store, where they run in one transaction with what they guard.
 package api
 
 import (
@@ -29,39 +30,33 @@ type API struct {
 	AdminToken string
 	// Stopping is closed when the server shuts down, which ends every long poll.
 	Stopping <-chan struct{}
+
+	admins map[string]route // by pattern
 }
 
-// routes has handlers by their pattern.
+// routes has the handlers for devices by their pattern.
 type routes map[string]handler
 
 // Register adds the routes to mux.
 func (a *API) Register(mux *http.ServeMux) {
-	features := []func() (devices, admins routes){a.fleetRoutes, a.policyRoutes, a.grantRoutes, a.spendRoutes}
-	for _, feature := range features {
+	a.admins = map[string]route{}
+	for _, feature := range []func() (routes, []route){
+		a.fleetRoutes,
+		a.peopleRoutes,
+		a.policyRoutes,
+		a.grantRoutes,
+		a.spendRoutes,
+	} {
 		devices, admins := feature()
 		for pattern, handle := range devices {
 			mux.Handle(pattern, a.answering(handle))
 		}
-		for pattern, handle := range admins {
-			mux.Handle(pattern, a.answering(a.byAdmin(handle)))
+		for _, r := range admins {
+			a.admins[r.pattern()] = r
+			mux.Handle(r.method+" "+admin.Prefix+r.path, a.answering(a.serving(r)))
 		}
 	}
-}
-
-func (a *API) fleetRoutes() (devices, admins routes) {
-	return routes{
-		"GET /healthz":                   a.health,
-		"GET " + protocol.InfoPath:       a.info,
-		"POST " + protocol.EnrollPath:    a.byNewKey(a.enroll),
-		"POST " + protocol.ClaimPath:     a.byNewKey(a.redeem),
-		"POST " + protocol.AuthorizePath: a.byNewKey(a.authorize),
-		"POST " + protocol.TokenPath:     a.byNewKey(a.token),
-		"POST " + protocol.HeartbeatPath: byKey(a, MaxHeartbeat, a.Store.Device, a.heartbeat),
-		"POST " + protocol.RetirePath:    byKey(a, MaxRequest, a.Store.Device, a.retire),
-		"POST " + protocol.EventsPath:    byKey(a, protocol.MaxBatchBytes, a.Store.Account, a.append),
-		"POST " + protocol.LogoutPath:    byKey(a, MaxRequest, a.Store.Account, a.logout),
-		"/v1/":                           noRoute,
-	}, a.adminRoutes()
+	mux.Handle(admin.Prefix+"/", a.answering(a.noAdminRoute))
 }
 
 // A handler returns what to send as JSON, or an archive.
@@ -121,8 +116,13 @@ func readBody(r *http.Request, limit int64) ([]byte, error) {
 
 // decode reads JSON. Unknown fields are ignored, so that a newer agent is served.
 func decode[T any](body []byte) (value T, err error) {
-	if err := json.Unmarshal(body, &value); err != nil {
-		return value, admin.Refuse(protocol.InvalidRequest, "the body is not the JSON that this route takes: %.200v", err)
+	err = decodeInto(body, &value)
+	return value, err
+}
+
+func decodeInto(body []byte, value any) error {
+	if err := json.Unmarshal(body, value); err != nil {
+		return admin.Refuse(protocol.InvalidRequest, "the body is not the JSON that this route takes: %.200v", err)
 	}
-	return value, nil
+	return nil
 }

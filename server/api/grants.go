@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
@@ -10,14 +9,14 @@ import (
 	"halofy-agent/server/store"
 )
 
-func (a *API) grantRoutes() (devices, admins routes) {
+func (a *API) grantRoutes() (devices routes, admins []route) {
 	s := a.Store
 	devices = routes{"POST " + protocol.GrantsPath: byKey(a, MaxRequest, s.Account, a.requestGrant)}
-	return devices, routes{
-		get + "/grants":              a.grants,
-		post + "/grants/approve":     acting(MaxRequest, s.ApproveGrant),
-		post + "/grants/{id}/deny":   actingOn(s.DenyGrant),
-		post + "/grants/{id}/revoke": actingOn(s.RevokeGrant),
+	return devices, []route{
+		lists("/grants", admin.View, "List grants and the requests for them", a.grants),
+		writes("/grants/approve", admin.Manage, "Approve a request for a grant", s.ApproveGrant),
+		writes("/grants/{id}/deny", admin.Manage, "Deny a request for a grant", s.DenyGrant),
+		writes("/grants/{id}/revoke", admin.Manage, "Revoke a grant", s.RevokeGrant),
 	}
 }
 
@@ -33,9 +32,6 @@ func (a *API) requestGrant(r signed, account store.Account) (any, error) {
 	return ticket, err
 }
 
-func (a *API) grants(r *http.Request) (any, error) {
-	query := r.URL.Query()
-	return listing(func(ctx context.Context, p store.Paging) (admin.Page[admin.Grant], error) {
-		return a.Store.Grants(ctx, query.Get("person"), query.Get("all") == "true", p)
-	})(r)
+func (a *API) grants(ctx context.Context, q admin.GrantQuery, p store.Paging) (admin.Page[admin.Grant], error) {
+	return a.Store.Grants(ctx, q.Person, q.All, p)
 }

@@ -2,8 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
-	"strconv"
 
 	"halofy-agent/policy/bundle"
 	"halofy-agent/protocol"
@@ -12,25 +10,26 @@ import (
 	"halofy-agent/server/store"
 )
 
-func (a *API) policyRoutes() (devices, admins routes) {
+func (a *API) policyRoutes() (devices routes, admins []route) {
 	s := a.Store
 	devices = routes{"GET " + protocol.PolicyPath: byKey(a, MaxRequest, s.Device, a.bundle)}
-	return devices, routes{
-		get + "/policy":             a.revision,
-		get + "/policy/history":     listing(s.History),
-		get + "/policy/status":      func(r *http.Request) (any, error) { return s.Status(r.Context()) },
-		post + "/policy":            acting(MaxPublish, a.publish),
-		post + "/policy/stage":      acting(MaxRequest, a.restage),
-		post + "/policy/promote":    a.revising("policy.promote", rollout.Promote()),
-		post + "/policy/abort":      a.revising("policy.abort", rollout.Abort()),
-		post + "/policy/withdraw":   acting(MaxRequest, a.withdraw),
-		post + "/policy/rollback":   acting(MaxRequest, s.Rollback),
-		post + "/policy/reissue":    acting(MaxRequest, s.Reissue),
-		post + "/policy/rotate-key": actingOn(a.rotateKey),
-		post + "/hosts/approve":     acting(MaxRequest, a.approveVersion),
-		post + "/hosts/withdraw":    acting(MaxRequest, a.withdrawVersion),
-		post + "/switches/off":      a.switching("switch.off", rollout.Off),
-		post + "/switches/on":       a.switching("switch.on", rollout.On),
+	return devices, []route{
+		reads("/policy", admin.View, "Show a revision of the policy", a.revision),
+		lists("/policy/history", admin.View, "List the revisions of the policy", unfiltered(s.History)),
+		reads("/policy/status", admin.View, "Show what is in force, and how far it has spread", a.status),
+		writes("/policy", admin.Manage, "Publish rules for everyone, a stage or a team", a.publish).upTo(MaxPublish),
+		writes("/policy/stage", admin.Manage, "Change whom the stage covers", a.restage),
+		writes("/policy/promote", admin.Manage, "Put the stage in force for everyone",
+			a.revising("policy.promote", rollout.Promote())),
+		writes("/policy/abort", admin.Manage, "End the stage", a.revising("policy.abort", rollout.Abort())),
+		writes("/policy/withdraw", admin.Manage, "Withdraw a team's own rules", a.withdraw),
+		writes("/policy/rollback", admin.Manage, "Return to earlier rules", s.Rollback),
+		writes("/policy/reissue", admin.Manage, "Issue what is in force as a new revision", s.Reissue),
+		writes("/policy/rotate-key", admin.Govern, "Replace the key that signs the policy", a.rotateKey),
+		writes("/hosts/approve", admin.Manage, "Approve a reviewed version of a host", a.approveVersion),
+		writes("/hosts/withdraw", admin.Manage, "Withdraw the approval of a version", a.withdrawVersion),
+		writes("/switches/off", admin.Manage, "Switch something off", a.switching("switch.off", rollout.Off)),
+		writes("/switches/on", admin.Manage, "Switch something on again", a.switching("switch.on", rollout.On)),
 	}
 }
 
@@ -39,24 +38,28 @@ func (a *API) bundle(r signed, _ store.Device) (any, error) {
 	return archive(data), err
 }
 
-func (a *API) revision(r *http.Request) (any, error) {
-	number, err := a.Store.Revision(r.Context())
+func (a *API) revision(ctx context.Context, q admin.RevisionQuery) (admin.Revision, error) {
+	number, err := a.Store.Revision(ctx)
 	if err != nil {
-		return nil, err
+		return admin.Revision{}, err
 	}
-	if query := r.URL.Query(); query.Has("revision") {
-		if number, err = strconv.ParseInt(query.Get("revision"), 10, 64); err != nil {
-			return nil, admin.Refuse(protocol.InvalidRequest, `"revision" must be a number; leave it out for the newest`)
-		}
+	if q.Revision != nil {
+		number = *q.Revision
 	}
-	return a.Store.Policy(r.Context(), number)
+	return a.Store.Policy(ctx, number)
 }
 
-// revising serves a change that takes no body.
-func (a *API) revising(action string, change rollout.Change) handler {
-	return actingOn(func(ctx context.Context, by store.Actor, _ string) (admin.Policy, error) {
+func (a *API) status(ctx context.Context, _ nothing) (admin.Status, error) {
+	return a.Store.Status(ctx)
+}
+
+// revise is a step that changes the policy.
+type revise[In any] = func(context.Context, store.Actor, In) (admin.Policy, error)
+
+func (a *API) revising(action string, change rollout.Change) revise[nothing] {
+	return func(ctx context.Context, by store.Actor, _ nothing) (admin.Policy, error) {
 		return a.Store.Revise(ctx, by, action, change)
-	})
+	}
 }
 
 func (a *API) restage(ctx context.Context, by store.Actor, to admin.Audience) (admin.Policy, error) {
@@ -74,21 +77,21 @@ func (a *API) withdraw(ctx context.Context, by store.Actor, request admin.Withdr
 	return a.Store.Revise(ctx, by, "policy.withdraw", rollout.Withdraw(team))
 }
 
-func (a *API) rotateKey(ctx context.Context, by store.Actor, _ string) (admin.Policy, error) {
+func (a *API) rotateKey(ctx context.Context, by store.Actor, _ nothing) (admin.Policy, error) {
 	done, err := a.Store.RotateKey(ctx, by)
 	done.Notes = []string{"Back up the database now: devices that have this key refuse a server restored from before it."}
 	return done, err
 }
 
-func (a *API) switching(action string, change func(bundle.Switch) rollout.Change) handler {
-	return acting(MaxRequest, func(ctx context.Context, by store.Actor, s bundle.Switch) (done admin.Policy, err error) {
+func (a *API) switching(action string, change func(bundle.Switch) rollout.Change) revise[bundle.Switch] {
+	return func(ctx context.Context, by store.Actor, s bundle.Switch) (done admin.Policy, err error) {
 		if s.Name = store.Fold(s.Name); s.Team != "" {
 			if s.Team, err = a.Store.Team(ctx, s.Team); err != nil {
 				return done, err
 			}
 		}
 		return a.Store.Revise(ctx, by, action, change(s))
-	})
+	}
 }
 
 // findTeams gives each team its one spelling, and refuses one that does not exist.

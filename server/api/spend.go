@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -19,30 +18,33 @@ const (
 	MaxCheckNames = 1000
 )
 
-func (a *API) spendRoutes() (devices, admins routes) {
+func (a *API) spendRoutes() (devices routes, admins []route) {
 	s := a.Store
 	devices = routes{
 		"POST " + protocol.CheckPath:         byKey(a, MaxCheck, s.Account, a.check),
 		"POST " + protocol.UsagePath:         byKey(a, MaxRequest, s.Account, a.ownUsage),
 		"POST " + protocol.SubscriptionsPath: byKey(a, MaxRequest, s.Account, a.noteSubscriptions),
 	}
-	return devices, routes{
-		get + "/usage":           a.usage,
-		get + "/subscriptions":   a.subscriptions,
-		get + "/budgets":         byParameter("scope", s.Budgets),
-		post + "/budgets":        acting(MaxRequest, s.SetBudget),
-		post + "/budgets/raise":  acting(MaxRequest, s.RaiseBudget),
-		post + "/budgets/remove": acting(MaxRequest, s.RemoveBudget),
-		get + "/prices":          byParameter("model", s.Prices),
-		post + "/prices":         acting(MaxRequest, s.SetPrice),
-		post + "/prices/unset":   acting(MaxRequest, s.UnsetPrice),
-		post + "/prices/refresh": acting(MaxPublish, s.RefreshPrices),
+	return devices, []route{
+		reads("/usage", admin.View, "Total the usage and its cost", a.usage),
+		lists("/subscriptions", admin.View, "List how people pay for their hosts", a.subscriptions),
+		lists("/budgets", admin.View, "List budgets and how they stand", a.budgets),
+		writes("/budgets", admin.Manage, "Set a budget", s.SetBudget),
+		writes("/budgets/raise", admin.Manage, "Raise a budget for a while", s.RaiseBudget),
+		writes("/budgets/remove", admin.Manage, "Remove a budget", s.RemoveBudget),
+		reads("/prices", admin.View, "Show the prices of models", a.prices),
+		writes("/prices", admin.Manage, "Set a model's price", s.SetPrice),
+		writes("/prices/unset", admin.Manage, "Return a model to its listed price", s.UnsetPrice),
+		writes("/prices/refresh", admin.Manage, "Bring the price list up to date", s.RefreshPrices).upTo(MaxPublish),
 	}
 }
 
-// byParameter serves a report that takes one query parameter.
-func byParameter[Out any](name string, report func(context.Context, string) (Out, error)) handler {
-	return func(r *http.Request) (any, error) { return report(r.Context(), r.URL.Query().Get(name)) }
+func (a *API) budgets(ctx context.Context, q admin.BudgetQuery, _ store.Paging) (admin.Page[admin.Budget], error) {
+	return a.Store.Budgets(ctx, q.Scope)
+}
+
+func (a *API) prices(ctx context.Context, q admin.PriceQuery) (admin.Prices, error) {
+	return a.Store.Prices(ctx, q.Model)
 }
 
 func (a *API) check(r signed, account store.Account) (any, error) {
@@ -77,12 +79,7 @@ func (a *API) ownUsage(r signed, account store.Account) (any, error) {
 	return a.Store.OwnUsage(r.Context(), account, query)
 }
 
-func (a *API) usage(r *http.Request) (any, error) {
-	q := r.URL.Query()
-	return a.Store.Usage(r.Context(), admin.UsageQuery{
-		By:     strings.FieldsFunc(store.Fold(strings.Join(q["by"], ",")), func(r rune) bool { return r == ',' || r == ' ' }),
-		Person: q.Get("person"), Team: q.Get("team"), Host: q.Get("host"), Model: q.Get("model"),
-		Provider: q.Get("provider"), Billing: q.Get("billing"),
-		Since: q.Get("since"), Until: q.Get("until"), Period: q.Get("period"),
-	})
+func (a *API) usage(ctx context.Context, q admin.UsageQuery) (admin.Usage, error) {
+	q.By = strings.FieldsFunc(store.Fold(strings.Join(q.By, ",")), func(r rune) bool { return r == ',' || r == ' ' })
+	return a.Store.Usage(ctx, q)
 }

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"regexp"
 
 	"halofy-agent/protocol"
@@ -48,9 +47,7 @@ func flaw(s protocol.Subscription, consent protocol.Consent) string {
 	return ""
 }
 
-func (a *API) subscriptions(r *http.Request) (any, error) {
-	filter := admin.Filter{Person: r.URL.Query().Get("person"), Team: r.URL.Query().Get("team")}
-	return listing(func(ctx context.Context, p store.Paging) (admin.Page[admin.Subscription], error) {
-		return a.Store.Subscriptions(ctx, filter, p)
-	})(r)
+func (a *API) subscriptions(ctx context.Context, q admin.SubscriptionQuery, p store.Paging,
+) (admin.Page[admin.Subscription], error) {
+	return a.Store.Subscriptions(ctx, admin.Filter{Person: q.Person, Team: q.Team}, p)
 }

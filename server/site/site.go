@@ -72,7 +72,7 @@ func (s *Site) Explain(w http.ResponseWriter, r *http.Request, err error) (int, 
 	switch problem.Code {
 	case protocol.BadSignature, protocol.StaleSignature, protocol.Replayed, protocol.UnknownKey, admin.Unauthorized:
 		return http.StatusUnauthorized, problem
-	case protocol.RevokedKey:
+	case protocol.RevokedKey, admin.Forbidden:
 		return http.StatusForbidden, problem
 	case admin.NotFound:
 		return http.StatusNotFound, problem

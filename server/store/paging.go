@@ -51,3 +51,14 @@ func listByID[T any](c conn, p Paging, scan func(scanner, *T) (string, error), q
 	}
 	return list(c, p.limit(), scan, query, append([]any{after}, args...)...)
 }
+
+// listWhere is list for a query with conditions, whose cursor is the row's id in a column.
+func listWhere[T any](c conn, p Paging, scan func(scanner, *T) (string, error), query string, w conditions, id string,
+) (admin.Page[T], error) {
+	after, err := strconv.ParseInt(p.After, 10, 64)
+	if err != nil && p.After != "" {
+		return admin.Page[T]{}, badCursor()
+	}
+	w.add(id+` > ?`, after)
+	return list(c, p.limit(), scan, query+w.where()+` ORDER BY `+id, w.args...)
+}

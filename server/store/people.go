@@ -74,11 +74,15 @@ func scanPerson(row scanner, p *admin.Person) (id int64, err error) {
 	return id, err
 }
 
+// person finds someone in the caller's reach.
 func (c conn) person(email string) (id int64, person admin.Person, err error) {
 	if email, err = parseEmail(email); err != nil {
 		return 0, person, err
 	}
-	id, err = scanPerson(c.row(selectPeople+`WHERE email = $1`, email), &person)
+	var w conditions
+	w.add(`email = ?`, email)
+	w.reached(c, `people.id`, "")
+	id, err = scanPerson(c.row(selectPeople+w.where(), w.args...), &person)
 	return id, person, ifAbsent(err, admin.NotFound,
 		"nobody has the address %s; see `halofyctl people list`, or add them with `halofyctl people add`", email)
 }

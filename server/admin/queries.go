@@ -1,0 +1,33 @@
+package admin
+
+// KeyQuery selects sign-ins.
+type KeyQuery struct {
+	Person string `json:"person,omitempty"`
+}
+
+// GrantQuery selects grants.
+type GrantQuery struct {
+	Person string `json:"person,omitempty"`
+	All    bool   `json:"all,omitempty"` // also those that are over
+}
+
+// SubscriptionQuery selects subscriptions.
+type SubscriptionQuery struct {
+	Person string `json:"person,omitempty"`
+	Team   string `json:"team,omitempty"`
+}
+
+// BudgetQuery selects the budgets that apply to a team or a person, or else all.
+type BudgetQuery struct {
+	Scope string `json:"scope,omitempty"`
+}
+
+// PriceQuery selects one model, or else all.
+type PriceQuery struct {
+	Model string `json:"model,omitempty"`
+}
+
+// RevisionQuery selects one revision of the policy, or else the newest.
+type RevisionQuery struct {
+	Revision *int64 `json:"revision,omitempty"`
+}
