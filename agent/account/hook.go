@@ -17,6 +17,7 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 	if hook == nil {
 		return ipc.Reply{}
 	}
+	a.witnessNow()
 	summon := a.companions.summon()
 	hook.Learn(a.lookUp(ctx, hook, frame.Parent, summon))
 	a.date(hook)
@@ -64,6 +65,9 @@ func (a *Account) HandOver(_ context.Context, sealed []byte) (control.None, erro
 	}
 	if a.echoes.Repeats(captured) {
 		return control.None{}, nil
+	}
+	if captured.Paused {
+		a.witnessLate(captured.Time)
 	}
 	if receipt := captured.Receipt; receipt != nil && receipt.Content == nil && receipt.Validate() == nil {
 		a.receipts.add(receipt, nil)

@@ -27,6 +27,8 @@ type Capture struct {
 	Moment hosts.Moment `json:"moment"`
 	Echo   Echo         `json:"echo"`
 
+	// Paused means that a pause was in force, whatever Time says.
+	Paused bool `json:"paused,omitempty"`
 	// Stray means that it would have been captured, had its profile been accepted.
 	Stray bool `json:"-"`
 	// Person is whose events these are. It is empty if nothing may be captured,

@@ -44,6 +44,7 @@ func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Captu
 		paused.Consent = s.Consent.Paused(h.time)
 		s = &paused
 	}
+	c.Paused = s.Consent.Now().Suspended(c.Host)
 	if h.Version == "" {
 		h.Version = s.Versions[h.Host()]
 	}
