@@ -28,6 +28,7 @@ func (c conn) selecting(f admin.Filter, after string) (w conditions, err error) 
 		}
 	}
 	w.add(`(e.happened, e.seq, e.id) > (?, ?, ?)`, start.happened, start.seq, start.row)
+	w.reached(c, `e.person`, `e.team`)
 	if !f.Until.IsZero() {
 		w.add(`e.happened < ?`, nanoseconds(f.Until))
 	}
@@ -67,6 +68,9 @@ func nanoseconds(t time.Time) int64 {
 
 func (c conn) existingTeam(team string) (path string, err error) {
 	if path, err = parseTeam(team); err != nil {
+		return "", err
+	}
+	if err := c.mayReach(path); err != nil {
 		return "", err
 	}
 	err = c.row(`SELECT path FROM teams WHERE path = $1`, path).Scan(&path)
