@@ -1,0 +1,12 @@
+package codex
+
+import (
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+)
+
+// Register lists the proxy in the profile's config.toml.
+func (Host) Register(target hosts.Target, proxy hosts.Proxy) ([]edit.File, error) {
+	entry := proxy.Entry(nil)
+	return hosts.ListServer(configPath(target), edit.TOML, entry, "mcp_servers")
+}

@@ -1,0 +1,14 @@
+package vscode
+
+import (
+	"path/filepath"
+
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+)
+
+// Register lists the proxy in the user's mcp.json.
+func (Host) Register(target hosts.Target, proxy hosts.Proxy) ([]edit.File, error) {
+	entry := proxy.Entry(map[string]any{"type": "stdio"})
+	return hosts.ListServer(filepath.Join(target.Profile, "User", "mcp.json"), edit.JSONC, entry, "servers")
+}
