@@ -1,10 +1,67 @@
 package protocol
 
 import (
+	"encoding/json"
 	"time"
 
 	"halofy-agent/protocol/event"
 )
+
+// The routes by which an account key learns what the server has of its person. All are POSTs.
+const (
+	ActivityPath = "/v1/activity"
+	TakeoutPath  = "/v1/takeout"
+	ExportPath   = "/v1/export"
+)
+
+// ActivityQuery asks for an Activity. With After, only its Views and Next are filled in.
+type ActivityQuery struct {
+	After string `json:"after,omitempty"`
+}
+
+// Activity is what the server has of one person, and who has read it. It holds no content.
+type Activity struct {
+	Person     Person     `json:"person"`
+	Disclosure Disclosure `json:"disclosure"`
+	Holdings   Holdings   `json:"collected"`
+	SignIns    []SignedIn `json:"sign_ins"`
+	Memories   int64      `json:"memories"`
+	Plans      int64      `json:"subscriptions"`
+	SetupFiles int64      `json:"setup_files"`
+	Views      []View     `json:"views"`          // latest first
+	Next       string     `json:"next,omitempty"` // set if there are more of those
+}
+
+// SignedIn is one account in which a person is signed in.
+type SignedIn struct {
+	Device   string    `json:"device"`
+	Hostname string    `json:"hostname"`
+	Account  string    `json:"account"`
+	Consent  Consent   `json:"consent"` // as approved; the account may have narrowed it
+	Since    time.Time `json:"since"`
+}
+
+// Takeout is a request to export a person's content. A coding agent can use an account's key as well as its
+// person can, so the person must approve it in the browser.
+type Takeout struct {
+	Ticket  string    `json:"ticket"` // the secret that the export is then fetched with
+	Link    string    `json:"link"`
+	Code    string    `json:"code"` // which the page shows too
+	Expires time.Time `json:"expires"`
+}
+
+// ExportQuery asks for a page of a person's records. Without a Ticket they come without content.
+type ExportQuery struct {
+	Ticket string `json:"ticket,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// Export is a page of a person's records, each of which has a "type".
+type Export struct {
+	Pending bool              `json:"pending,omitempty"` // the takeout has not been decided yet
+	Records []json.RawMessage `json:"records"`
+	Next    string            `json:"next,omitempty"`
+}
 
 // Reading says how someone came to read a person's content.
 type Reading string

@@ -3,6 +3,7 @@ package protocol
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"halofy-agent/protocol/event"
 )
@@ -36,6 +37,8 @@ type Disclosure struct {
 	Version       int    `json:"version"`
 	Organization  string `json:"organization"`
 	RetentionDays int    `json:"retention_days"`
+	// Since is when Version was last raised. A consent to an earlier one covers nothing from then on.
+	Since time.Time `json:"since,omitzero"`
 }
 
 // Describe says in plain words what consenting to a category shares.
@@ -46,8 +49,8 @@ func Describe(category event.Category) string {
 		event.Tools:        "The commands and tools it runs and their results, which can include your files.",
 		event.TokenUsage:   "Which models it uses and how many tokens, to work out cost.",
 		event.Subscription: "Whether it runs on a subscription or an API key, and the plan's name.",
-		event.Delivery:     "Your organization may add its instructions and skills to the coding agent.",
-		event.Setup:        "Your instruction and skill files, only from folders that you choose later.",
+		event.Delivery:     "Your organization may add its instructions, skills and memory tools to the coding agent.",
+		event.Setup:        "Instruction and skill files and a few settings, only from folders that you choose later.",
 	}[category]
 }
 
@@ -60,14 +63,21 @@ type Term struct {
 // Terms returns the rest of the consent screen.
 func (d Disclosure) Terms() []Term {
 	return []Term{
-		{"Who sees it", fmt.Sprintf("The administrators of %s. It goes to their server and nowhere else.", d.Organization)},
-		{"For how long", fmt.Sprintf(
-			"Content is kept for %d days. Times, tool names and token counts are kept longer.", d.RetentionDays)},
-		{"Secrets", "Passwords and keys are removed on this device first. Detection is good, but not perfect."},
-		{"Your control", "`halofy-agent pause` stops sharing at any time, and `halofy-agent consent` narrows it."},
+		{"Who sees it", fmt.Sprintf("It goes to the server of %s. Its administrators see times, tool names and costs. "+
+			"Reading content takes a permission of its own, and each read is shown to you. "+
+			"They may copy records to their own security log.", d.Organization)},
+		{"For how long", fmt.Sprintf("Content is kept for %d days, or longer under a legal hold. Times, tool names and "+
+			"token counts are kept longer. If the period is lengthened, you are asked again.", d.RetentionDays)},
+		{"Secrets", "Passwords and keys are removed on this device first. Detection is not perfect: " +
+			"one that it misses is shared like any other text."},
+		{"Memory", "With delivery and tools, the coding agent can save notes on the server. They are kept until they " +
+			"are removed, and a team reads those that are saved for it."},
+		{"Your control", "`halofy-agent activity` shows what was collected and who has read it. `pause` stops sharing, " +
+			"`consent` narrows it, and `exclude` keeps a folder out unless your organization forbids that."},
 		{"Budgets", "If a budget applies to you, token counts are still sent during a pause, " +
 			"and work whose tokens cannot be counted may be refused."},
 		{"Either way", "Your organization's rules for coding agents apply on this device, and it reports " +
-			"which agents are installed and whether they are healthy."},
+			"which agents are installed and whether they are healthy. The rules may send requests to the model " +
+			"through a gateway on this device, which takes secrets out and keeps neither their text nor your credentials."},
 	}
 }

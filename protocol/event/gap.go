@@ -10,7 +10,7 @@ const (
 	Binary         Reason = "binary"          // the body is not text
 	Oversized      Reason = "oversized"       // the body is over the size limit
 	CredentialFile Reason = "credential_file" // a tool read or wrote a credential file
-	Excluded       Reason = "excluded"        // it spans a time without consent
+	Excluded       Reason = "excluded"        // it spans a time without consent, or touches an excluded folder
 	Unreadable     Reason = "unreadable"      // a payload or transcript could not be understood
 	NoTranscript   Reason = "no_transcript"   // the host kept no transcript to read it from
 	Unreported     Reason = "unreported"      // the host does not tell it
