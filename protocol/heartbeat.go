@@ -55,6 +55,8 @@ type KeyStatus struct {
 	Key     Key    `json:"key"`
 	Revoked bool   `json:"revoked,omitempty"`
 	Person  Person `json:"person,omitzero"`
+	// Erased means that the person was erased. The key is revoked, and their queue is to be deleted.
+	Erased bool `json:"erased,omitempty"`
 	// Limits are the person's, and are given for a revoked key too.
 	Limits []Limit `json:"limits,omitempty"`
 	// Grants are those that are approved, and not yet revoked, expired or known to be spent.

@@ -31,6 +31,7 @@ type Config struct {
 // Store is an open database.
 type Store struct {
 	dialect
+	dir      string
 	now      func() time.Time
 	master   *vault.Master
 	watchers watchers
@@ -43,12 +44,15 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dialect: d, now: config.Now}
+	s := &Store{dialect: d, dir: config.Dir, now: config.Now}
 	if s.now == nil {
 		s.now = time.Now
 	}
 	if err = s.migrate(ctx); err == nil {
 		err = s.unlock(ctx, filepath.Join(config.Dir, "master.key"))
+	}
+	if err == nil {
+		err = s.Notice(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -76,6 +80,9 @@ func (s *Store) unlock(ctx context.Context, path string) error {
 	if err == nil && fresh {
 		// If another server got there first, its key stands.
 		err = s.writing(ctx, func(c conn) error {
+			if err := s.startChain(c); err != nil {
+				return err
+			}
 			return c.row(`INSERT INTO server VALUES (1, $1, 0) ON CONFLICT (id) DO UPDATE SET changes = server.changes
 				RETURNING policy_key`, s.master.Wrap(vault.NewKey(), policyKeyLabel)).Scan(&wrapped)
 		})
