@@ -14,7 +14,7 @@ import (
 // toolPrefix keeps the memory tools apart from those of the person's own extensions.
 const toolPrefix = memory.Server + "_"
 
-//go:embed mcp.js
+//go:embed mcp.mjs
 var memoryExtension string
 
 // Register returns a second extension. Pi has no MCP client, so that offers the proxy's tools as Pi's own.
