@@ -1,0 +1,67 @@
+package store
+
+import (
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// wordIndexes returns, for a strings.Replacer, the schema's marks for full-text
+// indexes and what stands for each. The index of a table's column "terms" is the
+// table TABLE_index. Triggers keep it, so it is never copied or backed up.
+func wordIndexes(script string) (pairs []string) {
+	for _, table := range []string{"memories", "passages"} {
+		pairs = append(pairs, "CREATE FULLTEXT INDEX ON "+table+";", strings.ReplaceAll(script, "{t}", table))
+	}
+	return pairs
+}
+
+const sqliteWordIndex = `
+CREATE VIRTUAL TABLE {t}_index USING fts5 (
+    terms, content = {t}, content_rowid = id, tokenize = ascii, detail = none, columnsize = 0
+);
+INSERT INTO {t}_index ({t}_index, rank) VALUES ('secure-delete', 1);
+CREATE TRIGGER {t}_added AFTER INSERT ON {t} BEGIN
+    INSERT INTO {t}_index (rowid, terms) VALUES (new.id, new.terms);
+END;
+CREATE TRIGGER {t}_removed AFTER DELETE ON {t} BEGIN
+    INSERT INTO {t}_index ({t}_index, rowid, terms) VALUES ('delete', old.id, old.terms);
+END;
+CREATE TRIGGER {t}_changed AFTER UPDATE OF terms ON {t} BEGIN
+    INSERT INTO {t}_index ({t}_index, rowid, terms) VALUES ('delete', old.id, old.terms);
+    INSERT INTO {t}_index (rowid, terms) VALUES (new.id, new.terms);
+END;`
+
+// With fastupdate, every search would read through the rows that wait to be indexed.
+const postgresWordIndex = `
+CREATE TABLE {t}_index (id BIGINT PRIMARY KEY REFERENCES {t} ON DELETE CASCADE, terms TSVECTOR NOT NULL);
+CREATE INDEX {t}_index_by_term ON {t}_index USING gin (terms) WITH (fastupdate = off);
+CREATE FUNCTION {t}_reindex() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO {t}_index VALUES (new.id, array_to_tsvector(array_remove(string_to_array(new.terms, ' '), '')))
+        ON CONFLICT (id) DO UPDATE SET terms = excluded.terms;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER {t}_changed AFTER INSERT OR UPDATE OF terms ON {t} FOR EACH ROW EXECUTE FUNCTION {t}_reindex();`
+
+// A matcher returns the query for the ids of a table's newest rows that have a
+// term of every group. Terms are letters and digits, never someone's text.
+type matcher func(table string, groups [][]string, limit int) (query string, args []any)
+
+func sqliteMatching(table string, groups [][]string, limit int) (string, []any) {
+	return `SELECT rowid FROM ` + table + `_index WHERE ` + table + `_index MATCH $1 ORDER BY rowid DESC LIMIT $2`,
+		[]any{allOf(groups, " OR ", " AND "), limit}
+}
+
+func postgresMatching(table string, groups [][]string, limit int) (string, []any) {
+	// It is planned anew each time: a common word is best found from the newest row back, and a rare one by the index.
+	return `SELECT id FROM ` + table + `_index WHERE terms @@ $1::text::tsquery ORDER BY id DESC LIMIT $2`,
+		[]any{pgx.QueryExecModeExec, allOf(groups, " | ", " & "), limit}
+}
+
+func allOf(groups [][]string, or, and string) string {
+	parts := make([]string, len(groups))
+	for i, group := range groups {
+		parts[i] = "(" + strings.Join(group, or) + ")"
+	}
+	return strings.Join(parts, and)
+}
