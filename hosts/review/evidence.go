@@ -54,6 +54,7 @@ const (
 	Payloads    = "payloads"
 	Failures    = "failures"
 	DenyTool    = "deny_tool"
+	Ask         = "ask"
 	Warn        = "warn"
 	BlockPrompt = "block_prompt"
 	StopTurn    = "stop_turn"
@@ -75,6 +76,7 @@ func Checks(spec hosts.Spec) []string {
 	}
 	add(Failures, spec.Can.Failures)
 	add(DenyTool, spec.Can.DenyTool)
+	add(Ask, spec.Asks)
 	add(Warn, spec.Can.Warn)
 	add(BlockPrompt, spec.Can.BlockPrompt)
 	add(StopTurn, spec.Can.StopTurn)
