@@ -1,0 +1,79 @@
+package wire
+
+import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
+
+	"halofy-agent/hosts"
+	"halofy-agent/protocol/event"
+)
+
+// Usage is what a reply has told of itself so far.
+type Usage struct {
+	ID     string // the provider's, by which a transcript knows the response too
+	Model  string
+	Tokens event.Tokens
+}
+
+// Read takes in a whole reply, or the data of one event of a stream.
+func (u *Usage) Read(api API, data string) {
+	reply := gjson.Parse(data)
+	if reply.IsArray() { // Gemini's stream, when it is not sent as events
+		for _, chunk := range reply.ForEach {
+			if chunk.IsObject() {
+				u.Read(api, chunk.Raw)
+			}
+		}
+		return
+	}
+	id, model, usage := "id", "model", "usage"
+	switch api {
+	case Messages:
+		reply = within(reply, "message")
+	case Responses:
+		reply = within(reply, "response")
+	case Gemini:
+		id, model, usage = "responseId", "modelVersion", "usageMetadata"
+	case Chat:
+	}
+	if u.ID == "" {
+		u.ID, u.Model = hosts.Label(reply.Get(id)), cmp.Or(hosts.Label(reply.Get(model)), u.Model)
+	}
+	if counts := reply.Get(usage); counts.IsObject() {
+		u.Tokens = hosts.Highest(u.Tokens, api.tokens(counts))
+	}
+}
+
+func within(event gjson.Result, name string) gjson.Result {
+	if inner := event.Get(name); inner.IsObject() {
+		return inner
+	}
+	return event
+}
+
+// tokens makes an API's counts disjoint, as event.Tokens has them.
+func (api API) tokens(counts gjson.Result) (t event.Tokens) {
+	n := func(path string) int64 { return max(counts.Get(path).Int(), 0) }
+	input, output := "input_tokens", "output_tokens"
+	switch api {
+	case Messages:
+		return event.Tokens{
+			Input: n(input), CacheRead: n("cache_read_input_tokens"), CacheWrite: n("cache_creation_input_tokens"),
+			CacheWrite1h: n("cache_creation.ephemeral_1h_input_tokens"),
+			Output:       n(output), Reasoning: n("output_tokens_details.thinking_tokens"),
+		}
+	case Gemini:
+		t.CacheRead, t.Reasoning = n("cachedContentTokenCount"), n("thoughtsTokenCount")
+		t.Input = max(n("promptTokenCount")+n("toolUsePromptTokenCount")-t.CacheRead, 0)
+		t.Output = n("candidatesTokenCount") + t.Reasoning
+		return t
+	case Chat:
+		input, output = "prompt_tokens", "completion_tokens"
+	case Responses:
+	}
+	t.CacheRead, t.CacheWrite = n(input+"_details.cached_tokens"), n(input+"_details.cache_write_tokens")
+	t.Input = max(n(input)-t.CacheRead-t.CacheWrite, 0)
+	t.Output, t.Reasoning = n(output), n(output+"_details.reasoning_tokens")
+	return t
+}

@@ -1,0 +1,96 @@
+package hosts
+
+import (
+	"net/url"
+	"strings"
+
+	"halofy-agent/hosts/edit"
+)
+
+// Gateway is a device's privacy gateway, as the service publishes it once it has
+// passed its self-test. The zero Gateway is off.
+type Gateway struct {
+	Address string `json:"address"` // such as 127.0.0.1:787
+	// Reserved means that the OS lets only an administrator listen there.
+	Reserved bool `json:"reserved,omitempty"`
+	// Certificate is the PEM file by which a host knows the gateway from whoever else might have its port.
+	Certificate string `json:"certificate"`
+	// Upstreams has the base URL of each provider that it forwards to, by name.
+	Upstreams map[string]string `json:"upstreams"`
+}
+
+// On reports whether hosts are to be pinned.
+func (g Gateway) On() bool { return g.Address != "" }
+
+// Leads reports whether an upstream has this base URL, however that is spelled.
+func (g Gateway) Leads(upstream, base string) bool {
+	plain := func(s string) string { return strings.TrimSuffix(strings.TrimRight(strings.ToLower(s), "/"), "/v1") }
+	return plain(g.Upstreams[upstream]) == plain(base)
+}
+
+// Pinnable is a Host whose every model request can be sent through the gateway, as
+// a native spec shows. Its Plan includes the pin when the target has a Gateway,
+// unless PinObstacle objects, and its Decode fills in Hook.Pin.
+type Pinnable interface {
+	// Pinning says how the host behaves once it is pinned.
+	Pinning(Target, Env) Pinning
+	// PinObstacle returns an *edit.Obstacle for a setting that a pin would defeat, or that would defeat it.
+	PinObstacle(Target) error
+}
+
+// Pinning is what is known of a pinned host, as data.
+type Pinning struct {
+	// SessionHeader and AgentHeader name a request's session and subagent.
+	SessionHeader, AgentHeader string
+	// Unhooked lists the tools that can write a file and fire no hook.
+	Unhooked []string
+	// Trusting means that the host hands its credentials to whoever listens at the gateway's address.
+	Trusting bool
+	// Effects says what else changes for the person, a sentence each.
+	Effects []string
+	// Trouble says what in this environment keeps the pin from working as meant.
+	Trouble *edit.Obstacle
+}
+
+// Pin is what a hook shows of where its session's model requests go.
+type Pin struct {
+	Address string // the gateway's, or empty if they go elsewhere
+	// Loose means that the host's command line could have overridden it.
+	Loose bool
+}
+
+// PinURL returns the base URL at which a host reaches an upstream through the gateway.
+func PinURL(scheme, address, host, upstream string) string {
+	return scheme + "://" + address + "/halofy/" + host + "/" + upstream
+}
+
+// PinnedAt returns the address in a URL that PinURL made, and "" for any other.
+func PinnedAt(base string) string {
+	if u, err := url.Parse(base); err == nil && u.Hostname() == "127.0.0.1" && strings.HasPrefix(u.Path, "/halofy/") {
+		return u.Host
+	}
+	return ""
+}
+
+// OtherUpstream is the obstacle of a base URL that the gateway does not forward to.
+// A pin would send that endpoint's credentials to another.
+func OtherUpstream(source, upstream string) error {
+	return &edit.Obstacle{
+		Cause: source + " names an endpoint of its own, which the gateway does not forward to.",
+		Remedy: `Have an administrator make that URL "` + upstream +
+			`" among the upstreams of halofy.privacy, or remove the setting.`,
+	}
+}
+
+// Proxied returns the trouble with a variable that would send requests to the gateway by way of a proxy.
+func (e Env) Proxied(variable string) *edit.Obstacle {
+	get := func(name string) string { return e.Vars[name] + e.Vars[strings.ToLower(name)] }
+	if exempt := get("NO_PROXY"); get(variable)+get("ALL_PROXY") == "" ||
+		strings.Contains(exempt, "127.0.0.") || strings.Trim(exempt, "*") == "" && exempt != "" {
+		return nil
+	}
+	return &edit.Obstacle{
+		Cause:  "A proxy is set for it, so requests for the gateway would go to the proxy instead.",
+		Remedy: "Add 127.0.0.1 to NO_PROXY.",
+	}
+}
