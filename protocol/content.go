@@ -24,7 +24,7 @@ const (
 	MaxKnowledge    = 1 << 20  // one document
 	MaxSkills       = 200      // the count for a team and all above it
 	MaxDocuments    = 2000     // likewise, of knowledge
-	MaxCatalog      = 32 << 20 // all bodies for a team and all above it
+	MaxCatalog      = 16 << 20 // all bodies for a team and all above it
 	MaxBodies       = 2 << 20  // the bodies in one answer
 	MaxDigests      = 256      // the count in one request for bodies
 )
@@ -83,13 +83,22 @@ func ContentVersion(shelves []string) string {
 	return Digest(strings.Join(shelves, "\n"))[:32]
 }
 
+// VersionOf returns the ContentVersion of a catalog's items.
+func VersionOf(items []Item) string {
+	var shelves []string
+	for from, n := 0, 1; n <= len(items); n++ {
+		if n == len(items) || items[n].Team != items[from].Team {
+			shelves, from = append(shelves, ShelfDigest(items[from:n])), n
+		}
+	}
+	return ContentVersion(shelves)
+}
+
 // Inherits reports whether team is owner, or is below it.
 func Inherits(team, owner string) bool { return strings.HasPrefix(team+"/", owner+"/") }
 
 // Check verifies a catalog's scopes, order, names, sizes and version.
 func (c Catalog) Check() error {
-	var shelves []string
-	from := 0
 	for n, item := range c.Items {
 		if !Inherits(c.Team, item.Team) {
 			return fmt.Errorf("it has content of %.80q, which is not a team above %s", item.Team, c.Team)
@@ -100,11 +109,8 @@ func (c Catalog) Check() error {
 		if err := item.Check(); err != nil {
 			return err
 		}
-		if n+1 == len(c.Items) || c.Items[n+1].Team != item.Team {
-			shelves, from = append(shelves, ShelfDigest(c.Items[from:n+1])), n+1
-		}
 	}
-	if ContentVersion(shelves) != c.Version {
+	if VersionOf(c.Items) != c.Version {
 		return errors.New("its version is not the digest of its items")
 	}
 	return CheckTotals(c.Items)

@@ -1,5 +1,10 @@
 package protocol
 
+import (
+	"slices"
+	"strings"
+)
+
 // DeliveryState says how far published content has come to one host. It speaks of files, never of what a model did.
 type DeliveryState string
 
@@ -35,3 +40,28 @@ const (
 	ReasonNoInstructions = "no_instructions" // the host loads no instructions from the account
 	ReasonNoSkills       = "no_skills"       // the host loads no skills from the account
 )
+
+// Words returns the state as people read it.
+func (s DeliveryState) Words() string { return strings.ReplaceAll(string(s), "_", " ") }
+
+// Why returns the reason as people read it, or "" if there is none.
+func (d Delivery) Why() string {
+	return map[string]string{
+		ReasonUnreported:     "the device has not reported on this version yet",
+		ReasonFetch:          "the content could not be fetched",
+		ReasonNoCompanion:    "it is written when the account is next used",
+		ReasonExpired:        "skills and knowledge expired after 7 days without the server",
+		ReasonConflict:       "an edit, a marker or a name of the person's is in the way",
+		ReasonTooLarge:       "the instructions are more than this host loads",
+		ReasonWrite:          "a file could not be read or written",
+		ReasonNoInstructions: "this host has no place for an organization's instructions",
+		ReasonNoSkills:       "this host has no place for skills",
+	}[d.Reason]
+}
+
+// Valid reports whether a receipt holds nothing but a known state, a known reason and a version.
+func (d Delivery) Valid() bool {
+	states := []DeliveryState{Synced, RestartRequired, Unsupported, DeliveryPending, NeedsAttention}
+	return slices.Contains(states, d.State) && (d.Reason == "" || d.Why() != "") &&
+		len(d.Version) <= 32 && strings.Trim(d.Version, "0123456789abcdef") == ""
+}

@@ -18,9 +18,22 @@ type Published struct {
 
 // ContentFilter selects what is published. An empty field selects all.
 type ContentFilter struct {
-	Kind protocol.Kind
+	Kind protocol.Kind `json:"kind,omitempty"`
 	// Team selects what that team's members receive: its own content, and that of the teams above it.
-	Team string
+	Team string `json:"team,omitempty"`
+}
+
+// ContentName names one published item.
+type ContentName struct {
+	Team string        `json:"team"`
+	Kind protocol.Kind `json:"kind"`
+	Name string        `json:"name"`
+}
+
+// DeliveryQuery selects receipts. An empty field selects all.
+type DeliveryQuery struct {
+	Person string `json:"person,omitempty"`
+	Team   string `json:"team,omitempty"` // with the teams below it
 }
 
 // Publication changes one kind of a team's content, all at once or not at all.

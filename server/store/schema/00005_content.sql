@@ -12,6 +12,7 @@ CREATE TABLE published (
     body      TEXT NOT NULL, -- last, so that a listing does not read through it
     UNIQUE (team, kind, name)
 );
+CREATE INDEX published_by_digest ON published (digest);
 
 -- The sum of what each team has, so that a heartbeat reads one row for a team and not one for each item.
 CREATE TABLE shelves (
