@@ -63,6 +63,9 @@ type Entry struct {
 	// IfAbsent leaves any value that Key has, such as the version of a file's format.
 	// If we added it and the file has changed since, it stays: those settings may need it.
 	IfAbsent bool
+	// KnownBy names the fields by which a table at Key is ours. Its other fields may be
+	// changed and added to; they are left as they are, and go when the table goes.
+	KnownBy []string
 }
 
 // List says how to tell our element from the others in a list.

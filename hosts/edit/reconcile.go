@@ -18,6 +18,21 @@ type claim struct {
 	Theirs bool `json:"theirs,omitempty"`
 	// Beside is set for an IfAbsent entry: the digest of the file's settings before ours came.
 	Beside string `json:"beside,omitempty"`
+	// KnownBy is as in Entry. Digest is then of those fields alone.
+	KnownBy []string `json:"known_by,omitempty"`
+}
+
+// digestOf returns what Digest would be for a value.
+func (c claim) digestOf(value any) string {
+	table, isTable := value.(map[string]any)
+	if !isTable || len(c.KnownBy) == 0 {
+		return digest(value)
+	}
+	fields := map[string]any{}
+	for _, name := range c.KnownBy {
+		fields[name] = table[name]
+	}
+	return digest(fields)
 }
 
 func (c claim) inList(key []string) bool { return c.List != nil && slices.Equal(c.Key, key) }
@@ -37,7 +52,9 @@ func (e Entry) claim(owner string) claim {
 	if e.List != nil {
 		value, _ = get(e.List.items(value), path{0})
 	}
-	return claim{Owner: owner, Key: e.Key, Digest: digest(value), List: e.List}
+	c := claim{Owner: owner, Key: e.Key, List: e.List, KnownBy: e.KnownBy}
+	c.Digest = c.digestOf(value)
+	return c
 }
 
 // adopt returns claims on those entries that the document shows to be ours already.
@@ -53,7 +70,7 @@ func (d *document) adopt(owner string, entries []Entry) ([]claim, error) {
 			}
 			found, parents = list.present() && !entry.anyones(), len(entry.Key)
 		} else {
-			found, c.Digest = found && entry.Adopt, digest(value)
+			found, c.Digest = found && entry.Adopt, c.digestOf(value)
 		}
 		if !found {
 			continue
@@ -146,6 +163,15 @@ func (d *document) ensureValue(c *claim, want any, held []claim) (err error) {
 	if !found {
 		return d.insert(c.Key, want, false)
 	}
+	if len(c.KnownBy) > 0 { // the caller has seen that it is ours, so there is nothing to restore
+		if c.digestOf(value) == c.Digest {
+			return nil
+		}
+		if err := d.remove(at); err != nil {
+			return err
+		}
+		return d.insert(c.Key, want, false)
+	}
 	if digest(value) != c.Digest {
 		if c.Beside != "" {
 			return nil
@@ -182,7 +208,7 @@ func (d *document) withdraw(c claim) error {
 	}
 	at := pathOf(c.Key)
 	switch value, found := d.get(at); {
-	case !found || digest(value) != c.Digest:
+	case !found || c.digestOf(value) != c.Digest:
 		return nil
 	case c.Was != "":
 		return d.restore(at, c.Was)
