@@ -50,7 +50,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := db.StartAccounting(ctx, config.TimeZone); err != nil {
+	if err := errors.Join(db.StartAccounting(ctx, config.TimeZone), db.Notice(ctx)); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -75,7 +75,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		repeat(ctx, config.Log.With("chore", "delete what has expired"), sweepEvery, func(ctx context.Context) error {
 			deleted, err := db.Sweep(ctx)
 			if deleted > 0 {
-				config.Log.Info("deleted content past its retention", "events", deleted, "days", store.RetentionDays)
+				config.Log.Info("deleted content past its retention", "events", deleted)
 			}
 			return err
 		})

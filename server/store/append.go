@@ -68,10 +68,15 @@ func (s *Store) archive(c conn, a Account, entries []entry, lastCheck int64) err
 	if err := s.insertEvents(c, a, entries); err != nil {
 		return err
 	}
+	under, err := c.collectedUnder(a)
+	if err != nil {
+		return err
+	}
 	var contents [][]any
 	for _, e := range entries {
 		if e.row != 0 && e.sealed != nil {
-			contents = append(contents, []any{e.row, min(e.Time.UnixNano(), c.now), e.sealed})
+			born := c.born(e.Time)
+			contents = append(contents, []any{e.row, born, e.sealed, under(born)})
 		}
 	}
 	if err := s.insert(c, `contents`, contents, "", nil); err != nil {
@@ -106,14 +111,19 @@ func (s *Store) seal(a Account, events []*event.Event) ([]entry, error) {
 	return entries, nil
 }
 
-// insertEvents sets the row of each entry that the archive did not have.
+// insertEvents sets the row of each entry that the archive did not have. If the person
+// was erased and has come back, what happened before that counts as had.
 func (s *Store) insertEvents(c conn, a Account, entries []entry) error {
+	erased, err := s.lastErased(c, a.Person.Email)
+	if err != nil {
+		return err
+	}
 	sessions := map[[2]string]int64{}
 	first := make(map[string]*entry, len(entries))
 	rows := make([][]any, 0, len(entries))
 	for i := range entries {
 		e := &entries[i]
-		if first[e.ID] != nil {
+		if first[e.ID] != nil || e.Time.UnixNano() < erased {
 			continue
 		}
 		first[e.ID] = e

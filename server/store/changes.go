@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 )
 
 // announcing is writing for a step that devices must hear of. Raising the counter
@@ -34,6 +35,7 @@ func (c conn) markDevicesOf(condition string, args ...any) error {
 type watchers struct {
 	looking           sync.Mutex // guards the next line
 	changes, revision int64      // as last seen
+	promise           atomic.Pointer[Promise]
 
 	mu      sync.Mutex
 	devices map[int64]map[chan struct{}]bool
@@ -61,18 +63,22 @@ func (s *Store) Watch(d Device) (changed <-chan struct{}, stop func()) {
 }
 
 // Notice wakes the watchers whom a change concerns, whichever server made it: all
-// for a new policy, and otherwise only the marked devices. With nothing new, it
-// costs one read of one row.
+// for a new policy or retention, and otherwise only the marked devices. With nothing
+// new, it costs one read of one row.
 func (s *Store) Notice(ctx context.Context) error {
 	c, w := s.reading(ctx), &s.watchers
 	w.looking.Lock()
 	defer w.looking.Unlock()
 	var changes, revision int64
 	err := c.row(`SELECT changes, (`+selectRevision+`) FROM server`).Scan(&changes, &revision)
-	if err != nil || changes == w.changes {
+	if err != nil || changes == w.changes && w.promise.Load() != nil {
 		return err
 	}
-	if revision != w.revision {
+	promise, err := c.promise()
+	if err != nil {
+		return err
+	}
+	if was := w.promise.Swap(&promise); revision != w.revision || was == nil || *was != promise {
 		w.wakeAll()
 	} else if err := c.each(w.wakeRow, `SELECT id FROM devices WHERE changed > $1`, w.changes); err != nil {
 		return err

@@ -17,9 +17,12 @@ type conn struct {
 		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 		QueryRowContext(context.Context, string, ...any) *sql.Row
 	}
+	noted *[]auditEntry // nil where nothing can be written
 }
 
-func (s *Store) reading(ctx context.Context) conn { return conn{ctx, s.now().UnixNano(), s.readers} }
+func (s *Store) reading(ctx context.Context) conn {
+	return conn{ctx: ctx, now: s.now().UnixNano(), db: s.readers}
+}
 
 // writing runs step in a transaction, which is kept only if step returns nil.
 func (s *Store) writing(ctx context.Context, step func(conn) error) error {
@@ -28,10 +31,24 @@ func (s *Store) writing(ctx context.Context, step func(conn) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // without effect after Commit
-	if err := step(conn{ctx, s.now().UnixNano(), tx}); err != nil {
+	c := conn{ctx, s.now().UnixNano(), tx, new([]auditEntry)}
+	if err := step(c); err != nil {
+		return err
+	}
+	if err := s.extendChain(c); err != nil {
 		return err
 	}
 	return tx.Commit()
+}
+
+// snapshot runs a step whose reads all see the database as it was at one moment.
+func (s *Store) snapshot(ctx context.Context, step func(conn) error) error {
+	tx, err := s.readers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // it has written nothing
+	return step(conn{ctx: ctx, now: s.now().UnixNano(), db: tx})
 }
 
 func (c conn) exec(query string, args ...any) error {

@@ -1,6 +1,8 @@
 package vault
 
 import (
+	"crypto/hkdf"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -22,6 +24,7 @@ type masterFile struct {
 type Master struct {
 	current byte
 	boxes   map[byte]Box
+	root    []byte // the first key, from which others are derived
 }
 
 // Create writes a new master key to path.
@@ -42,16 +45,23 @@ func Load(path string) (*Master, error) {
 	// The cause is left out, since it could quote the key.
 	damaged := fmt.Errorf("%s is not a master key that this release can read; restore it from a backup", path)
 	var file masterFile
-	if json.Unmarshal(data, &file) != nil || file.Version != masterFormat || file.Keys[file.Current] == nil {
+	if json.Unmarshal(data, &file) != nil || file.Version != masterFormat || file.Keys[file.Current] == nil ||
+		file.Keys[1] == nil {
 		return nil, damaged
 	}
-	master := &Master{file.Current, map[byte]Box{}}
+	master := &Master{file.Current, map[byte]Box{}, file.Keys[1]}
 	for number, key := range file.Keys {
 		if master.boxes[number], err = newBox(key); err != nil {
 			return nil, damaged
 		}
 	}
 	return master, nil
+}
+
+// Derive returns the key for one purpose. It is the same for as long as the database lasts.
+func (m *Master) Derive(purpose string) []byte {
+	key, _ := hkdf.Key(sha256.New, m.root, nil, purpose, keySize) // it fails only for a far longer key
+	return key
 }
 
 // Wrap encrypts a key and binds it to label.

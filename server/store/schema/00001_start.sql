@@ -130,7 +130,7 @@ CREATE TABLE events (
     person      INTEGER NOT NULL REFERENCES people,
     uid         TEXT NOT NULL,
     team        INTEGER NOT NULL REFERENCES teams,
-    account_key INTEGER NOT NULL REFERENCES account_keys, -- which fixes the device and the account
+    account_key INTEGER NOT NULL, -- fixes the device and the account; as a reference it would need one more index
     session     INTEGER NOT NULL REFERENCES sessions,
     seq         INTEGER NOT NULL,
     happened    INTEGER NOT NULL,
