@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"halofy-agent/protocol"
@@ -31,6 +32,24 @@ func (s *Store) Budgets(ctx context.Context, name string) (admin.Page[admin.Budg
 	return page, nil
 }
 
+// Balances is Budgets in pages, teams before people, and without whom each affects.
+func (s *Store) Balances(ctx context.Context, q admin.BudgetQuery, p Paging) (admin.Page[admin.Budget], error) {
+	c, page := s.reading(ctx), admin.Page[admin.Budget]{Items: []admin.Budget{}}
+	limits, err := c.applying(q.Scope)
+	place := func(l limit) string { return fmt.Sprintf("%t %.200s %s", isEmail(l.Scope), l.Scope, l.ID) }
+	limits = slices.DeleteFunc(limits, func(l limit) bool { return place(l) <= p.After })
+	slices.SortFunc(limits, func(a, b limit) int { return cmp.Compare(place(a), place(b)) })
+	if len(limits) > p.limit() {
+		limits, page.Next = limits[:p.limit()], place(limits[p.limit()-1])
+	}
+	for i := 0; i < len(limits) && err == nil; i++ {
+		var b admin.Budget
+		b, err = c.measure(limits[i].row, limits[i].person)
+		page.Items = append(page.Items, b)
+	}
+	return page, err
+}
+
 func (c conn) applying(name string) ([]limit, error) {
 	if name == "" {
 		return c.limits(0, conditions{})
@@ -53,7 +72,16 @@ func (c conn) applying(name string) ([]limit, error) {
 }
 
 // describe returns a budget as it stands for a person, or with 0 for whoever has spent most.
-func (c conn) describe(row, person int64) (b admin.Budget, err error) {
+func (c conn) describe(row, person int64) (admin.Budget, error) {
+	b, err := c.measure(row, person)
+	if err == nil {
+		err = c.addAffected(&b)
+	}
+	return b, err
+}
+
+// measure is describe without whom the budget affects, which takes a look at each of them.
+func (c conn) measure(row, person int64) (b admin.Budget, err error) {
 	k, err := c.calendar()
 	if err != nil {
 		return b, err
@@ -75,17 +103,14 @@ func (c conn) describe(row, person int64) (b admin.Budget, err error) {
 			return b, err
 		}
 	}
-	if err := c.each(func(row scanner) error {
+	err = c.each(func(row scanner) error {
 		var r admin.Raise
 		err := row.Scan(&r.Micros, &r.Tokens, &r.Person, instant{&r.Expires})
 		r.Expires = r.Expires.In(k.zone)
 		b.Raises = append(b.Raises, r)
 		return err
 	}, `SELECT micros, tokens, coalesce(email, ''), expires FROM raises LEFT JOIN people p ON p.id = person
-		WHERE budget = $1 AND expires > $2 ORDER BY person`, row, c.now); err != nil {
-		return b, err
-	}
-	err = c.addAffected(&b)
+		WHERE budget = $1 AND expires > $2 ORDER BY person`, row, c.now)
 	return b, err
 }
 
@@ -109,11 +134,12 @@ func (c conn) topSpender(k calendar, l limit) (person int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	w, order := l.spending(dayOf(first)), `sum(input + cache_read + cache_write + output) DESC`
+	w, order := l.spending(dayOf(first)), `sum(tokens) DESC`
+	w.add(`per = ? AND day = ? AND person <> ?`, l.Per, dayOf(first), erasedPerson)
 	if l.Micros != nil {
 		order = `sum(micros) DESC, ` + order
 	}
-	err = c.row(`SELECT coalesce((SELECT person FROM person_days`+w.where()+
+	err = c.row(`SELECT coalesce((SELECT person FROM person_periods`+w.where()+
 		` GROUP BY person ORDER BY `+order+`, person LIMIT 1), 0)`, w.args...).Scan(&person)
 	return person, err
 }

@@ -2,8 +2,7 @@ package store
 
 import (
 	"context"
-
-	"github.com/Masterminds/semver/v3"
+	"slices"
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
@@ -44,24 +43,30 @@ func (s *Store) Report(ctx context.Context, d Device, beat *protocol.Heartbeat) 
 		finding.Message = "" // it may name a path, which no consent covers
 		health.Findings = append(health.Findings, finding)
 	}
+	c := s.reading(ctx)
+	restand, err := s.restanding(c, d, standingOf(beat.Device, health, timeOf(c.now)))
+	if err != nil {
+		return nil, err
+	}
 	return named, s.writing(ctx, func(c conn) error {
 		// This comes first, and its lock has one device's reports counted one at a time.
 		if err := c.exec(`UPDATE health SET seen = $1, facts = $2, report = $3 WHERE device = $4`,
 			c.now, document{beat.Device}, document{health}, d.row); err != nil {
 			return err
 		}
+		if err := restand(c); err != nil {
+			return err
+		}
 		return c.countUses(d, uses)
 	})
 }
 
-const selectDevices = `SELECT d.id, d.uid, d.enrolled, d.revoked, h.seen, h.facts, h.report
-	FROM devices d JOIN health h ON h.device = d.id `
+const deviceColumns = `d.id, d.uid, d.enrolled, d.revoked, h.seen, h.facts, h.report`
 
 func scanDevice(row scanner, d *admin.Device) (id string, err error) {
 	err = row.Scan(&id, &d.ID, instant{&d.Enrolled}, instant{&d.Revoked}, instant{&d.Seen},
 		document{&d.Device}, document{&d.Health})
-	agent, unreadable := semver.NewVersion(d.Agent)
-	if unreadable == nil && agent.LessThan(semver.MustParse(protocol.Version)) {
+	if outdated(d.Agent) {
 		d.Findings = append(d.Findings, protocol.Finding{
 			Code: "agent.outdated", Status: protocol.Warning, Remedy: "Roll out halofy-agent " + protocol.Version + ".",
 		})
@@ -71,22 +76,38 @@ func scanDevice(row scanner, d *admin.Device) (id string, err error) {
 
 // Devices lists devices, oldest first.
 func (s *Store) Devices(ctx context.Context, p Paging) (admin.Page[admin.Device], error) {
-	return listByID(s.reading(ctx), p, scanDevice, selectDevices+`WHERE d.id > $1 ORDER BY d.id`)
+	return s.FindDevices(ctx, admin.DeviceQuery{}, p)
 }
 
 // DescribeDevice returns one device.
-func (s *Store) DescribeDevice(ctx context.Context, id string) (device admin.Device, err error) {
-	_, err = scanDevice(s.reading(ctx).row(selectDevices+`WHERE d.uid = $1`, id), &device)
-	return device, ifNoDevice(err, id)
+func (s *Store) DescribeDevice(ctx context.Context, id string) (admin.Device, error) {
+	c, one := s.reading(ctx), make([]admin.Device, 1)
+	var w conditions
+	w.add(`d.uid = ?`, id)
+	w.reachedDevice(c, `d.id + 0`) // as an expression, so that the lookup starts from the id
+	_, err := scanDevice(c.row(`SELECT `+deviceColumns+` FROM devices d JOIN health h ON h.device = d.id`+
+		w.where(), w.args...), &one[0])
+	if err == nil {
+		err = c.hideOthers(one)
+	}
+	return one[0], ifNoDevice(err, id)
 }
 
 // RevokeDevice revokes a device for good, with all its account keys.
 func (s *Store) RevokeDevice(ctx context.Context, by Actor, id string) (revoked admin.Revoked, err error) {
 	err = s.announcing(ctx, func(c conn) (err error) {
 		var row int64
-		if err := c.row(`UPDATE devices SET revoked = coalesce(revoked, $1), `+markChanged+` WHERE uid = $2
-			RETURNING id`, c.now, id).Scan(&row); err != nil {
+		w := conditions{terms: []string{`uid = $2`}, args: []any{c.now, id}}
+		w.reachedDevice(c, `id`)
+		if err := c.row(`UPDATE devices SET revoked = coalesce(revoked, $1), `+markChanged+w.where()+` RETURNING id`,
+			w.args...).Scan(&row); err != nil {
 			return ifNoDevice(err, id)
+		}
+		if err := c.mayRevokeAll(row); err != nil {
+			return err
+		}
+		if err := c.endStanding(row); err != nil {
+			return err
 		}
 		if revoked.Keys, err = c.revokeKeys("device", row); err != nil {
 			return err
@@ -94,6 +115,18 @@ func (s *Store) RevokeDevice(ctx context.Context, by Actor, id string) (revoked 
 		return c.audit(by, "device.revoke", id, "")
 	})
 	return revoked, err
+}
+
+// mayRevokeAll refuses a device on which someone outside the caller's reach is signed in.
+func (c conn) mayRevokeAll(device int64) error {
+	var teams []string
+	err := c.each(collect(&teams), `SELECT path FROM teams
+		WHERE id IN (SELECT team FROM account_keys WHERE device = $1 AND revoked IS NULL)`, device)
+	if slices.ContainsFunc(teams, func(team string) bool { return !c.caller().Reaches(team) }) {
+		return admin.Refuse(admin.Forbidden,
+			"someone outside your teams is signed in on this device too; revoke your people's sign-ins, or ask an owner")
+	}
+	return err
 }
 
 func ifNoDevice(err error, id string) error {

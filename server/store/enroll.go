@@ -80,6 +80,9 @@ func (c conn) addDevice(key protocol.Key, facts protocol.Device, token *int64) (
 		newID("dev"), key, token, c.now).Scan(&d.row, &d.ID); err != nil {
 		return d, err
 	}
+	if err := c.startStanding(d, facts); err != nil {
+		return d, err
+	}
 	return d, c.exec(`INSERT INTO health VALUES ($1, NULL, $2, '{}') ON CONFLICT DO NOTHING`, d.row, document{facts})
 }
 

@@ -1,9 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"fmt"
 
 	"halofy-agent/policy/bundle"
 	"halofy-agent/protocol"
@@ -54,37 +53,42 @@ func (s *Store) Status(ctx context.Context) (admin.Status, error) {
 		Devices:  map[admin.Adoption]int{}, Stragglers: []admin.Straggler{},
 	}
 	status.Release = bundle.Release{}
-	states := admin.Adoptions()
-	for _, state := range states {
-		status.Devices[state] = 0
-	}
-	err = c.each(func(row scanner) error {
-		var d admin.Device
-		_, err := scanDevice(row, &d)
-		state := adoption(d, last.number())
-		if status.Devices[state]++; state != admin.Current {
-			status.Stragglers = append(status.Stragglers,
-				admin.Straggler{ID: d.ID, Hostname: d.Hostname, State: state, Policy: d.Policy, Seen: d.Seen})
-		}
-		return err
-	}, selectDevices+`WHERE d.revoked IS NULL ORDER BY d.id`)
-	slices.SortStableFunc(status.Stragglers, func(a, b admin.Straggler) int {
-		return cmp.Or(slices.Index(states, a.State)-slices.Index(states, b.State), b.Seen.Compare(a.Seen))
-	})
-	status.Stragglers = status.Stragglers[:min(len(status.Stragglers), admin.MaxStragglers)]
+	err = c.addAdoption(&status)
 	return status, err
 }
 
-func adoption(d admin.Device, newest int64) admin.Adoption {
-	switch {
-	case d.Seen.IsZero():
-		return admin.Unreported
-	case d.Policy == newest:
-		return admin.Current
-	case d.Policy > newest:
-		return admin.Ahead
-	case slices.ContainsFunc(d.Findings, func(f protocol.Finding) bool { return f.Code == "policy.rejected" }):
-		return admin.Rejected
+// addAdoption counts the devices in the caller's reach by where they stand with a revision, and names stragglers.
+func (c conn) addAdoption(status *admin.Status) error {
+	states, newest := admin.Adoptions(), status.Revision.Revision
+	for _, state := range states {
+		status.Devices[state] = 0
 	}
-	return admin.Behind
+	var w conditions
+	w.add(`stage <> 'revoked'`)
+	w.reachedDevice(c, `device + 0`) // see Overview
+	// It gives the place in states.
+	state := fmt.Sprintf(`CASE WHEN policy = %[1]d THEN 0 WHEN policy < 0 THEN 4 WHEN policy > %[1]d THEN 2
+		WHEN rejected THEN 1 ELSE 3 END`, newest)
+	if err := c.each(func(row scanner) error {
+		var place, devices int
+		err := row.Scan(&place, &devices)
+		status.Devices[states[place]] += devices
+		return err
+	}, `SELECT `+state+`, count(*) FROM standings`+w.where()+` GROUP BY stage, worst, agent, policy, rejected`,
+		w.args...); err != nil {
+		return err
+	}
+	w.add(`policy <> ?`, newest)
+	limit := w.bind(`?`, admin.MaxStragglers)
+	return c.each(func(row scanner) error {
+		var d admin.Straggler
+		var facts protocol.Device
+		var place int
+		err := row.Scan(&d.ID, document{&facts}, &place, &d.Policy, instant{&d.Seen})
+		d.Hostname, d.State, d.Policy = facts.Hostname, states[place], max(d.Policy, 0)
+		status.Stragglers = append(status.Stragglers, d)
+		return err
+	}, `SELECT d.uid, h.facts, s.place, s.policy, h.seen FROM (SELECT device, policy, `+state+` AS place FROM standings`+
+		w.where()+` ORDER BY 3, seen DESC, device LIMIT `+limit+`) s
+		JOIN devices d ON d.id = s.device JOIN health h ON h.device = s.device ORDER BY s.place, h.seen DESC, d.id`, w.args...)
 }

@@ -76,6 +76,9 @@ func (d dialect) post(c conn, l ledger) error {
 			byTeam[key] = byTeam[key].plus(1, s)
 		}
 	}
+	if err := d.postPeriods(c, l); err != nil {
+		return err
+	}
 	clear(l.changes)
 	// People share these rows. Taking them in one order prevents deadlock.
 	order := func(a, b [3]string) int { return slices.Compare(a[:], b[:]) }

@@ -1,0 +1,31 @@
+package api
+
+import (
+	"context"
+
+	"halofy-agent/server/admin"
+)
+
+// consoleRoutes are those that answer at a glance, for any size of fleet.
+func (a *API) consoleRoutes() (devices routes, admins []route) {
+	s := a.Store
+	backlog := func(ctx context.Context, _ nothing) (admin.Backlog, error) { return s.Backlog(ctx) }
+	return nil, []route{
+		reads("/overview", admin.View, "Count devices by rollout, health and version", s.Overview).scoped(),
+		reads("/spending", admin.View, "Sum up a month's usage", s.Spending).scoped(),
+		lists("/balances", admin.View, "List how budgets stand", s.Balances).scoped(),
+		reads("/plans", admin.View, "Count installations by how they are paid for", s.Plans).scoped(),
+		lists("/decisions", admin.View, "List the objections of rules", s.Decisions).scoped(),
+		reads("/decisions/rules", admin.View, "Count each rule's recent objections", s.RuleCounts).scoped(),
+		lists("/conversations", admin.View, "List conversations", s.Conversations).scoped(),
+		reads("/conversations/{id}", admin.View, "Describe a conversation", s.Conversation).scoped(),
+		lists("/conversations/{id}/events", admin.View,
+			"List a conversation's events, with the content that the caller may read", s.Timeline).scoped(),
+		lists("/search", admin.Content, "Find messages by their words", s.Search).scoped(),
+		reads("/search/backlog", admin.Self, "Say how far search is behind the archive", backlog),
+		lists("/me/conversations", admin.Self, "List the caller's conversations", s.Conversations),
+		reads("/me/conversations/{id}", admin.Self, "Describe a conversation of the caller's", s.Conversation),
+		lists("/me/conversations/{id}/events", admin.Self, "List the events of a conversation of the caller's", s.Timeline),
+		lists("/me/search", admin.Self, "Find the caller's messages by their words", s.Search),
+	}
+}

@@ -1,0 +1,144 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"halofy-agent/protocol"
+	"halofy-agent/server/admin"
+)
+
+const (
+	// seenSlack is how far standings.seen may be behind health.seen.
+	seenSlack = time.Hour
+	// firingWithin is how lately a hook must have fired for a device to be admin.Firing.
+	firingWithin = 7 * 24 * time.Hour
+	// maxMarks is far more than a device has of different findings and versions. The rest are not counted.
+	maxMarks = 200
+)
+
+// The kinds of mark.
+const (
+	findingMark  = "finding"
+	hostMark     = "host"
+	sharingMark  = "sharing"
+	deliveryMark = "delivery"
+)
+
+// mark is a kind, a name, a version and a status.
+type mark [4]string
+
+// standing is what the lists and counts of devices know of a heartbeat. It names no person.
+type standing struct {
+	hostname, agent string
+	stage           admin.Stage
+	worst           protocol.Status
+	policy          int64
+	rejected        bool
+	marks           []mark
+}
+
+// severity orders statuses from the best to the worst.
+func severity(status protocol.Status) int {
+	return slices.Index([]protocol.Status{protocol.OK, protocol.Unknown, protocol.Warning, protocol.Failed}, status)
+}
+
+func standingOf(facts protocol.Device, health admin.Health, now time.Time) standing {
+	s := standing{
+		hostname: Fold(facts.Hostname), agent: facts.Agent, stage: admin.Installed, worst: protocol.OK,
+		policy: max(health.Policy, 0),
+	}
+	for _, f := range health.Findings {
+		s.marks = append(s.marks, mark{findingMark, f.Code, "", string(f.Status)})
+		s.rejected = s.rejected || f.Code == "policy.rejected"
+		if severity(f.Status) > severity(s.worst) {
+			s.worst = f.Status
+		}
+	}
+	stages := admin.Stages()
+	for _, a := range health.Accounts {
+		s.stage = stages[max(slices.Index(stages, s.stage), slices.Index(stages, stageOf(a, now)))]
+		if sharing := a.Sharing(); sharing != "" {
+			s.marks = append(s.marks, mark{sharingMark, sharing})
+		}
+		for _, h := range a.Hosts {
+			s.marks = append(s.marks, mark{hostMark, h.Host, h.Version, string(cmp.Or(h.Review, protocol.Unreviewed))})
+		}
+	}
+	s.marks = slices.DeleteFunc(s.marks, func(m mark) bool {
+		return slices.ContainsFunc(m[:], func(part string) bool { return !IsLabel(part) })
+	})
+	slices.SortFunc(s.marks, func(a, b mark) int { return slices.Compare(a[:], b[:]) })
+	s.marks = slices.Compact(s.marks)
+	s.marks = s.marks[:min(len(s.marks), maxMarks)]
+	return s
+}
+
+func stageOf(a admin.Account, now time.Time) admin.Stage {
+	switch {
+	case a.Person == "":
+		return admin.Installed
+	case a.Sharing() == admin.Declined:
+		return admin.SignedIn
+	case slices.ContainsFunc(a.Hosts, func(h protocol.Inventory) bool { return now.Sub(h.LastHook) < firingWithin }):
+		return admin.Firing
+	}
+	return admin.Consented
+}
+
+// restanding returns the step that brings a device's standing up to date. It finds out what there is
+// to do before the transaction, since for most heartbeats there is nothing.
+func (s *Store) restanding(c conn, d Device, now standing) (step func(conn) error, err error) {
+	var stored []byte
+	var seen int64
+	err = c.row(`SELECT digest, seen FROM standings WHERE device = $1`, d.row).Scan(&stored, &seen)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s %s %d %q",
+		now.hostname, now.agent, now.stage, now.worst, now.policy, now.marks))
+	return func(c conn) error {
+		switch {
+		case !bytes.Equal(stored, sum[:16]):
+			return s.restand(c, d, now, sum[:16])
+		case c.now-seen > int64(seenSlack):
+			return c.exec(`UPDATE standings SET seen = $1 WHERE device = $2`, c.now, d.row)
+		}
+		return nil
+	}, err
+}
+
+func (s *Store) restand(c conn, d Device, now standing, sum []byte) error {
+	live, err := c.affect(`UPDATE standings SET hostname = $1, stage = $2, worst = $3, agent = $4, policy = $5,
+		rejected = $6, seen = $7, digest = $8 WHERE device = $9 AND stage <> 'revoked'`,
+		now.hostname, string(now.stage), string(now.worst), now.agent, now.policy, now.rejected, c.now, sum, d.row)
+	if err != nil || live == 0 {
+		return err
+	}
+	if err := c.exec(`DELETE FROM marks WHERE device = $1`, d.row); err != nil {
+		return err
+	}
+	rows := make([][]any, len(now.marks))
+	for i, m := range now.marks {
+		rows[i] = []any{m[0], m[1], m[2], m[3], d.row}
+	}
+	return s.insert(c, `marks`, rows, "", nil)
+}
+
+// startStanding is for a device that has just enrolled.
+func (c conn) startStanding(d Device, facts protocol.Device) error {
+	return c.exec(`INSERT INTO standings VALUES ($1, $2, 'installed', 'unknown', $3, -1, FALSE, $4, NULL)
+		ON CONFLICT DO NOTHING`, d.row, Fold(facts.Hostname), facts.Agent, c.now)
+}
+
+// endStanding takes a revoked device out of every count.
+func (c conn) endStanding(device int64) error {
+	if err := c.exec(`UPDATE standings SET stage = 'revoked' WHERE device = $1`, device); err != nil {
+		return err
+	}
+	return c.exec(`DELETE FROM marks WHERE device = $1`, device)
+}
+
+// silentBefore is the standings.seen below which a device is admin.Silent.
+func (c conn) silentBefore() int64 { return c.now - int64(admin.SilentAfter+seenSlack) }
