@@ -16,10 +16,12 @@ type Membership struct {
 type Person struct {
 	ID          string    `json:"id"`
 	Email       string    `json:"email"`
-	Role        string    `json:"role"`
+	Role        string    `json:"role"` // the strongest of Rights
+	Rights      Rights    `json:"rights,omitempty"`
 	Teams       []string  `json:"teams"` // the first is the default
 	HasPassword bool      `json:"has_password"`
 	Created     time.Time `json:"created"`
+	Offboarded  time.Time `json:"offboarded,omitzero"`
 }
 
 // Invited is a person with the link that lets them set a password.

@@ -10,6 +10,7 @@ import (
 const (
 	Unauthorized = "unauthorized"
 	Forbidden    = "forbidden"
+	Conflict     = "conflict"
 	NotFound     = "not_found"
 	RateLimited  = "rate_limited"
 	ServerError  = "server_error"

@@ -1,5 +1,12 @@
 package admin
 
+// PeopleQuery selects people.
+type PeopleQuery struct {
+	Team     string `json:"team,omitempty"`      // with the teams below it
+	Name     string `json:"name,omitempty"`      // a part of the address
+	WithRole bool   `json:"with_role,omitempty"` // only those who are more than members
+}
+
 // KeyQuery selects sign-ins.
 type KeyQuery struct {
 	Person string `json:"person,omitempty"`

@@ -31,13 +31,21 @@ func (a *API) serving(r route) handler {
 
 // bearer returns the request's context, with the caller whom its token stands for.
 func (a *API) bearer(r *http.Request) (context.Context, error) {
+	var caller store.Caller
+	var err error
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") || token == "" ||
-		subtle.ConstantTimeCompare([]byte(token), []byte(a.AdminToken)) != 1 {
-		return nil, admin.Refuse(admin.Unauthorized,
-			"the admin token is missing or wrong; use the one in admin.token, in the server's data folder")
+	switch bearer := strings.EqualFold(scheme, "Bearer") && token != ""; {
+	case bearer && subtle.ConstantTimeCompare([]byte(token), []byte(a.AdminToken)) == 1:
+		caller = store.Root()
+	case bearer && strings.HasPrefix(token, store.APITokenPrefix):
+		caller, err = a.Store.Bearer(r.Context(), token)
+	case bearer && strings.HasPrefix(token, admin.LoginPrefix):
+		caller, err = a.Store.LoggedIn(r.Context(), store.Terminal, token)
+	default:
+		err = admin.Refuse(admin.Unauthorized, "the token is missing or wrong; run `halofyctl login`, "+
+			"or use an API token, or the one in admin.token in the server's data folder")
 	}
-	return store.As(r.Context(), store.Root()), nil
+	return store.As(r.Context(), caller), err
 }
 
 func (a *API) noAdminRoute(r *http.Request) (any, error) {

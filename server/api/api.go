@@ -43,9 +43,11 @@ func (a *API) Register(mux *http.ServeMux) {
 	for _, feature := range []func() (routes, []route){
 		a.fleetRoutes,
 		a.peopleRoutes,
+		a.accessRoutes,
 		a.policyRoutes,
 		a.grantRoutes,
 		a.spendRoutes,
+		a.consoleRoutes,
 	} {
 		devices, admins := feature()
 		for pattern, handle := range devices {

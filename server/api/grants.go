@@ -13,10 +13,10 @@ func (a *API) grantRoutes() (devices routes, admins []route) {
 	s := a.Store
 	devices = routes{"POST " + protocol.GrantsPath: byKey(a, MaxRequest, s.Account, a.requestGrant)}
 	return devices, []route{
-		lists("/grants", admin.View, "List grants and the requests for them", a.grants),
-		writes("/grants/approve", admin.Manage, "Approve a request for a grant", s.ApproveGrant),
-		writes("/grants/{id}/deny", admin.Manage, "Deny a request for a grant", s.DenyGrant),
-		writes("/grants/{id}/revoke", admin.Manage, "Revoke a grant", s.RevokeGrant),
+		lists("/grants", admin.View, "List grants and the requests for them", a.grants).scoped(),
+		writes("/grants/approve", admin.Manage, "Approve a request for a grant", s.ApproveGrant).scoped(),
+		writes("/grants/{id}/deny", admin.Manage, "Deny a request for a grant", s.DenyGrant).scoped(),
+		writes("/grants/{id}/revoke", admin.Manage, "Revoke a grant", s.RevokeGrant).scoped(),
 	}
 }
 

@@ -14,15 +14,15 @@ func (a *API) policyRoutes() (devices routes, admins []route) {
 	s := a.Store
 	devices = routes{"GET " + protocol.PolicyPath: byKey(a, MaxRequest, s.Device, a.bundle)}
 	return devices, []route{
-		reads("/policy", admin.View, "Show a revision of the policy", a.revision),
-		lists("/policy/history", admin.View, "List the revisions of the policy", unfiltered(s.History)),
+		reads("/policy", admin.View, "Show a revision of the policy", a.revision).scoped(),
+		lists("/policy/history", admin.View, "List the revisions of the policy", unfiltered(s.History)).scoped(),
 		reads("/policy/status", admin.View, "Show what is in force, and how far it has spread", a.status),
-		writes("/policy", admin.Manage, "Publish rules for everyone, a stage or a team", a.publish).upTo(MaxPublish),
+		writes("/policy", admin.Manage, "Publish rules for all, a stage or a team", a.publish).upTo(MaxPublish).scoped(),
 		writes("/policy/stage", admin.Manage, "Change whom the stage covers", a.restage),
 		writes("/policy/promote", admin.Manage, "Put the stage in force for everyone",
 			a.revising("policy.promote", rollout.Promote())),
 		writes("/policy/abort", admin.Manage, "End the stage", a.revising("policy.abort", rollout.Abort())),
-		writes("/policy/withdraw", admin.Manage, "Withdraw a team's own rules", a.withdraw),
+		writes("/policy/withdraw", admin.Manage, "Withdraw a team's own rules", a.withdraw).scoped(),
 		writes("/policy/rollback", admin.Manage, "Return to earlier rules", s.Rollback),
 		writes("/policy/reissue", admin.Manage, "Issue what is in force as a new revision", s.Reissue),
 		writes("/policy/rotate-key", admin.Govern, "Replace the key that signs the policy", a.rotateKey),

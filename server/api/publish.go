@@ -31,7 +31,11 @@ func (a *API) publish(ctx context.Context, by store.Actor, request admin.Publish
 
 func (a *API) publication(ctx context.Context, request admin.Publish) (rollout.Change, error) {
 	layer := bundle.Layer{Source: request.Files, Audit: request.Audit}
+	caller, _ := store.CallerOf(ctx)
 	switch {
+	case request.Team == nil && !caller.Reaches(""):
+		return nil, admin.Refuse(admin.Forbidden,
+			"your role (%s) publishes only a team's own rules; name the team with --team", caller.Rights)
 	case len(layer.Source) == 0:
 		return nil, admin.Refuse(protocol.InvalidRequest, "nothing was published: send at least one file")
 	case request.Team != nil && request.Stage != nil:

@@ -26,21 +26,17 @@ func (a *API) spendRoutes() (devices routes, admins []route) {
 		"POST " + protocol.SubscriptionsPath: byKey(a, MaxRequest, s.Account, a.noteSubscriptions),
 	}
 	return devices, []route{
-		reads("/usage", admin.View, "Total the usage and its cost", a.usage),
-		lists("/subscriptions", admin.View, "List how people pay for their hosts", a.subscriptions),
-		lists("/budgets", admin.View, "List budgets and how they stand", a.budgets),
-		writes("/budgets", admin.Manage, "Set a budget", s.SetBudget),
-		writes("/budgets/raise", admin.Manage, "Raise a budget for a while", s.RaiseBudget),
-		writes("/budgets/remove", admin.Manage, "Remove a budget", s.RemoveBudget),
-		reads("/prices", admin.View, "Show the prices of models", a.prices),
+		reads("/usage", admin.View, "Total the usage and its cost", a.usage).scoped(),
+		lists("/subscriptions", admin.View, "List how people pay for their hosts", a.subscriptions).scoped(),
+		lists("/budgets", admin.View, "List budgets and how they stand", s.ListBudgets).scoped(),
+		writes("/budgets", admin.Manage, "Set a budget", s.SetBudget).scoped(),
+		writes("/budgets/raise", admin.Manage, "Raise a budget for a while", s.RaiseBudget).scoped(),
+		writes("/budgets/remove", admin.Manage, "Remove a budget", s.RemoveBudget).scoped(),
+		reads("/prices", admin.View, "Show the prices of models", a.prices).scoped(),
 		writes("/prices", admin.Manage, "Set a model's price", s.SetPrice),
 		writes("/prices/unset", admin.Manage, "Return a model to its listed price", s.UnsetPrice),
 		writes("/prices/refresh", admin.Manage, "Bring the price list up to date", s.RefreshPrices).upTo(MaxPublish),
 	}
-}
-
-func (a *API) budgets(ctx context.Context, q admin.BudgetQuery, _ store.Paging) (admin.Page[admin.Budget], error) {
-	return a.Store.Budgets(ctx, q.Scope)
 }
 
 func (a *API) prices(ctx context.Context, q admin.PriceQuery) (admin.Prices, error) {

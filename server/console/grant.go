@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/http"
 
 	"halofy-agent/protocol"
@@ -16,41 +17,42 @@ type exception struct {
 	admin.Grant
 	Message string // the rule's
 	Minutes float64
-	Email   string
+	approver
 }
 
 func (c *console) findGrant(r *http.Request) (exception, error) {
 	grant, rule, err := c.Store.OwnGrant(r.Context(), r.PathValue("secret"))
-	return exception{grant, rule.Message, store.SelfGrantLifetime.Minutes(), store.Fold(r.PostForm.Get("email"))}, err
+	return exception{grant, rule.Message, store.SelfGrantLifetime.Minutes(), approverOf(r)}, err
 }
 
-func (c *console) showGrant(r *http.Request) view {
+func (c *console) showOwnGrant(_ http.ResponseWriter, r *http.Request) view {
 	form, err := c.findGrant(r)
 	if err != nil {
 		return view{page: "nogrant", err: err}
 	}
-	return view{"grant", form, nil}
+	return view{page: "grant", data: form}
 }
 
-func (c *console) decideGrant(r *http.Request) view {
+func (c *console) decideOwnGrant(w http.ResponseWriter, r *http.Request) view {
 	form, err := c.findGrant(r)
 	if err != nil {
 		return view{page: "nogrant", err: err}
 	}
 	switch r.PostForm.Get("action") {
 	case "approve":
-		if err = c.authenticate(r, form.Email, r.PostForm.Get("password")); err == nil {
+		if err = c.confirm(w, r); err == nil {
 			err = c.Store.ApproveOwnGrant(r.Context(), form.Grant, form.Email)
 		}
 		if err == nil {
-			return view{"granted", form, nil}
+			return view{page: "granted", data: form}
 		}
 	case "deny":
-		if _, err = c.Store.DenyGrant(r.Context(), byLink, form.ID); err == nil {
-			return view{"nogrant", form, nil}
+		caller, _ := store.CallerOf(r.Context())
+		if _, err = c.Store.DenyGrant(r.Context(), cmp.Or(caller.Name, byLink), form.ID); err == nil {
+			return view{page: "nogrant", data: form}
 		}
 	default:
 		err = admin.Refuse(protocol.InvalidRequest, "nothing was decided; choose to approve or to refuse")
 	}
-	return view{"grant", form, err}
+	return view{page: "grant", data: form, err: err}
 }

@@ -15,17 +15,20 @@ type invitation struct {
 	URL       string
 }
 
-// showInvitation spends nothing, since mail scanners open links too.
-func (c *console) showInvitation(r *http.Request) view {
+// showInvite spends nothing, since mail scanners open links too.
+func (c *console) showInvite(_ http.ResponseWriter, r *http.Request) view {
+	if c.Provider != nil {
+		return view{page: "stopped", err: noPasswords()}
+	}
 	email, err := c.Store.Invitee(r.Context(), r.PathValue("secret"))
 	if err != nil {
 		return view{page: "stopped", err: err}
 	}
-	return view{"invite", invitation{email, password.MinLength, c.URL}, nil}
+	return view{page: "invite", data: invitation{email, password.MinLength, c.URL}}
 }
 
-func (c *console) setPassword(r *http.Request) view {
-	v := c.showInvitation(r)
+func (c *console) acceptInvite(w http.ResponseWriter, r *http.Request) view {
+	v := c.showInvite(w, r)
 	if v.err == nil {
 		v.err = c.save(r, r.PostForm.Get("password"))
 	}

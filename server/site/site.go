@@ -11,11 +11,13 @@ import (
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
+	"halofy-agent/server/sso"
 	"halofy-agent/server/store"
 )
 
 // The paths of the pages that the API links to.
 const (
+	SignInPath  = "/signin"
 	ConnectPath = "/connect"
 	InvitePath  = "/invite/" // followed by the invitation's secret
 	GrantPath   = "/grant/"  // followed by the request's secret
@@ -28,12 +30,14 @@ type Site struct {
 	URL          string // the public address, with no path
 	Organization string
 	BehindProxy  bool
+	Provider     *sso.Provider // nil where people have passwords
 }
 
 // Disclosure returns what consent screens say.
 func (s *Site) Disclosure() protocol.Disclosure {
+	promise := s.Store.Promise()
 	return protocol.Disclosure{
-		Version: store.DisclosureVersion, Organization: s.Organization, RetentionDays: store.RetentionDays,
+		Version: promise.Disclosure, Since: promise.Since, Organization: s.Organization, RetentionDays: promise.Days,
 	}
 }
 
@@ -76,6 +80,8 @@ func (s *Site) Explain(w http.ResponseWriter, r *http.Request, err error) (int, 
 		return http.StatusForbidden, problem
 	case admin.NotFound:
 		return http.StatusNotFound, problem
+	case admin.Conflict:
+		return http.StatusConflict, problem
 	case protocol.TooLarge:
 		return http.StatusRequestEntityTooLarge, problem
 	case admin.RateLimited:

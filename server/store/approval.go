@@ -55,8 +55,8 @@ func (s *Store) Request(ctx context.Context, typed string) (Request, error) {
 func (s *Store) Approve(ctx context.Context, r Request, email string, chosen []event.Category,
 ) ([]event.Category, error) {
 	r.Consent.Categories = within(r.Consent.Categories, chosen)
-	return r.Consent.Categories, s.writing(ctx, func(c conn) error {
-		person, _, err := c.person(email)
+	return r.Consent.Categories, s.announcing(ctx, func(c conn) error { // one at a time with offboarding
+		person, _, err := c.activePerson(email)
 		if err != nil {
 			return err
 		}

@@ -28,6 +28,9 @@ func (s *Store) SetBudget(ctx context.Context, by Actor, b admin.NewBudget) (adm
 		if b.Scope, err = c.scope(b.Scope); err != nil {
 			return err
 		}
+		if err := c.mayLimit(b.Scope); err != nil {
+			return err
+		}
 		if err := c.row(`INSERT INTO budgets (uid, scope, per, per_member, `+budgetTerms+`)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (scope, per, per_member)
 			DO UPDATE SET `+eachColumn(budgetTerms, `% = excluded.%`)+` RETURNING id, uid`,
@@ -112,7 +115,11 @@ func (c conn) scope(name string) (string, error) {
 func (c conn) called(name string) (limits []limit, err error) {
 	var byID, byScope conditions
 	if byID.add(`uid = ?`, name); IsLabel(name) {
-		if limits, err = c.limits(0, byID); err != nil || len(limits) > 0 {
+		if limits, err = c.limits(0, byID); err != nil {
+			return nil, err
+		}
+		if len(limits) > 0 {
+			_, err = c.scope(limits[0].Scope) // which refuses one beyond the caller's reach
 			return limits, err
 		}
 	}
@@ -143,7 +150,16 @@ func (c conn) named(name admin.BudgetName) (limit, error) {
 		return limit{}, admin.Refuse(protocol.InvalidRequest, "%s has several budgets; add --per, or name one: %s",
 			name.Scope, strings.Join(choices, ", "))
 	}
-	return limits[0], nil
+	return limits[0], c.mayLimit(limits[0].Scope)
+}
+
+// mayLimit refuses a change to the budget of someone who also works beyond the caller's reach.
+func (c conn) mayLimit(scope string) error {
+	if !isEmail(scope) {
+		return nil
+	}
+	_, person, err := c.person(scope)
+	return cmp.Or(err, c.mayReachAll(person))
 }
 
 // keysUnder returns the condition for the account keys that a scope's budgets apply to.

@@ -17,7 +17,10 @@ type Caller struct {
 	// reach is where they hold it: for admin.Self, their own data alone.
 	Using admin.Permission
 
-	person int64 // whom Email names
+	person int64  // whom Email names
+	behind string // the address of the person, or of the token's maker
+	login  []byte // the digest under which the person is signed in
+	token  bool
 }
 
 // Root is the holder of admin.token, who may do everything.

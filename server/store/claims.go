@@ -12,7 +12,10 @@ import (
 // NewClaim makes a secret that signs one account in as a person.
 func (s *Store) NewClaim(ctx context.Context, by Actor, request admin.NewClaim) (claim admin.Claim, err error) {
 	err = s.writing(ctx, func(c conn) error {
-		id, person, err := c.person(request.Email)
+		id, person, err := c.activePerson(request.Email)
+		if err == nil {
+			err = c.mayBecome(c.caller().Rights, id, person)
+		}
 		if err != nil {
 			return err
 		}
@@ -21,7 +24,8 @@ func (s *Store) NewClaim(ctx context.Context, by Actor, request admin.NewClaim) 
 			return err
 		}
 		claim = admin.Claim{Claim: NewSecret("claim"), Email: person.Email, Expires: timeOf(expires)}
-		if err := c.exec(`INSERT INTO claims VALUES ($1, $2, $3, NULL)`, digest(claim.Claim), id, expires); err != nil {
+		if err := c.exec(`INSERT INTO claims VALUES ($1, $2, $3, NULL, $4)`,
+			digest(claim.Claim), id, expires, document{c.caller().Rights}); err != nil {
 			return err
 		}
 		return c.audit(by, "claim.new", person.Email, "")
@@ -32,7 +36,7 @@ func (s *Store) NewClaim(ctx context.Context, by Actor, request admin.NewClaim) 
 // Redeem spends a claim on the key that signed. That key may repeat it, and gets
 // the same answer. A sign-in that is refused leaves the claim unspent.
 func (s *Store) Redeem(ctx context.Context, proof httpsig.Proof, r protocol.Redeem) (b protocol.Binding, err error) {
-	if err := checkSignIn(proof.Key, &r.SignIn); err != nil {
+	if err := s.checkSignIn(proof.Key, &r.SignIn); err != nil {
 		return b, err
 	}
 	err = s.announcing(ctx, func(c conn) (err error) {
@@ -41,13 +45,17 @@ func (s *Store) Redeem(ctx context.Context, proof httpsig.Proof, r protocol.Rede
 		}
 		var person int64
 		var spentBy sql.NullString
-		if err := c.row(`SELECT person, spent_by FROM claims
+		var maker admin.Rights
+		if err := c.row(`SELECT person, spent_by, maker FROM claims
 			WHERE digest = $1 AND (spent_by = $2 OR spent_by IS NULL AND expires > $3)`,
-			digest(r.Claim), proof.Key, c.now).Scan(&person, &spentBy); err != nil {
+			digest(r.Claim), proof.Key, c.now).Scan(&person, &spentBy, document{&maker}); err != nil {
 			return ifAbsent(err, protocol.InvalidGrant,
 				"the claim is unknown, used or expired; ask an administrator for another")
 		}
 		if !spentBy.Valid {
+			if err := c.mayStillBecome(maker, person); err != nil {
+				return err
+			}
 			if err := c.exec(`UPDATE claims SET spent_by = $1 WHERE digest = $2`, proof.Key, digest(r.Claim)); err != nil {
 				return err
 			}

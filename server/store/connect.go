@@ -33,7 +33,7 @@ func (s *Store) Authorize(ctx context.Context, proof httpsig.Proof, in protocol.
 		DeviceCode: NewSecret("code"), UserCode: newUserCode(),
 		ExpiresIn: int(CodeLifetime.Seconds()), Interval: int(PollInterval.Seconds()),
 	}
-	if err := checkSignIn(proof.Key, &in); err != nil {
+	if err := s.checkSignIn(proof.Key, &in); err != nil {
 		return a, err
 	}
 	return a, s.writing(ctx, func(c conn) error {

@@ -37,6 +37,10 @@ func (s *Store) ApproveGrant(ctx context.Context, by Actor, a admin.Approval) (a
 		return admin.Grant{}, err
 	}
 	return s.decideGrant(ctx, by, "grant.approve", a.ID, func(c conn, g *grant) (string, error) {
+		// The rule may come from above the caller's teams, where they could not change it.
+		if caller := c.caller(); caller.Using == admin.Manage && caller.behind == g.Person && !caller.Reaches("") {
+			return "", admin.Refuse(admin.Forbidden, "this request is your own; ask another administrator to approve it")
+		}
 		lifetime := time.Duration(a.Lifetime) * time.Second
 		g.Uses, g.Expires = a.Uses, timeOf(c.now).Add(lifetime)
 		return fmt.Sprintf(", %d× within %v", a.Uses, lifetime), g.become(admin.GrantApproved, admin.GrantPending)

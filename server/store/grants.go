@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
@@ -71,7 +72,10 @@ func (s *Store) findGrant(c conn, condition string, args ...any) (g grant, err e
 }
 
 func (s *Store) grant(c conn, id string) (grant, error) {
-	g, err := s.findGrant(c, `g.uid = $1`, id)
+	var w conditions
+	w.add(`g.uid = ?`, id)
+	w.reached(c, `g.person`, `k.team`)
+	g, err := s.findGrant(c, strings.Join(w.terms, ` AND `), w.args...)
 	return g, ifAbsent(err, admin.NotFound, "no grant has the id %q; see `halofyctl grants list`", id)
 }
 
@@ -79,22 +83,22 @@ func (s *Store) grant(c conn, id string) (grant, error) {
 // first. Unless all is set, it lists only those that are pending or approved.
 func (s *Store) Grants(ctx context.Context, email string, all bool, p Paging) (admin.Page[admin.Grant], error) {
 	c := s.reading(ctx)
-	query := c.selectGrants() + `WHERE g.id > $1`
+	var w conditions
+	w.reached(c, `g.person`, `k.team`)
 	if !all {
-		query += ` AND ` + c.state() + ` IN ('pending', 'approved')`
+		w.add(c.state() + ` IN ('pending', 'approved')`)
 	}
-	var args []any
 	if email != "" {
 		person, _, err := c.person(email)
 		if err != nil {
 			return admin.Page[admin.Grant]{}, err
 		}
-		query, args = query+` AND g.person = $2`, []any{person}
+		w.add(`g.person = ?`, person)
 	}
-	return listByID(c, p, func(row scanner, listed *admin.Grant) (string, error) {
+	return listWhere(c, p, func(row scanner, listed *admin.Grant) (string, error) {
 		var g grant
 		id, err := s.scanGrant(row, &g)
 		*listed = g.Grant
 		return id, err
-	}, query+` ORDER BY g.id`, args...)
+	}, c.selectGrants(), w, `g.id`)
 }

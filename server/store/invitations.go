@@ -15,7 +15,10 @@ const InvitationLifetime = 7 * 24 * time.Hour
 // Invitation is the link's secret.
 func (s *Store) Invite(ctx context.Context, by Actor, email string) (invited admin.Invited, err error) {
 	err = s.writing(ctx, func(c conn) error {
-		id, person, err := c.person(email)
+		id, person, err := c.activePerson(email)
+		if err == nil {
+			err = c.mayBecome(c.caller().Rights, id, person)
+		}
 		if err != nil {
 			return err
 		}
@@ -38,13 +41,20 @@ func (s *Store) Invitee(ctx context.Context, secret string) (email string, err e
 	return email, ifNoInvitation(err)
 }
 
-// SetPassword spends an invitation.
+// SetPassword spends an invitation, and signs out whoever knew the old password.
 func (s *Store) SetPassword(ctx context.Context, secret, hash string) error {
 	return s.writing(ctx, func(c conn) error {
 		var id int64
-		if err := c.row(`DELETE FROM invitations WHERE digest = $1 AND expires > $2 RETURNING person`,
-			digest(secret), c.now).Scan(&id); err != nil {
+		var maker admin.Rights
+		if err := c.row(`DELETE FROM invitations WHERE digest = $1 AND expires > $2 RETURNING person, maker`,
+			digest(secret), c.now).Scan(&id, document{&maker}); err != nil {
 			return ifNoInvitation(err)
+		}
+		if err := c.mayStillBecome(maker, id); err != nil {
+			return err
+		}
+		if _, err := c.endLogins(id); err != nil {
+			return err
 		}
 		var email string
 		if err := c.row(`UPDATE people SET password = $1 WHERE id = $2 RETURNING email`,
@@ -61,7 +71,7 @@ func (s *Store) SetPassword(ctx context.Context, secret, hash string) error {
 func (c conn) invite(id int64, person admin.Person) (admin.Invited, error) {
 	secret, expires := NewSecret("invite"), c.now+int64(InvitationLifetime)
 	return admin.Invited{Person: person, Invitation: secret, Expires: timeOf(expires)},
-		c.exec(`INSERT INTO invitations VALUES ($1, $2, $3)`, digest(secret), id, expires)
+		c.exec(`INSERT INTO invitations VALUES ($1, $2, $3, $4)`, digest(secret), id, expires, document{c.caller().Rights})
 }
 
 func (c conn) withdrawInvitations(person int64) error {

@@ -55,21 +55,21 @@ func (s *Store) KeyStatuses(ctx context.Context, d Device) (statuses []protocol.
 // Keys lists the account keys of one person, or of all if email is empty.
 func (s *Store) Keys(ctx context.Context, email string, p Paging) (page admin.Page[admin.Key], err error) {
 	c := s.reading(ctx)
-	query := `SELECT k.id, k.uid, k.public, p.email, t.path, d.uid, h.facts, k.account, k.consent,
-		k.created, k.used, k.revoked` + fromKeys + `JOIN health h ON h.device = d.id WHERE k.id > $1`
-	var args []any
+	var w conditions
+	w.reached(c, `k.person`, `k.team`)
 	if email != "" {
 		person, _, err := c.person(email)
 		if err != nil {
 			return page, err
 		}
-		query, args = query+` AND k.person = $2`, []any{person}
+		w.add(`k.person = ?`, person)
 	}
-	return listByID(c, p, func(row scanner, k *admin.Key) (id string, err error) {
+	return listWhere(c, p, func(row scanner, k *admin.Key) (id string, err error) {
 		var facts protocol.Device
 		err = row.Scan(&id, &k.ID, &k.Key, &k.Person, &k.Team, &k.Device, document{&facts}, &k.Account,
 			document{&k.Consent}, instant{&k.Created}, instant{&k.Used}, instant{&k.Revoked})
 		k.Hostname = facts.Hostname
 		return id, err
-	}, query+` ORDER BY k.id`, args...)
+	}, `SELECT k.id, k.uid, k.public, p.email, t.path, d.uid, h.facts, k.account, k.consent,
+		k.created, k.used, k.revoked`+fromKeys+`JOIN health h ON h.device = d.id`, w, `k.id`)
 }

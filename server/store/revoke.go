@@ -14,12 +14,17 @@ func (s *Store) RevokeKeys(ctx context.Context, by Actor, r admin.Revocation) (r
 	}
 	err = s.announcing(ctx, func(c conn) (err error) {
 		var row int64
+		var person admin.Person
 		column, subject := "person", Fold(r.Person)
 		if r.Person != "" {
-			row, _, err = c.person(r.Person)
+			if row, person, err = c.person(r.Person); err == nil {
+				err = c.mayReachAll(person)
+			}
 		} else {
-			column = "id"
-			err = c.row(`SELECT id, uid FROM account_keys WHERE uid = $1 OR public = $1`, r.Key).Scan(&row, &subject)
+			var w conditions
+			w.add(`(uid = ? OR public = ?)`, r.Key, r.Key)
+			w.reached(c, `person`, `team`)
+			column, err = "id", c.row(`SELECT id, uid FROM account_keys`+w.where(), w.args...).Scan(&row, &subject)
 		}
 		if err != nil {
 			return ifAbsent(err, admin.NotFound, "there is no key %q; see `halofyctl keys list`", r.Key)

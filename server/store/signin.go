@@ -16,17 +16,17 @@ const MaxHosts = 64
 
 // checkSignIn refuses a sign-in that nobody could approve, and puts its consent
 // in order.
-func checkSignIn(key protocol.Key, in *protocol.SignIn) error {
-	consent := &in.Consent
+func (s *Store) checkSignIn(key protocol.Key, in *protocol.SignIn) error {
+	consent, current := &in.Consent, s.Promise().Disclosure
 	unknown := func(c event.Category) bool { return !slices.Contains(event.Categories(), c) }
 	unprintable := func(s string) bool { return !IsLabel(s) }
 	switch {
 	case !in.Vouched(key) || unprintable(string(in.DeviceKey)): // base64 would skip a newline in it
 		return admin.Refuse(protocol.InvalidRequest, "the device's key does not vouch for this account key; sign in again")
-	case consent.Disclosure != DisclosureVersion:
+	case consent.Disclosure != current:
 		return admin.Refuse(protocol.InvalidRequest,
 			"the consent is for disclosure %d, and this server's is %d; run `halofy-agent login` again",
-			consent.Disclosure, DisclosureVersion)
+			consent.Disclosure, current)
 	case slices.ContainsFunc(consent.Categories, unknown):
 		return admin.Refuse(protocol.InvalidRequest, "the consent names an unknown category; use only %v", event.Categories())
 	case in.Account == "" || len(consent.Hosts) > MaxHosts ||

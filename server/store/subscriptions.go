@@ -29,7 +29,8 @@ func (s *Store) NoteSubscriptions(ctx context.Context, a Account, reports []prot
 // Subscriptions lists the reports of one person or one team's members, or all.
 func (s *Store) Subscriptions(ctx context.Context, f admin.Filter, p Paging) (admin.Page[admin.Subscription], error) {
 	c := s.reading(ctx)
-	w := conditions{terms: []string{`s.id > $1`}, args: []any{nil}} // listByID gives the first
+	var w conditions
+	w.reached(c, `s.person`, "")
 	if f.Person != "" {
 		person, _, err := c.person(f.Person)
 		if err != nil {
@@ -44,12 +45,12 @@ func (s *Store) Subscriptions(ctx context.Context, f admin.Filter, p Paging) (ad
 		}
 		w.add(`s.person IN (SELECT person FROM members JOIN teams t ON t.id = team WHERE ` + w.under(`path`, path) + `)`)
 	}
-	return listByID(c, p, func(row scanner, r *admin.Subscription) (id string, err error) {
+	return listWhere(c, p, func(row scanner, r *admin.Subscription) (id string, err error) {
 		var facts protocol.Device
 		err = row.Scan(&id, &r.Person, &r.Device, document{&facts}, &r.Host, &r.Provider, &r.Kind, &r.Plan, instant{&r.Time})
 		r.Hostname = facts.Hostname
 		return id, err
 	}, `SELECT s.id, p.email, d.uid, h.facts, s.host, s.provider, s.kind, s.plan, s.observed FROM subscriptions s
-		JOIN people p ON p.id = s.person JOIN devices d ON d.id = s.device JOIN health h ON h.device = d.id`+
-		w.where()+` ORDER BY s.id`, w.args[1:]...)
+		JOIN people p ON p.id = s.person JOIN devices d ON d.id = s.device JOIN health h ON h.device = d.id`,
+		w, `s.id`)
 }

@@ -12,36 +12,68 @@ import (
 // MaxTeams is the most teams that one person is in.
 const MaxTeams = 100
 
-// MovePerson replaces a person's teams. Keys that worked in a team that the
-// person has left now work in their default team.
-func (s *Store) MovePerson(ctx context.Context, by Actor, m admin.Membership) (person admin.Person, err error) {
-	err = s.announcing(ctx, func(c conn) (err error) {
-		var id int64
-		if id, person, err = c.person(m.Email); err != nil {
+// MovePerson replaces a person's teams.
+func (s *Store) MovePerson(ctx context.Context, by Actor, m admin.Membership) (admin.Person, error) {
+	return s.changePerson(ctx, m.Email, func(c conn, id int64, person admin.Person) error {
+		if err := c.mayPlace(&person, m.Teams); err != nil {
 			return err
 		}
-		if person.Teams, err = c.setTeams(id, m.Teams); err != nil {
-			return err
-		}
-		if err := c.exec(`UPDATE account_keys SET team = (SELECT team FROM members WHERE person = $1 AND place = 0)
-			WHERE person = $1 AND team NOT IN (SELECT team FROM members WHERE person = $1)`, id); err != nil {
-			return err
-		}
-		if err := c.markDevicesOf(`person = $1`, id); err != nil {
-			return err
-		}
-		return c.audit(by, "person.move", person.Email, strings.Join(person.Teams, " "))
+		return c.move(by, id, person.Email, m.Teams)
 	})
-	return person, err
+}
+
+// move has the keys that worked in a team that the person has left work in their default team.
+func (c conn) move(by Actor, id int64, email string, teams []string) (err error) {
+	if teams, err = c.setTeams(id, teams); err != nil {
+		return err
+	}
+	if err := c.exec(`UPDATE account_keys SET team = (SELECT team FROM members WHERE person = $1 AND place = 0)
+		WHERE person = $1 AND team NOT IN (SELECT team FROM members WHERE person = $1)`, id); err != nil {
+		return err
+	}
+	if err := c.markDevicesOf(`person = $1`, id); err != nil {
+		return err
+	}
+	return c.audit(by, "person.move", email, strings.Join(teams, " "))
+}
+
+// mayPlace refuses teams that are beyond the caller's reach, or in which the caller
+// could do more to a person than they can now. With no person, it could be anyone.
+func (c conn) mayPlace(person *admin.Person, teams []string) error {
+	now, held := []string{""}, c.caller().Rights
+	if person != nil {
+		now = person.Teams
+	}
+	for _, team := range teams {
+		path, err := parseTeam(team)
+		if err == nil {
+			err = c.mayReach(path)
+		}
+		if err != nil {
+			return err
+		}
+		for _, p := range []admin.Permission{admin.Content, admin.Govern} {
+			lacking := func(team string) bool { return !held.Allow(p, team) }
+			if !slices.Contains(now, path) && held.Allow(p, path) && slices.ContainsFunc(now, lacking) {
+				return admin.Refuse(admin.Forbidden,
+					"putting someone in %s would give you the permission %q over them; ask someone else", path, p)
+			}
+		}
+	}
+	return nil
 }
 
 // Teams lists teams by path.
 func (s *Store) Teams(ctx context.Context, p Paging) (admin.Page[admin.Team], error) {
-	return list(s.reading(ctx), p.limit(), func(row scanner, t *admin.Team) (string, error) {
+	c := s.reading(ctx)
+	var w conditions
+	w.add(`path > ?`, p.After)
+	w.reachedPath(c, `path`)
+	return list(c, p.limit(), func(row scanner, t *admin.Team) (string, error) {
 		err := row.Scan(&t.Path, &t.Members)
 		return t.Path, err
-	}, `SELECT path, (SELECT count(*) FROM members WHERE team = teams.id) FROM teams
-		WHERE path > $1 ORDER BY path`, p.After)
+	}, `SELECT path, (SELECT count(*) FROM members WHERE team = teams.id) FROM teams`+w.where()+` ORDER BY path`,
+		w.args...)
 }
 
 // setTeams puts a person in exactly the given teams, and returns their paths.

@@ -40,6 +40,11 @@ func (k calendar) span(q admin.UsageQuery, now time.Time) (since, until string, 
 // usageFilter returns the conditions on person_days for what q selects.
 func (c conn) usageFilter(q admin.UsageQuery, since, until string) (w conditions, err error) {
 	w.add(`responses + gaps > 0`) // a row is emptied when its responses move to another
+	if c.caller().Using == admin.Self {
+		w.reached(c, `person`, "")
+	} else {
+		w.reachedPath(c, `team`)
+	}
 	if since != "" {
 		w.add(`day >= ?`, since)
 	}
