@@ -113,16 +113,17 @@ type Holdings struct {
 
 // Held counts the events of one type from one host on one device.
 type Held struct {
-	Device      string     `json:"device"`
-	Hostname    string     `json:"hostname"`
-	Host        string     `json:"host"`
-	Type        event.Type `json:"type"`
-	Count       int64      `json:"count"`
-	WithContent int64      `json:"with_content"` // those whose content is still kept
-	Bytes       int64      `json:"bytes"`        // of that content, as stored
-	Redactions  int64      `json:"redactions"`
-	First       time.Time  `json:"first"`
-	Last        time.Time  `json:"last"`
+	Device      string         `json:"device,omitempty"`
+	Hostname    string         `json:"hostname,omitempty"`
+	Host        string         `json:"host"`
+	Type        event.Type     `json:"type"`
+	Count       int64          `json:"count"`
+	WithContent int64          `json:"with_content"` // those whose content is still kept
+	Bytes       int64          `json:"bytes"`        // of that content, as stored
+	Redactions  int64          `json:"redactions"`
+	Redacted    map[string]int `json:"redacted,omitempty"` // the same, by kind
+	First       time.Time      `json:"first"`
+	Last        time.Time      `json:"last"`
 }
 
 // Add counts more events into h.
@@ -137,4 +138,10 @@ func (h *Held) Add(more Held) {
 	h.WithContent += more.WithContent
 	h.Bytes += more.Bytes
 	h.Redactions += more.Redactions
+	for kind, count := range more.Redacted {
+		if h.Redacted == nil {
+			h.Redacted = map[string]int{}
+		}
+		h.Redacted[kind] += count
+	}
 }
