@@ -7,11 +7,15 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// Filter reports whether e may be recorded under c, and takes away its content
-// if c does not cover that.
+// Filter reports whether e may be recorded under c, and takes away its content,
+// or how it was paid for, if c does not cover that.
 func Filter(c protocol.Consent, e *event.Event) bool {
 	if e.Content != nil && !c.Shares(e) {
 		e.Content = nil
+	}
+	if e.Tokens != nil && e.Tokens.Billing != "" && !c.Covers(e.Host, event.Subscription) {
+		tokens := *e.Tokens
+		tokens.Billing, e.Tokens = "", &tokens
 	}
 	return c.Permits(e)
 }
@@ -42,8 +46,16 @@ func (h History) Live(e *event.Event) bool {
 }
 
 // Past filters an event that is read after the fact. It must have been allowed
-// at its own time, and not withdrawn since.
+// at its own time, and not withdrawn since, even if it was then given again.
 func (h History) Past(e *event.Event) bool {
 	then := h.At(e.Time)
-	return !then.excludes(e) && Filter(then.Consent, e) && Filter(h.Now().Consent, e)
+	for _, p := range slices.Backward(h) {
+		if !Filter(p.Consent, e) {
+			return false
+		}
+		if !p.From.After(e.Time) {
+			break
+		}
+	}
+	return !then.excludes(e) && Filter(then.Consent, e)
 }

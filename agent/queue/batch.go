@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -39,8 +40,39 @@ func (q *Queue) Peek(maxEvents, maxBytes int) (Batch, error) {
 	return batch, nil
 }
 
-// read also reports whether it met a segment that should be tidied.
+// Visit shows every waiting event to visit, oldest first. visit must not use the queue.
+func (q *Queue) Visit(visit func(*event.Event)) error {
+	if err := q.begin(); err != nil {
+		return err
+	}
+	defer q.work.Unlock()
+	var damaged error
+	_, err := q.waiting(func(rec record) bool {
+		var e event.Event
+		if e, damaged = decodeEvent(rec.body); damaged == nil {
+			visit(&e)
+		}
+		return damaged == nil
+	})
+	return cmp.Or(err, damaged)
+}
+
 func (q *Queue) read(maxEvents, maxBytes int) (batch Batch, stale bool, err error) {
+	stale, err = q.waiting(func(rec record) bool {
+		if maxBytes -= len(rec.body); len(batch.Events) > 0 && (len(batch.Events) >= maxEvents || maxBytes < 0) {
+			return false
+		}
+		batch.Events = append(batch.Events, rec.body)
+		batch.IDs = append(batch.IDs, gjson.GetBytes(rec.body, "id").String())
+		batch.last = rec.seq
+		return true
+	})
+	return batch, stale, err
+}
+
+// waiting hands out the waiting records until take returns false. It reports whether it met a segment that
+// should be tidied.
+func (q *Queue) waiting(take func(record) bool) (stale bool, err error) {
 	type extent struct {
 		*segment
 		synced int64
@@ -55,25 +87,22 @@ func (q *Queue) read(maxEvents, maxBytes int) (batch Batch, stale bool, err erro
 	}
 	q.mu.Unlock()
 	if err := q.sync(); err != nil {
-		return batch, false, err
+		return false, err
 	}
 
 	for _, s := range extents {
 		records, err := q.load(s.segment, s.synced)
 		if err != nil {
-			return batch, false, err
+			return false, err
 		}
 		stale = stale || s.stale
 		for _, rec := range records {
-			if maxBytes -= len(rec.body); len(batch.Events) > 0 && (len(batch.Events) >= maxEvents || maxBytes < 0) {
-				return batch, stale, nil
+			if !take(rec) {
+				return stale, nil
 			}
-			batch.Events = append(batch.Events, rec.body)
-			batch.IDs = append(batch.IDs, gjson.GetBytes(rec.body, "id").String())
-			batch.last = rec.seq
 		}
 	}
-	return batch, stale, nil
+	return stale, nil
 }
 
 // Ack removes the events of a batch, and whatever gap has taken their place
