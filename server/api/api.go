@@ -11,9 +11,12 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strings"
+	"sync"
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
+	"halofy-agent/server/scim"
 	"halofy-agent/server/site"
 )
 
@@ -51,6 +54,9 @@ func (a *API) Register(mux *http.ServeMux) {
 	} {
 		devices, admins := feature()
 		for pattern, handle := range devices {
+			if strings.Contains(pattern, admin.Prefix) {
+				panic(pattern + " is in the admin API, and so must be declared as a route with its permission")
+			}
 			mux.Handle(pattern, a.answering(handle))
 		}
 		for _, r := range admins {
@@ -59,6 +65,9 @@ func (a *API) Register(mux *http.ServeMux) {
 		}
 	}
 	mux.Handle(admin.Prefix+"/", a.answering(a.noAdminRoute))
+	description := sync.OnceValues(a.describe)
+	mux.Handle("GET "+admin.Prefix+"/openapi.json", a.answering(func(*http.Request) (any, error) { return description() }))
+	scim.Register(mux, a.Site, a.bearer)
 }
 
 // A handler returns what to send as JSON, or an archive.

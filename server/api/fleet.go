@@ -27,10 +27,10 @@ func (a *API) fleetRoutes() (devices routes, admins []route) {
 		lists("/tokens", admin.View, "List enrollment tokens", unfiltered(s.Tokens)),
 		writes("/tokens", admin.Manage, "Make an enrollment token", s.NewToken),
 		writes("/tokens/{id}/revoke", admin.Manage, "Revoke an enrollment token", s.RevokeToken),
-		lists("/devices", admin.View, "List devices", unfiltered(s.Devices)),
-		reads("/devices/{id}", admin.View, "Describe a device", s.DescribeDevice),
-		writes("/devices/{id}/revoke", admin.Manage, "Revoke a device and its sign-ins", s.RevokeDevice),
-		lists("/events", admin.View, "List events, with the content that the caller may read", a.export),
+		lists("/devices", admin.View, "List devices", s.FindDevices).scoped(),
+		reads("/devices/{id}", admin.View, "Describe a device", s.DescribeDevice).scoped(),
+		writes("/devices/{id}/revoke", admin.Manage, "Revoke a device and its sign-ins", s.RevokeDevice).scoped(),
+		lists("/events", admin.View, "List events, with the content that the caller may read", a.export).scoped(),
 		lists("/audit", admin.View, "List the audit log", unfiltered(s.Audit)),
 	}
 }

@@ -16,7 +16,7 @@ func (a *API) policyRoutes() (devices routes, admins []route) {
 	return devices, []route{
 		reads("/policy", admin.View, "Show a revision of the policy", a.revision).scoped(),
 		lists("/policy/history", admin.View, "List the revisions of the policy", unfiltered(s.History)).scoped(),
-		reads("/policy/status", admin.View, "Show what is in force, and how far it has spread", a.status),
+		reads("/policy/status", admin.View, "Show what is in force, and how far it has spread", a.status).scoped(),
 		writes("/policy", admin.Manage, "Publish rules for all, a stage or a team", a.publish).upTo(MaxPublish).scoped(),
 		writes("/policy/stage", admin.Manage, "Change whom the stage covers", a.restage),
 		writes("/policy/promote", admin.Manage, "Put the stage in force for everyone",

@@ -7,7 +7,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -31,35 +30,54 @@ type client struct {
 	output
 	ctx    context.Context
 	server string
+	caFile string
 	http   *resty.Client
 }
 
+// connect uses the token that is given, and failing that the sign-in that login saved for the server.
 func (s *settings) connect(cmd *cobra.Command) (*client, error) {
-	server, err := admin.ServerURL(cmp.Or(s.server, s.getenv("HALOFY_SERVER"), defaultServer))
+	given := []byte(s.getenv("HALOFY_TOKEN"))
+	var saved savedLogin
+	var err error
+	switch {
+	case s.tokenFile != "":
+		if given, err = os.ReadFile(s.tokenFile); err != nil {
+			return nil, fmt.Errorf("%w; check --token-file", err)
+		}
+	case len(given) == 0:
+		if saved, err = s.savedLogin(); err != nil {
+			return nil, err
+		}
+	}
+	c, err := s.dial(cmd, saved, cmp.Or(admin.ReadToken(given), saved.Token))
+	if err == nil && admin.ReadToken(given) == "" && c.server != saved.Server {
+		return nil, fmt.Errorf("you are not signed in to %s; run `halofyctl login`, or set HALOFY_TOKEN "+
+			"or --token-file to an API token or to admin.token, in the server's data folder", c.server)
+	}
+	return c, err
+}
+
+// dial returns a client of the server that is given, or else of the saved one.
+func (s *settings) dial(cmd *cobra.Command, saved savedLogin, token string) (*client, error) {
+	server, err := admin.ServerURL(cmp.Or(s.server, s.getenv("HALOFY_SERVER"), saved.Server, defaultServer))
 	if err != nil {
 		return nil, err
 	}
-	token := []byte(s.getenv("HALOFY_TOKEN"))
-	if s.tokenFile != "" {
-		if token, err = os.ReadFile(s.tokenFile); err != nil {
-			return nil, fmt.Errorf("%w; check --token-file", err)
-		}
-	}
-	if admin.ReadToken(token) == "" {
-		return nil, errors.New("there is no admin token; set HALOFY_TOKEN to what admin.token holds, " +
-			"in the server's data folder, or name that file with --token-file")
+	caFile := s.caFile
+	if server == saved.Server {
+		caFile = cmp.Or(caFile, saved.CAFile)
 	}
 	// A redirect could take the token elsewhere. resty's warning about plain HTTP is for loopback here.
-	web := resty.New().SetBaseURL(server + admin.Prefix).SetAuthToken(admin.ReadToken(token)).
+	web := resty.New().SetBaseURL(server + admin.Prefix).SetAuthToken(token).
 		SetTimeout(requestTimeout).SetRedirectPolicy(resty.NoRedirectPolicy()).SetDisableWarn(true)
-	if s.caFile != "" {
-		roots, err := trusting(s.caFile)
+	if caFile != "" {
+		roots, err := trusting(caFile)
 		if err != nil {
 			return nil, fmt.Errorf("%w; check --ca-file", err)
 		}
 		web.SetTLSClientConfig(&tls.Config{RootCAs: roots})
 	}
-	return &client{output{cmd.OutOrStdout(), cmd.ErrOrStderr(), s.json}, cmd.Context(), server, web}, nil
+	return &client{output{cmd.OutOrStdout(), cmd.ErrOrStderr(), s.json}, cmd.Context(), server, caFile, web}, nil
 }
 
 func trusting(path string) (*x509.CertPool, error) {

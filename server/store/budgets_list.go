@@ -18,14 +18,18 @@ func (s *Store) ListBudgets(ctx context.Context, q admin.BudgetQuery, p Paging) 
 		return page, err
 	}
 	cursor := func(l limit) string { return fmt.Sprintf("%s %016x", l.Scope, l.row) }
-	limits = slices.DeleteFunc(limits, func(l limit) bool { return cursor(l) <= p.After })
+	limits = slices.DeleteFunc(limits, func(l limit) bool { return cursor(l) <= p.After || q.Teams && isEmail(l.Scope) })
 	slices.SortFunc(limits, func(a, b limit) int { return strings.Compare(cursor(a), cursor(b)) })
 	if len(limits) > p.limit() {
 		limits = limits[:p.limit()]
 		page.Next = cursor(limits[len(limits)-1])
 	}
+	describe := c.describe
+	if q.Brief {
+		describe = c.measure
+	}
 	for _, l := range limits {
-		b, err := c.describe(l.row, l.person)
+		b, err := describe(l.row, l.person)
 		if err != nil {
 			return page, err
 		}
