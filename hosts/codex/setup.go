@@ -66,19 +66,16 @@ func hookEntries(target hosts.Target, vacancy any) ([]edit.Entry, error) {
 	list := &edit.List{Inner: "hooks", Field: "command", Mark: dialect.CommandMark, Vacancy: vacancy}
 	var entries []edit.Entry
 	for _, event := range hookEvents() {
-		handler, err := commandHandler(target.Hook, event.Name)
+		handler, err := commandHandler(target.Hook, event)
 		if err != nil {
 			return nil, err
 		}
 		handler["type"], handler["timeout"] = "command", dialect.Timeout
-		if event.Name == "SessionEnd" || event.Name == "Interrupt" {
+		if event == dialect.SessionEnd || event == interrupted {
 			handler["timeout"] = closingTimeout
 		}
-		if event.Async {
-			handler["async"] = true
-		}
 		group := map[string]any{"hooks": []any{handler}}
-		entries = append(entries, edit.Entry{Key: []string{"hooks", event.Name}, Value: group, List: list})
+		entries = append(entries, edit.Entry{Key: []string{"hooks", event}, Value: group, List: list})
 	}
 	return entries, nil
 }
@@ -87,7 +84,7 @@ func hookEntries(target hosts.Target, vacancy any) ([]edit.Entry, error) {
 // takes no list of arguments, only a line for the account's shell.
 func commandHandler(hook []string, event string) (handler map[string]any, err error) {
 	handler = map[string]any{}
-	if handler["command"], err = dialect.POSIXCommand(hook, event); err == nil && runtime.GOOS == "windows" {
+	if handler["command"], err = dialect.POSIXCommand(hook, event); err == nil && dialect.OnWindows(hook) {
 		handler["commandWindows"], err = dialect.Command(hook, event)
 	}
 	return handler, err

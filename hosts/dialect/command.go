@@ -2,7 +2,6 @@ package dialect
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,7 +18,7 @@ const CommandMark = `^(([^\s'"]*/|\w:/([^\s"]|"[^"]*")*)?` + hosts.HookProgram +
 
 // Command returns the line that runs a hook for an event, for a host that hands it to a shell.
 func Command(hook []string, event string) (string, error) {
-	if runtime.GOOS != "windows" {
+	if !OnWindows(hook) {
 		return POSIXCommand(hook, event)
 	}
 	words := append(slices.Clone(hook), event)
@@ -27,6 +26,11 @@ func Command(hook []string, event string) (string, error) {
 		words[0] = shortPath(words[0])
 	}
 	return WindowsCommand(words), nil
+}
+
+// OnWindows goes by the hook's path, since settings are also planned for other systems than this one.
+func OnWindows(hook []string) bool {
+	return strings.IndexByte(hook[0], ':') == 1 || strings.HasPrefix(hook[0], `\\`)
 }
 
 // POSIXCommand is Command for a POSIX shell, on any system.

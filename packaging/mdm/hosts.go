@@ -7,13 +7,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
-	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
 )
 
@@ -53,7 +51,7 @@ func Fragments() ([]File, error) {
 				continue
 			}
 			for _, file := range planned {
-				content, err := printed(file, spec.Name)
+				content, err := printed(file)
 				if err != nil {
 					return nil, fmt.Errorf("print the hooks of %s: %w", spec.Title, err)
 				}
@@ -65,7 +63,7 @@ func Fragments() ([]File, error) {
 }
 
 // printed returns a file that holds the plan and nothing else.
-func printed(file edit.File, host string) ([]byte, error) {
+func printed(file edit.File) ([]byte, error) {
 	if file.Format == edit.Whole {
 		return []byte(file.Content), nil
 	}
@@ -78,7 +76,6 @@ func printed(file edit.File, host string) ([]byte, error) {
 			}
 			table = table[key].(map[string]any)
 		}
-		retarget(entry.Value, host)
 		if table[entry.Key[last]] = entry.Value; entry.List != nil {
 			table[entry.Key[last]] = []any{entry.Value}
 		}
@@ -88,28 +85,4 @@ func printed(file edit.File, host string) ([]byte, error) {
 	}
 	text, err := json.MarshalIndent(tree, "", "  ")
 	return append(text, '\n'), err
-}
-
-// retarget makes up for adapters planning for the system that they run on. A hook
-// that is a shell line has another form on Windows, which Codex takes in a field of its own.
-func retarget(value any, host string) {
-	switch value := value.(type) {
-	case []any:
-		for _, element := range value {
-			retarget(element, host)
-		}
-	case map[string]any:
-		delete(value, "commandWindows")
-		line, _ := value["command"].(string)
-		if args, ok := strings.CutPrefix(line, "'"+HookPath(Windows)+"' "); ok {
-			field := "command"
-			if host == "codex" {
-				field = "commandWindows"
-			}
-			value[field] = dialect.WindowsCommand([]string{HookPath(Windows)}) + " " + args
-		}
-		for _, field := range value {
-			retarget(field, host)
-		}
-	}
 }
