@@ -19,22 +19,24 @@ var _ = Describe("Gemini CLI's transcript", func() {
 		p.session.ID = session
 	})
 
+	const errands = "unreadable(usage)" // the gap for the requests that leave no trace
+
 	It("gives each reply once, with thoughts in its output and no cached tokens in its input", func() {
 		Expect(told(p.given(p.recording("0.58.0/transcript")))).
-			To(Equal([]string{"Let me check.", "61 in, 25 out", "Final reply.", "62 in, 25 out"}))
+			To(Equal([]string{errands, "Let me check.", "61 in, 25 out", "Final reply.", "62 in, 25 out"}))
 	})
 
 	It("gives a compaction once, though resuming writes it again, and a gap for what it cost", func() {
 		records := p.given(p.recording("0.58.0/transcript-compaction"))
 		Expect(only(event.Compaction, records)).To(ConsistOf(HaveField("Event.Content.Text", HavePrefix("Summary"))))
 		Expect(only(event.Compaction, records)[0].Since).NotTo(BeZero())
-		Expect(told(only(event.Gap, records))).To(Equal([]string{"unreadable(usage)"}))
+		Expect(told(only(event.Gap, records))).To(Equal([]string{errands, "unreadable(usage)"}))
 		Expect(told(only(event.Reply, records))).To(Equal([]string{"One.", "Two.", "Three."}))
 	})
 
 	It("leaves a gap for a response without usage", func() {
 		Expect(told(p.given(`{"id":"a","timestamp":"2027-01-02T09:00:00Z","type":"gemini","content":"Hi.","model":"m"}`))).
-			To(Equal([]string{"Hi.", "unreadable(usage)"}))
+			To(Equal([]string{errands, "Hi.", "unreadable(usage)"}))
 	})
 
 	It("includes the files of subagents, and not that of a session whose id starts alike", func() {

@@ -53,7 +53,7 @@ func (Host) Spec() hosts.Spec {
 		Limits: []string{
 			"In an untrusted folder, hooks do not fire if extensions are switched off too.",
 			"The tokens of a compaction are a gap. Those of the host's other errands, such as choosing a model, " +
-				"titling a session or searching the web, are not recorded.",
+				"titling a session or searching the web, are one gap in each session.",
 			"A rule that asks denies instead, because a hook's question would overrule Gemini CLI's own denials.",
 			"Hooks carry no ids: a result is not linked to its call, and a subagent's tools appear as its parent's.",
 			"Given a relative path that does not exist, `replace` looks for it deeper in the project. Rules see it as given.",

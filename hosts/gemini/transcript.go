@@ -27,11 +27,12 @@ type parser struct {
 	Began   time.Time `json:"began,omitzero"`    // a summary tells of all since then
 
 	session string
+	agent   string
 	narrow  bool
 }
 
 // NewParser returns a parser for the start of one file.
-func (Host) NewParser(session, _ string) hosts.Parser { return &parser{session: session} }
+func (Host) NewParser(session, agent string) hosts.Parser { return &parser{session: session, agent: agent} }
 
 func (p *parser) Narrow() { p.narrow = true }
 
@@ -58,10 +59,15 @@ func (p *parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 		return nil, false
 	}
 	first := id != p.Message
+	opening := p.Model == "" && model != "" && p.agent == ""
 	p.Message, p.Billed, p.Model = id, p.Billed && !first, cmp.Or(model, p.Model)
 	at, native := event.Event{Time: when, Model: p.Model}, hosts.ResponseID(id, p.session)
 
 	var records []hosts.Record
+	if opening { // requests to choose a model, title the session or search the web leave no trace
+		errands := event.Event{Time: when, Cause: hosts.Background}
+		records = append(records, hosts.Unreadable(errands, event.Usage, "errands/"+p.session))
+	}
 	spoken := first && model != "" // the host's own messages name no model
 	if text := textOf(line.Get("content")); spoken && !p.narrow && strings.TrimSpace(text) != "" {
 		reply := at
