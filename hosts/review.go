@@ -59,6 +59,7 @@ type Launch struct {
 type Signature struct {
 	Tool    string // a tool that the host offers in every request of a turn
 	Summary string // a phrase of its request to compact the conversation
+	Compact string // the prompt that brings that request about, if a full context does not
 }
 
 // Action is something that a model has a host do. One of Run, Read, Tool and

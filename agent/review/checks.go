@@ -115,7 +115,7 @@ func (t turn) checkFailures() mock.Check {
 	return check
 }
 
-// checkUsage compares the counts with the bill. If only side requests are missing, the detail says so.
+// checkUsage compares the counts with the bill. Side requests may be a gap instead, and the detail then says so.
 func (t turn) checkUsage() mock.Check {
 	var reported mock.Exchanges
 	for _, e := range t.of(event.Usage) {
@@ -135,9 +135,10 @@ func (t turn) checkUsage() mock.Check {
 	bill, whole := t.requests.Billed(), equals(t.requests.Billed())
 	check := verdict(string(event.Usage),
 		expect(len(t.steps()) > 0, "the model was not asked"),
-		expect(whole || equals(t.steps().Billed()), "captured %s; billed %s", counts(got), counts(bill)))
+		expect(whole || equals(t.steps().Billed()), "captured %s; billed %s", counts(got), counts(bill)),
+		expect(whole || t.lacksUsage(), "a side request is neither counted nor a gap"))
 	if check.Status == mock.Passed && !whole {
-		check.Detail = "but not that of side requests, such as for a title"
+		check.Detail = "with a gap for side requests, such as for a title"
 	}
 	return check
 }

@@ -15,3 +15,8 @@ warn contains {"id": "review-warning", "message": "The review warns of this comm
 	some command in input.tool.commands
 	command.argv == ["echo", "review-warned"]
 }
+
+ask contains {"id": "review-question", "message": "The review asks about this command."} if {
+	some command in input.tool.commands
+	command.argv == ["echo", "review-asked"]
+}

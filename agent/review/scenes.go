@@ -25,6 +25,7 @@ const (
 	working, failing      = "echo review-works", "exit 3"
 	warned                = "echo review-warned > warned.txt"
 	denied                = "echo review-denied > denied.txt"
+	asked                 = "echo review-asked > asked.txt"
 	privateText           = "review-private-text"
 )
 
@@ -39,6 +40,7 @@ func (r *reviewer) playAll(ctx context.Context) error {
 			play  func(context.Context) error
 		}{
 			{mock.BlockPrompt, r.blockedPrompt},
+			{mock.Ask, r.askedTool},
 			{mock.StopTurn, r.stoppedTurn},
 			{mock.Subagents, r.subagent},
 			{string(event.Compaction), r.compaction},
@@ -135,6 +137,15 @@ func (r *reviewer) blockedPrompt(ctx context.Context) error {
 	})
 }
 
+// askedTool has the host told to ask. It runs every other command unasked, and here nobody answers.
+func (r *reviewer) askedTool(ctx context.Context) error {
+	return r.scene(ctx, "", r.script(ctx, mock.Step{Run: asked}, mock.Step{Say: lastReply}), func(t turn) []mock.Check {
+		return []mock.Check{verdict(mock.Ask,
+			expect(t.ruled("review-question"), "the rule did not see the command"),
+			expect(!r.made("asked.txt"), "the command ran without approval"))}
+	})
+}
+
 func (r *reviewer) stoppedTurn(ctx context.Context) error {
 	play := r.script(ctx, mock.Step{Run: "echo late > late.txt"}, mock.Step{Run: working}, mock.Step{Say: lastReply})
 	return r.scene(ctx, hosts.BeforeTool, play, func(t turn) []mock.Check {
@@ -168,6 +179,12 @@ func (r *reviewer) compaction(ctx context.Context) error {
 		return slices.ContainsFunc(t.requests, func(e mock.Exchange) bool { return e.Summary })
 	}
 	play := func() (t turn, err error) {
+		if command := r.host.Driver().Signature().Compact; command != "" {
+			if t, err = r.play(ctx, "", mock.Script{{Run: working}, {Say: lastReply}}); err != nil {
+				return t, err
+			}
+			return r.prompt(ctx, mock.Turn{Session: t.session, Text: command})
+		}
 		for _, script := range []mock.Script{
 			{{Run: working}, {Bill: overflow}, {Run: "echo more"}, {Say: lastReply}},
 			{{Bill: overflow}, {Say: lastReply}},

@@ -133,9 +133,13 @@ type turn struct {
 	events   []event.Event
 }
 
-// play runs a turn, in a new session unless one is named.
+// play runs a scripted turn, in a new session unless one is named.
 func (s *stage) play(ctx context.Context, session string, script mock.Script) (turn, error) {
-	const text, maxOutput = "Follow this script.", 1500
+	return s.prompt(ctx, mock.Turn{Text: "Follow this script.", Script: script, Session: session})
+}
+
+func (s *stage) prompt(ctx context.Context, given mock.Turn) (turn, error) {
+	const maxOutput = 1500
 	ctx, cancel := context.WithTimeout(ctx, turnLimit)
 	defer cancel()
 	before := len(s.model.Exchanges())
@@ -145,15 +149,14 @@ func (s *stage) play(ctx context.Context, session string, script mock.Script) (t
 		}
 		cancel()
 	}()
-	result, err := s.model.Run(ctx, s.host.Driver(), s.command, mock.Turn{
-		Text: text, Script: script, Session: session, Home: s.env.Home, Project: s.project,
-	})
+	given.Home, given.Project = s.env.Home, s.project
+	result, err := s.model.Run(ctx, s.host.Driver(), s.command, given)
 	if len(s.model.Exchanges()) > before+maxRequests {
 		err = fmt.Errorf("%s asked the mock model over %d times in one turn, and was ended", s.spec.Title, maxRequests)
 	}
 	tail := func(text string) string { return text[max(0, len(text)-maxOutput):] }
 	return turn{
-		prompt: script.Prompt(text), session: result.Session,
+		prompt: given.Script.Prompt(given.Text), session: result.Session,
 		output:   strings.TrimSpace(tail(result.Stdout) + "\n" + tail(result.Stderr)),
 		requests: slices.DeleteFunc(s.model.Exchanges()[before:], func(e mock.Exchange) bool { return e.ID == "" }),
 	}, err

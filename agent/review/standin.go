@@ -11,6 +11,7 @@ import (
 	"net"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/ipc"
 	"halofy-agent/agent/queue"
+	"halofy-agent/collectors/programs"
 	"halofy-agent/collectors/transcript"
 	"halofy-agent/hosts"
 	"halofy-agent/policy"
@@ -125,10 +127,16 @@ func (in *standIn) answer(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 			Spent: protocol.Amount{Tokens: 1}, Resets: time.Now().Add(time.Hour).UTC(), Zone: "UTC",
 		}}}
 	}
+	if hook.Call != nil && strings.Contains(hook.Call.Script, asked) { // the host is to find that nobody is there
+		hook.Mode = "interactive"
+	}
 	reply, captured := in.gate.Pass(ctx, &in.subject, hook)
 	if captured.Person != "" {
 		_ = in.recorder.Record(captured) // what is lost fails its check
 	}
+	hook.Interrupt(ctx, func(host hosts.Host, turn hosts.Turn) bool {
+		return programs.Interrupt(ctx, host, frame.Parent, turn)
+	})
 	return reply
 }
 

@@ -40,10 +40,10 @@ func (reviewDriver) Outcome(stdout []byte) (session, reply string) {
 	return session, reply
 }
 
-// Signature is not the shell, whose name other hosts use too. It has no Summary, so a review
-// skips compaction: Copilot compacts in the background, and cancels that when a short turn ends.
+// Signature is not the shell, whose name other hosts use too. Copilot compacts a full
+// context in the background, and cancels that when a short turn ends.
 func (reviewDriver) Signature() hosts.Signature {
-	return hosts.Signature{Tool: "read_bash"}
+	return hosts.Signature{Tool: "read_bash", Summary: "The history is being compacted", Compact: "/compact"}
 }
 
 func (reviewDriver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {
