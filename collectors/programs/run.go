@@ -2,6 +2,7 @@ package programs
 
 import (
 	"context"
+	"os"
 
 	"github.com/shirou/gopsutil/v3/process"
 
@@ -11,14 +12,45 @@ import (
 // Describe returns what can be learnt of the host that is the process pid or its
 // nearest ancestor, given the variables that its hook saw.
 func Describe(ctx context.Context, host hosts.Host, pid int, env hosts.Env) (run hosts.Run) {
-	spec, p := host.Spec(), &process.Process{Pid: int32(pid)}
-	var program Program
-	var args []string
+	found := nearest(ctx, host.Spec(), pid)
+	if launcher, tells := host.(hosts.Launcher); tells {
+		run = launcher.Launched(found.args, env)
+	}
+	run.Version = found.Version
+	return run
+}
+
+// Interrupt asks that same copy of a host to end a turn, and reports whether it could.
+func Interrupt(ctx context.Context, host hosts.Host, pid int, turn hosts.Turn) bool {
+	interrupter, can := host.(hosts.Interrupter)
+	if !can {
+		return false
+	}
+	found := nearest(ctx, host.Spec(), pid)
+	if found.pid == 0 {
+		return false
+	}
+	target, err := os.FindProcess(found.pid)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = target.Release() }()
+	return interrupter.Interrupt(ctx, target, found.args, turn)
+}
+
+// running is a copy of a host, with its arguments after the program's name.
+type running struct {
+	Program
+	pid  int
+	args []string
+}
+
+func nearest(ctx context.Context, spec hosts.Spec, pid int) running {
+	p := &process.Process{Pid: int32(pid)}
 	for range maxAncestors + 1 {
-		var found bool
-		if program, found = identify(spec, filesOf(ctx, p)); found {
-			args, _ = p.CmdlineSliceWithContext(ctx)
-			break
+		if program, found := identify(spec, filesOf(ctx, p)); found {
+			args, _ := p.CmdlineSliceWithContext(ctx)
+			return running{program, int(p.Pid), args[min(1, len(args)):]}
 		}
 		parent, err := p.PpidWithContext(ctx)
 		if err != nil || parent <= 0 {
@@ -26,9 +58,5 @@ func Describe(ctx context.Context, host hosts.Host, pid int, env hosts.Env) (run
 		}
 		p = &process.Process{Pid: parent}
 	}
-	if launcher, tells := host.(hosts.Launcher); tells {
-		run = launcher.Launched(args[min(1, len(args)):], env)
-	}
-	run.Version = program.Version
-	return run
+	return running{}
 }

@@ -9,30 +9,24 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// hookEvent is an event that gets a hook.
-type hookEvent struct {
-	Name  string
-	Async bool
-}
-
 // hookEvents lists only what is needed, since each costs a process. None is async:
 // the host does not wait for such a hook, so events would lose their order.
 // PostToolBatch and PreCompact record nothing: they are the last word before a request.
 // MessageDisplay is left out because it starts a process for each line of a reply.
-func hookEvents() []hookEvent {
-	return []hookEvent{
-		{Name: dialect.SessionStart},
-		{Name: dialect.UserPromptSubmit},
-		{Name: dialect.PreToolUse},
-		{Name: dialect.PostToolUse},
-		{Name: dialect.PostToolUseFailure},
-		{Name: dialect.PostToolBatch},
-		{Name: dialect.PreCompact},
-		{Name: dialect.PostCompact},
-		{Name: dialect.SubagentStop},
-		{Name: dialect.Stop},
-		{Name: dialect.StopFailure},
-		{Name: dialect.SessionEnd},
+func hookEvents() []string {
+	return []string{
+		dialect.SessionStart,
+		dialect.UserPromptSubmit,
+		dialect.PreToolUse,
+		dialect.PostToolUse,
+		dialect.PostToolUseFailure,
+		dialect.PostToolBatch,
+		dialect.PreCompact,
+		dialect.PostCompact,
+		dialect.SubagentStop,
+		dialect.Stop,
+		dialect.StopFailure,
+		dialect.SessionEnd,
 	}
 }
 

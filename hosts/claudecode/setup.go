@@ -19,7 +19,7 @@ func (Host) Plan(target hosts.Target) ([]edit.File, error) {
 	if target.MachineWide() {
 		groups := map[string]any{}
 		for _, event := range hookEvents() {
-			groups[event.Name] = []any{hookGroup(target, event)}
+			groups[event] = []any{hookGroup(target, event)}
 		}
 		content, err := json.MarshalIndent(map[string]any{"hooks": groups}, "", "  ")
 		return []edit.File{{
@@ -31,7 +31,7 @@ func (Host) Plan(target hosts.Target) ([]edit.File, error) {
 	file := edit.File{Path: settingsPath(target), Format: edit.JSON}
 	list := &edit.List{Inner: "hooks", Field: "command", Mark: `^(.*[/\\])?` + hosts.HookProgram + `(\.exe)?$`}
 	for _, event := range hookEvents() {
-		entry := edit.Entry{Key: []string{"hooks", event.Name}, Value: hookGroup(target, event), List: list}
+		entry := edit.Entry{Key: []string{"hooks", event}, Value: hookGroup(target, event), List: list}
 		file.Entries = append(file.Entries, entry)
 	}
 	return []edit.File{file}, nil
@@ -40,16 +40,13 @@ func (Host) Plan(target hosts.Target) ([]edit.File, error) {
 func settingsPath(target hosts.Target) string { return filepath.Join(target.Profile, "settings.json") }
 
 // hookGroup has no matcher, so it sees every tool. With args, no shell is started.
-func hookGroup(target hosts.Target, event hookEvent) map[string]any {
+func hookGroup(target hosts.Target, event string) map[string]any {
 	var args []any
 	for _, arg := range target.Hook[1:] {
 		args = append(args, arg)
 	}
 	handler := map[string]any{
-		"type": "command", "command": target.Hook[0], "args": append(args, event.Name), "timeout": hookTimeout,
-	}
-	if event.Async {
-		handler["async"] = true
+		"type": "command", "command": target.Hook[0], "args": append(args, event), "timeout": hookTimeout,
 	}
 	return map[string]any{"hooks": []any{handler}}
 }

@@ -110,10 +110,10 @@ func (all sources) switchedOn(key, effect, otherwise string) error {
 
 // carriesHooks says whether the source itself runs our program at every event.
 func (s source) carriesHooks(target hosts.Target) bool {
-	runs := func(event hookEvent) bool {
-		for group := range s.settings.Len("hooks", event.Name) {
-			for i := range s.settings.Len("hooks", event.Name, group, "hooks") {
-				command, _ := s.settings.Get("hooks", event.Name, group, "hooks", i, "command").(string)
+	runs := func(event string) bool {
+		for group := range s.settings.Len("hooks", event) {
+			for i := range s.settings.Len("hooks", event, group, "hooks") {
+				command, _ := s.settings.Get("hooks", event, group, "hooks", i, "command").(string)
 				if strings.Contains(command, hosts.HookProgram) || len(target.Hook) > 0 && command == target.Hook[0] {
 					return true
 				}
@@ -121,5 +121,5 @@ func (s source) carriesHooks(target hosts.Target) bool {
 		}
 		return false
 	}
-	return !slices.ContainsFunc(hookEvents(), func(event hookEvent) bool { return !runs(event) })
+	return !slices.ContainsFunc(hookEvents(), func(event string) bool { return !runs(event) })
 }

@@ -50,7 +50,9 @@ func (Host) Spec() hosts.Spec {
 			event.Compaction:   hosts.FromHook,
 			event.SessionEnd:   hosts.FromHook,
 		},
-		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, Warn: true, Failures: true, Subagents: true},
+		Can: hosts.Abilities{
+			BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true,
+		},
 		Modes: []hosts.Mode{
 			{Name: "interactive", Evidence: hosts.Verified},
 			{Name: "headless", Evidence: hosts.Verified},
@@ -59,8 +61,9 @@ func (Host) Spec() hosts.Spec {
 		Limits: []string{
 			"It runs an action whose hook is missing, crashes or times out.",
 			"A command typed after `!` is not gated; it is recorded once it ends, if the session has a prompt.",
-			"No answer ends a turn at a tool. Once a budget runs out, every tool is denied and the model is told to stop.",
-			"`codex exec` shows neither a warning nor why a prompt was blocked, and exits with 0.",
+			"A budget interrupts a turn as Esc would. In an editor, with `--no-daemon` or on Windows it may not get through: " +
+				"unless the gateway is on, every tool is then denied and the model is told to stop.",
+			"`codex exec` shows neither a warning nor why it was stopped, and after a blocked prompt exits with 0.",
 			"Text typed into a running command (`write_stdin`) fires no hook: a rule sees `sh`, but not what is typed into it.",
 			"A hook is not told a command's `workdir`, so rules take relative paths from the project's folder.",
 			"The provider runs web searches, so they are recorded but cannot be denied.",

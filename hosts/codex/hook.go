@@ -10,27 +10,26 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// hookEvent is an event that gets a hook.
-type hookEvent struct {
-	Name  string
-	Async bool
-}
+// interrupted is the event that takes the place of Stop in a turn that was cut short.
+const interrupted = "Interrupt"
 
 // hookEvents lists only what is needed, since each costs a shell and a process.
 // SubagentStart is what names a subagent's rollout before it has done anything,
-// and PreCompact is the only hook within a turn that can end it.
-func hookEvents() []hookEvent {
-	return []hookEvent{
-		{Name: dialect.SessionStart},
-		{Name: dialect.UserPromptSubmit},
-		{Name: dialect.PreToolUse},
-		{Name: dialect.PostToolUse},
-		{Name: dialect.PreCompact},
-		{Name: dialect.PostCompact},
-		{Name: "SubagentStart"},
-		{Name: dialect.SubagentStop},
-		{Name: dialect.Stop},
-		{Name: dialect.SessionEnd},
+// PreCompact is the only hook within a turn that can end it, and Interrupt is where
+// the person is told why a budget has.
+func hookEvents() []string {
+	return []string{
+		dialect.SessionStart,
+		dialect.UserPromptSubmit,
+		dialect.PreToolUse,
+		dialect.PostToolUse,
+		dialect.PreCompact,
+		dialect.PostCompact,
+		"SubagentStart",
+		dialect.SubagentStop,
+		dialect.Stop,
+		interrupted,
+		dialect.SessionEnd,
 	}
 }
 
@@ -41,7 +40,11 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	transcript := p.Get("transcript_path")
 	h.Ephemeral = transcript.Exists() && transcript.Type == gjson.Null
 	h.OwnKey = host.Spec().OwnKey(in.Env)
-	h.Result = p.Event == dialect.PostToolUse || p.Event == dialect.PreCompact
+	h.Result = p.Event == dialect.PostToolUse || p.Event == dialect.PreCompact || p.Event == interrupted
+	h.Unstoppable = p.Event == dialect.PreToolUse || p.Event == dialect.PostToolUse
+	if p.Event == interrupted {
+		h.Moment = hosts.Stopped
+	}
 	if p.Event == dialect.PostToolUse {
 		result := &h.Records[0]
 		result.Standby = inRollout(result.Call.Kind)
@@ -59,12 +62,12 @@ func inRollout(kind event.Kind) bool {
 func (Host) Answer(h hosts.Hook, v hosts.Verdict) hosts.Output { return answer(runtime.GOOS, h, v) }
 
 func answer(goos string, h hosts.Hook, v hosts.Verdict) hosts.Output {
-	// Around a tool, Codex goes on whatever a hook says, so it is the model that is asked to stop.
+	// Around a tool, Codex goes on whatever a hook says. Where it cannot be interrupted, the model is asked to stop.
 	const plea = " Call no more tools: tell the user this, and end your turn."
 	switch {
 	case v.Stop && h.Name == dialect.PreCompact:
 		return dialect.Reply{}.Ending(v).Output()
-	case v.Stop && h.Result:
+	case v.Stop && h.Result && h.Name != interrupted:
 		reply := dialect.Word(h, v)
 		reply.Specific = dialect.Specific{Event: dialect.PostToolUse, Context: dialect.Reason(v) + plea}
 		return reply.Output()

@@ -140,6 +140,7 @@ var _ = DescribeTableSubtree("A managed device with two accounts", func(host str
 			{Bill: 150_000}, {Run: "true"}, {Run: "touch ~/too-late"}, {Say: "Done."},
 		}})
 		Expect(alice.Path("too-late")).NotTo(BeAnExistingFile())
+		Expect(f.model.Exchanges().Containing("too-late")).To(HaveLen(1), "only the request that used the limit up")
 
 		requests := len(f.model.Exchanges())
 		_, _ = alice.Turn(f.model, host, review.Turn{Text: "One more."})

@@ -1,0 +1,21 @@
+package account
+
+import (
+	"context"
+
+	"halofy-agent/agent/control"
+	"halofy-agent/agent/gate"
+	"halofy-agent/hosts"
+)
+
+// interrupt has the companion end a turn that a budget has stopped, where the hook's answer cannot.
+func (a *Account) interrupt(ctx context.Context, hook *gate.Hook, parent int) {
+	hook.Interrupt(ctx, func(_ hosts.Host, turn hosts.Turn) bool {
+		companion := a.companions.newest()
+		if companion == nil {
+			return false
+		}
+		asked, _ := control.Interrupt.Call(ctx, companion, control.Interruption{Host: hook.Host(), PID: parent, Turn: turn})
+		return asked
+	})
+}

@@ -1,0 +1,59 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"halofy-agent/hosts"
+)
+
+// Interrupt does what Ctrl+C does in `codex exec`, and what Esc does in the terminal
+// interface. The same signal would end any other copy, with all of its sessions.
+func (host Host) Interrupt(ctx context.Context, running *os.Process, args []string, turn hosts.Turn) bool {
+	if host.Launched(args, hosts.Env{}).Mode == "headless" {
+		return running.Signal(os.Interrupt) == nil
+	}
+	isDaemon := slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, "unix://") })
+	return isDaemon && interruptInDaemon(ctx, turn) == nil
+}
+
+func interruptInDaemon(ctx context.Context, turn hosts.Turn) error {
+	const patience = 2 * time.Second
+	dialing, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	socket := filepath.Join(turn.Profile, "app-server-control", "app-server-control.sock")
+	client := &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", socket)
+	}}}
+	//nolint:bodyclose // the connection owns it
+	conn, _, err := websocket.Dial(dialing, "ws://localhost/", &websocket.DialOptions{HTTPClient: client})
+	if err != nil {
+		return err
+	}
+	// The daemon answers only after its Interrupt hook has run, and may drop the requests of a client that has left.
+	time.AfterFunc(patience, func() { _ = conn.CloseNow() })
+
+	type object = map[string]any
+	if err := wsjson.Write(dialing, conn, object{
+		"id": 1, "method": "initialize", "params": object{"clientInfo": object{"name": "halofy", "version": "1"}},
+	}); err != nil {
+		return err
+	}
+	if _, _, err := conn.Read(dialing); err != nil {
+		return err
+	}
+	return wsjson.Write(dialing, conn, object{
+		"id": 2, "method": "turn/interrupt",
+		"params": object{"threadId": cmp.Or(turn.Agent, turn.Session), "turnId": turn.ID},
+	})
+}

@@ -1,0 +1,22 @@
+package hosts
+
+import (
+	"context"
+	"os"
+)
+
+// Interrupter is a Host whose turn no answer of a hook can end at a tool, but which can
+// be interrupted from outside, as its person would. Only the account does that.
+type Interrupter interface {
+	// Interrupt asks a running copy, which was started with args, to end a turn. It does
+	// not wait for that, and reports whether there was a way to ask.
+	Interrupt(ctx context.Context, running *os.Process, args []string, turn Turn) bool
+}
+
+// Turn names a turn that is under way.
+type Turn struct {
+	Profile string `json:"profile"`
+	Session string `json:"session"`
+	Agent   string `json:"agent,omitempty"`
+	ID      string `json:"id"`
+}
