@@ -38,6 +38,8 @@ type Service struct {
 	Socket string `json:"socket,omitempty"`
 	// Hold is the file whose existence a frame reports. A leading "~" stands for the home.
 	Hold string `json:"hold,omitempty"`
+	// Gateway is the file that the service publishes its Gateway in, while that is on.
+	Gateway string `json:"gateway,omitempty"`
 	// Companion is the command that starts the account's companion, when a reply asks for that.
 	Companion []string `json:"companion,omitempty"`
 }

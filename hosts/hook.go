@@ -66,9 +66,13 @@ type Hook struct {
 	// OwnKey means that the host's environment gives it an API key or another
 	// provider, so that no subscription can be assumed to pay.
 	OwnKey bool
+	// Pin is where a Pinnable host sends its model requests.
+	Pin Pin
 	// Result means that a model request is next, after a tool's result or for a
 	// compaction, and that a Verdict with Stop does what the host allows about it.
 	Result bool
+	// Unstoppable means that the turn goes on whatever the answer, and that the host is an Interrupter.
+	Unstoppable bool
 
 	// Call is the tool call to judge, at BeforeTool.
 	Call *event.Call

@@ -11,4 +11,6 @@ type Run struct {
 	Version   string `json:"version,omitempty"`
 	Mode      string `json:"mode,omitempty"`
 	Ephemeral bool   `json:"ephemeral,omitempty"`
+	// Rerouted means that the command line may override a Pin that is Loose.
+	Rerouted bool `json:"rerouted,omitempty"`
 }

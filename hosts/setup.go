@@ -40,6 +40,8 @@ type Target struct {
 	Hook []string `json:"hook"`
 	// Service is where the hook leads, for a plugin.
 	Service Service `json:"service,omitzero"`
+	// Gateway is what a Pinnable host is to be pinned to.
+	Gateway Gateway `json:"-"`
 	// Root stands for the file system's root in machine-wide paths. Empty is the real one.
 	Root string `json:"root,omitempty"`
 }

@@ -29,6 +29,8 @@ type Account struct {
 	SignedOut bool `json:"signed_out,omitempty"`
 	// GrantUses counts the uses so far of each grant, by id.
 	GrantUses map[string]int `json:"grant_uses,omitempty"`
+	// Deliveries has a receipt for each host that takes published content.
+	Deliveries []Delivery `json:"deliveries,omitempty"`
 }
 
 // Inventory is one host found in an account.
@@ -61,6 +63,10 @@ type KeyStatus struct {
 	Limits []Limit `json:"limits,omitempty"`
 	// Grants are those that are approved, and not yet revoked, expired or known to be spent.
 	Grants []Grant `json:"grants,omitempty"`
+	// Setup is the request for the account's setup that is yet to be answered, if any.
+	Setup *SetupRequest `json:"setup,omitempty"`
+	// Content is the version of the Catalog of the key's team. It is empty if nothing is published.
+	Content string `json:"content,omitempty"`
 }
 
 // Status is the result of one health check.

@@ -45,8 +45,11 @@ type Account struct {
 	activity   activity
 	lookups    lookups
 	companions companions
+	screenings screenings
+	upload     upload
 
 	toSend, toRead, toStore signal
+	toResume                signal
 	sending                 sync.Mutex
 
 	mu       sync.Mutex
@@ -89,6 +92,7 @@ func open(ctx context.Context, dir state.Dir, l *link.Link, user identity.User) 
 	a := &Account{
 		id: user.ID, state: dir, dir: dir.Private("accounts", user.ID), link: l,
 		lines: map[string]*line{}, toSend: newSignal(), toRead: newSignal(), toStore: newSignal(),
+		toResume: newSignal(),
 	}
 	var err error
 	a.record, err = state.Read[record](a.path())

@@ -49,6 +49,7 @@ func (c *Companion) Attach(ctx context.Context) (<-chan struct{}, error) {
 	if err := c.ReportHold(ctx); err != nil { // before the service asks for any transcript
 		return nil, err
 	}
+	_ = c.HandOver(ctx) // likewise, for it tells which sessions touched an excluded folder; the caller tries again
 	conn, err := c.service.Attach(ctx)
 	if err != nil {
 		return nil, err
@@ -67,6 +68,9 @@ func (c *Companion) answer(ctx context.Context, conn net.Conn) {
 	handlers := control.Handlers[*Companion]{}
 	control.Handle(handlers, control.Read, read)
 	control.Handle(handlers, control.Identify, identify)
+	control.Handle(handlers, control.Links, links)
+	control.Handle(handlers, control.CollectSetup, collectSetup)
+	control.Handle(handlers, control.Interrupt, interrupt)
 	for {
 		call, err := ipc.Read(conn)
 		if err != nil {
@@ -96,6 +100,11 @@ func identify(ctx context.Context, _ *Companion, p control.Process) (hosts.Run, 
 		return hosts.Run{}, nil
 	}
 	return programs.Describe(ctx, host, p.PID, p.Env), nil
+}
+
+func interrupt(ctx context.Context, _ *Companion, i control.Interruption) (bool, error) {
+	host, _ := all.Named(i.Host)
+	return programs.Interrupt(ctx, host, i.PID, i.Turn), nil
 }
 
 // Survey finds the account's hosts, and tells the service. It returns them even

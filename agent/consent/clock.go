@@ -26,7 +26,7 @@ func (s Span) meets(from, until time.Time) bool {
 }
 
 // Pauses reports whether c sets its consent aside for any host.
-func (c Choice) Pauses() bool { return c.Paused || len(c.Off) > 0 }
+func (c Choice) Pauses() bool { return c.Paused || c.Outdated || len(c.Off) > 0 }
 
 // Witness returns a copy of h whose latest pause knows that the clock read t during
 // it. It also reports whether that changes what is allowed.

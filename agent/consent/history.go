@@ -21,6 +21,10 @@ const maxPeriods = 1000
 type Choice struct {
 	protocol.Consent
 	Paused bool `json:"paused,omitempty"`
+	// Until is when the pause ends by itself, if it does.
+	Until time.Time `json:"until,omitzero"`
+	// Outdated means that the server's disclosure has widened: a pause that only a new sign-in ends.
+	Outdated bool `json:"outdated,omitempty"`
 	// Off lists the hosts that the person has uninstalled: a pause for those alone.
 	Off []string `json:"off,omitempty"`
 	// Metered means that a budget applies, so that token counts go on through a pause.
@@ -105,7 +109,7 @@ func (h History) Paused(since time.Time) History {
 
 // Suspended reports whether c sets its consent aside for the host.
 func (c Choice) Suspended(host string) bool {
-	return c.Paused || slices.Contains(c.Off, host)
+	return c.Paused || c.Outdated || slices.Contains(c.Off, host)
 }
 
 func (c Choice) excludes(e *event.Event) bool {

@@ -35,6 +35,8 @@ type Disclosure struct {
 type Change struct {
 	Categories *[]event.Category `json:"categories,omitempty"`
 	Paused     *bool             `json:"paused,omitempty"`
+	// Until is when a pause is to end by itself.
+	Until time.Time `json:"until,omitzero"`
 	// On has the hosts that have just been installed, each with the paths of its profile.
 	On  map[string][]string `json:"on,omitempty"`
 	Off []string            `json:"off,omitempty"`
@@ -47,6 +49,13 @@ type Process struct {
 	Host string    `json:"host"`
 	PID  int       `json:"pid"`
 	Env  hosts.Env `json:"env"`
+}
+
+// Interruption is a turn to end, and the parent of the hook that fired in it.
+type Interruption struct {
+	Host string     `json:"host"`
+	PID  int        `json:"pid"`
+	Turn hosts.Turn `json:"turn"`
 }
 
 // Batch is a transcript.Batch from a companion, which is not taken on trust.

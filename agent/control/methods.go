@@ -11,6 +11,7 @@ import (
 	"halofy-agent/agent/config"
 	"halofy-agent/agent/consent"
 	"halofy-agent/agent/health"
+	"halofy-agent/collectors/setup"
 	"halofy-agent/hosts"
 	"halofy-agent/protocol"
 )
@@ -53,6 +54,15 @@ const (
 	// that it was done; with true, that they answered "later".
 	Invitation Method[None, Invite] = "invitation"
 	Invited    Method[bool, None]   = "invited"
+	// Exclude changes the excluded folders, and returns them.
+	Exclude Method[Excluding, []Exclusion] = "exclude"
+	// ShareSetup changes what setup is shared, and returns how that stands.
+	ShareSetup Method[SetupChange, SetupState] = "share-setup"
+	// Activity says what was collected about the person, without any content.
+	Activity Method[None, Overview] = "activity"
+	// Takeout asks the person to approve an export, and Export returns a page of one.
+	Takeout Method[None, protocol.Takeout]                = "takeout"
+	Export  Method[protocol.ExportQuery, protocol.Export] = "export"
 	// Retire signs every account out, and then revokes the device. It takes an
 	// administrator. With true it goes on even if events could not be sent.
 	Retire Method[bool, None] = "retire"
@@ -64,6 +74,12 @@ const (
 const (
 	// Read returns what is new in a transcript.
 	Read Method[capture.Reading, Batch] = "read"
+	// Links returns the real path of each path that leads through a link.
+	Links Method[[]string, map[string]string] = "links"
+	// CollectSetup reads the setup that the person shares.
+	CollectSetup Method[setup.Order, protocol.SetupReport] = "collect-setup"
 	// Identify describes the run of a host that a process belongs to.
 	Identify Method[Process, hosts.Run] = "identify"
+	// Interrupt asks a running host to end a turn, and returns whether it could.
+	Interrupt Method[Interruption, bool] = "interrupt"
 )

@@ -30,17 +30,18 @@ func Command(getenv func(string) string) *cobra.Command {
 		Use:     "halofyctl",
 		Version: protocol.Version,
 		Short:   "Administer a halofy-server",
-		Example: `  export HALOFY_SERVER=https://halofy.example.com HALOFY_TOKEN=$(cat data/admin.token)
+		Example: `  halofyctl login --server https://halofy.example.com
   halofyctl people add ada@example.com --team acme/eng
   halofyctl devices token`,
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&s.server, "server", "", "the server's `URL` (default: $HALOFY_SERVER, or "+defaultServer+")")
-	flags.StringVar(&s.tokenFile, "token-file", "", "read the admin token from `FILE`, not from $HALOFY_TOKEN")
+	flags.StringVar(&s.tokenFile, "token-file", "", "read a token from `FILE`, not from $HALOFY_TOKEN")
 	flags.StringVar(&s.caFile, "ca-file", "", "also trust the certificates in this PEM `FILE`")
 	flags.BoolVar(&s.json, "json", false, "report in JSON")
 	root.AddCommand(
-		group("people", "Add, invite, move and list people", s.peopleAdd(), s.peopleInvite(), s.peopleMove(), s.peopleList()),
+		group("people", "Add, move, offboard and list people", s.peopleAdd(), s.peopleInvite(), s.peopleMove(),
+			s.peopleList(), s.peopleOffboard(), s.peopleReinstate(), s.peopleUnlink()),
 		group("teams", "List teams", s.teamsList()),
 		group("devices", "Enroll, inspect and revoke devices",
 			s.devicesToken(), s.devicesTokens(), s.devicesRevokeToken(), s.devicesList(), s.devicesShow(), s.devicesRevoke()),
@@ -52,6 +53,7 @@ func Command(getenv func(string) string) *cobra.Command {
 		group("audit", "See what administrators did, and who signed in", s.auditList()),
 	)
 	root.AddCommand(slices.Concat(s.spendCommands(), s.exceptionCommands(), s.deployCommands())...)
+	root.AddCommand(s.accessCommands()...)
 	return root
 }
 
