@@ -80,6 +80,19 @@ func (m *Meter) Note(events []event.Event) (unchecked bool) {
 	return unchecked
 }
 
+// Withdraw forgets the unsent usage that may no longer be sent. keep may take from an event what may not.
+func (m *Meter) Withdraw(keep func(*event.Event) bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for id, e := range m.unsent {
+		if keep(&e) {
+			m.unsent[id] = e
+		} else {
+			delete(m.unsent, id)
+		}
+	}
+}
+
 // End notes that a turn is over, so that the next check releases its reservation.
 // It reports whether the turn may have had one.
 func (m *Meter) End(turn string) (held bool) {
