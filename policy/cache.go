@@ -13,6 +13,7 @@ type situation struct {
 	Standing
 	moment   string
 	daysSeen int
+	found    Found
 }
 
 // cache remembers a stage's verdicts. It is keyed by a seeded hash, so that it

@@ -68,6 +68,9 @@ func (l *layer) check(ctx context.Context) error {
 	if err := checkRules(rules.program, l.Source, schema, l.defaults.settings); err != nil {
 		return err
 	}
+	if err := l.checkPrivacy(rules); err != nil {
+		return err
+	}
 	return l.smokeTest(ctx)
 }
 
@@ -134,6 +137,10 @@ func checkUnread(r *ast.Rule, settings map[string]setting) error {
 	switch {
 	case isSetting && s.gate == gate:
 		return nil
+	case name == allowSetting && !inGate:
+		return nil
+	case name == allowSetting:
+		return problemAt(r.Location, "allow does nothing: all is allowed unless a rule objects; write a deny rule")
 	case isSetting:
 		return problemAt(r.Location, "%s does nothing here; set it in package %s.%s", name, root, s.gate)
 	case name == withhold:
@@ -143,8 +150,6 @@ func checkUnread(r *ast.Rule, settings map[string]setting) error {
 			name, r.Module.Package, root, toolGate)
 	case !inGate:
 		return nil
-	case name == "allow":
-		return problemAt(r.Location, "allow does nothing: all is allowed unless a rule objects; write a deny rule")
 	}
 	names := []string{string(event.Deny), string(event.Ask), string(event.Warn), withhold}
 	for _, meant := range slices.AppendSeq(names, maps.Keys(settings)) {

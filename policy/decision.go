@@ -20,6 +20,8 @@ type Decision struct {
 	Findings []Finding
 	// Withhold lists what must not be captured, whatever was consented to.
 	Withhold []event.Category
+	// Capture is how much of the rest is. Unless it is Metadata or Nothing, all of it is.
+	Capture event.Level
 	// Staged means that the release's Stage covers the person.
 	Staged bool
 }
@@ -30,6 +32,8 @@ type Finding struct {
 	Message string
 	// Grantable is who may approve a grant for it: ByAdmin, BySelf, or empty for no one.
 	Grantable string
+	// Incidental means that it objects to a secret or personal data in this very step.
+	Incidental bool
 }
 
 // stands reports whether a finding has any effect.
@@ -50,14 +54,16 @@ func (d Decision) Message() string {
 type verdict struct {
 	findings []Finding
 	withhold []event.Category
-	settings settings // those that the rules set
-	failure  error    // of the first enforced rule that failed
-	fleeting bool     // it might be different in the same situation, as when a rule failed
+	level    event.Level // the least that a rule captures, or "" if none says
+	settings settings    // those that the rules set
+	failure  error       // of the first enforced rule that failed
+	fleeting bool        // it might be different in the same situation, as when a rule failed
 }
 
 func (v *verdict) add(other verdict) {
 	v.findings = append(v.findings, other.findings...)
 	v.withhold = append(v.withhold, other.withhold...)
+	v.level = least(v.level, other.level)
 	v.failure = cmp.Or(v.failure, other.failure)
 }
 
@@ -65,7 +71,7 @@ func (v *verdict) add(other verdict) {
 func (v verdict) decision() Decision {
 	slices.Sort(v.withhold)
 	slices.SortFunc(v.findings, byWeight)
-	d := Decision{Outcome: event.Allow, Withhold: slices.Compact(v.withhold)}
+	d := Decision{Outcome: event.Allow, Withhold: slices.Compact(v.withhold), Capture: v.level}
 
 	said := map[Finding]bool{} // by more than one layer, and if enforced then first
 	for _, finding := range v.findings {

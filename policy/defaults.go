@@ -29,6 +29,7 @@ type defaults struct {
 	settings     map[string]setting
 	values       settings
 	gates        map[string]func() *stage
+	finding      func() gateRules // the rule action, and those that object to a finding
 }
 
 func newDefaults() (*defaults, error) {
@@ -43,12 +44,22 @@ func newDefaults() (*defaults, error) {
 	} {
 		d.gates[gate] = sync.OnceValue(func() *stage { return d.compile(gate, packages) })
 	}
+	d.declarePrivacy()
 	return d, nil
 }
 
-// compile panics if the embedded rules do not compile, which the specs rule out.
-// Their settings are left undefined, and come with each question as data.
 func (d *defaults) compile(gate string, packages []string) *stage {
+	p := d.program(packages...)
+	fixed := p.objections(builtInRoot, floor)
+	for _, r := range fixed {
+		r.gate, r.floor, r.grantable = gate, true, ""
+	}
+	return newStage(p, slices.Concat(fixed, p.objections(builtInRoot, gate)))
+}
+
+// program panics if the embedded rules do not compile, which the specs rule out.
+// Their settings are left undefined, and come with each question as data.
+func (d *defaults) program(packages ...string) *program {
 	var patterns []string
 	for _, name := range packages {
 		patterns = append(patterns, path.Join(root, "builtin", name, "*.rego"))
@@ -61,11 +72,7 @@ func (d *defaults) compile(gate string, packages []string) *stage {
 	if p.compiler.Compile(modules); p.compiler.Failed() {
 		panic(p.compiler.Errors)
 	}
-	fixed := p.objections(builtInRoot, floor)
-	for _, r := range fixed {
-		r.gate, r.floor, r.grantable = gate, true, ""
-	}
-	return newStage(p, slices.Concat(fixed, p.objections(builtInRoot, gate)))
+	return p
 }
 
 // parseEmbedded returns the files of the default policy that match, tests aside.

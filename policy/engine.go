@@ -49,6 +49,7 @@ type Engine struct {
 
 	base, staged *layer
 	teams        []*layer // each before those below it
+	patterns     patternCache
 }
 
 // New compiles a release and tries each layer on a few everyday questions. Unlike
@@ -102,11 +103,15 @@ func (e *Engine) Off(team, name string) bool { return e.release.Off(team, name) 
 // Decide answers a question. It cannot fail: a rule that does is a finding.
 func (e *Engine) Decide(ctx context.Context, q Question) Decision {
 	f := newFacts(q, time.Now())
-	staged := e.staged != nil && e.release.Stage.Covers(q.Person.Team, q.name())
+	staged := e.isStaged(q.Standing)
 	d := e.judge(ctx, f, staged).decision()
 	d.Staged = staged
 	e.grant(&d, q)
 	return d
+}
+
+func (e *Engine) isStaged(s Standing) bool {
+	return e.staged != nil && e.release.Stage.Covers(s.Person.Team, s.name())
 }
 
 // smokeTest keeps a rule that fails on everyday work from refusing all of it.
@@ -145,10 +150,12 @@ func (l *layer) smokeTest(ctx context.Context) error {
 		f.view = view{reviews: rules.reviews, audit: l.Audit, unsettled: true} // which keeps it out of the caches
 		var v verdict
 		v.add(rules.capture.run(ctx, f))
+		v.add(rules.level.run(ctx, f))
 		for _, gate := range f.gates() {
 			v.add(rules.gates[gate].settings.run(ctx, f))
 			v.add(rules.gates[gate].objections.run(ctx, f))
 		}
+		v.add(rules.finding.try(ctx, f))
 		if v.failure != nil {
 			return fmt.Errorf("%w; it fails on everyday work, at the moment %q, and would refuse it", v.failure, q.Moment)
 		}

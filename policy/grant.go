@@ -48,9 +48,12 @@ func (e *Engine) Rule(team, id string) (RuleInfo, bool) {
 	for _, rules := range e.defaults.gates {
 		consider(rules(), false)
 	}
+	consider(e.defaults.finding().objections, false)
 	for _, l := range e.candidates(team) {
 		if rules, err := l.compiled(); err == nil {
-			consider(rules.capture, l.Audit)
+			for _, s := range []*stage{rules.capture, rules.level, rules.finding.settings, rules.finding.objections} {
+				consider(s, l.Audit)
+			}
 			for _, gate := range gates() {
 				consider(rules.gates[gate].settings, l.Audit)
 				consider(rules.gates[gate].objections, l.Audit)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"halofy-agent/policy/detect"
 	"halofy-agent/policy/guard"
 	"halofy-agent/protocol/event"
 )
@@ -48,12 +49,12 @@ func newFacts(q Question, now time.Time) *facts {
 
 // gates returns the gates that apply at this moment.
 func (f *facts) gates() []string {
-	gates := make([]string, 0, 4)
+	gates := make([]string, 0, 5)
 	switch f.moment {
 	case atTool:
-		gates = append(gates, hostGate, consentGate, toolGate)
+		gates = append(gates, hostGate, consentGate, privacyGate, toolGate)
 	case atStart, atPrompt:
-		gates = append(gates, hostGate, consentGate)
+		gates = append(gates, hostGate, consentGate, privacyGate)
 	}
 	if f.budget != nil && f.moment != atStart && f.moment != "" {
 		gates = append(gates, budgetGate)
@@ -79,6 +80,9 @@ func (f *facts) describe(doc object) error {
 	}
 	if f.budget != nil {
 		doc.nest("budget", f.describeBudget)
+	}
+	if f.found.Kind != "" {
+		doc.nest("finding", f.found.describe)
 	}
 	if f.call.folders.exhausted() {
 		return errTooManyPaths
@@ -119,6 +123,8 @@ func (f *facts) host(o object) {
 	o.text("permission", f.Host.Permission)
 	o.text("model", f.Host.Model)
 	f.folder(o, "profile", f.Host.Profile)
+	o.text("breach", f.Host.Breach)
+	o.flag("stranded", f.Host.Stranded)
 	if o.wants("review") || o.wants("review_note") {
 		row := f.reviews.find(f.Host.Name, f.Host.Version, f.Host.Mode)
 		o.text("review", string(row.Status))
@@ -143,6 +149,7 @@ func (f *facts) tool(o object) {
 		o.text("dialect", "")
 	}
 	o.put("unparsed", func() *ast.Term { return ast.InternedTerm(c.script().Unparsed) })
+	o.put("placeholder", func() *ast.Term { return ast.InternedTerm(detect.HoldsPlaceholder(c.Input)) })
 	o.texts("paths", c.paths)
 	o.texts("changes", func() []string { return pathsOf(c.changes()) })
 	o.put("credential_file", func() *ast.Term { return ast.InternedTerm(len(c.credentials()) > 0) })

@@ -67,6 +67,7 @@ func (e *Engine) consult(ctx context.Context, f *facts, l *layer, below view) (v
 	}
 	var v verdict
 	v.add(rules.capture.run(ctx, f))
+	v.add(rules.level.run(ctx, f))
 	if f.moment == "" || f.moment == atResult {
 		v.findings = nil // the work is done, so a rule that failed can only withhold
 	}
@@ -78,8 +79,9 @@ func (e *Engine) consult(ctx context.Context, f *facts, l *layer, below view) (v
 		set := own.settings.run(ctx, f)
 		f.settings, f.unsettled = f.settings.with(set.settings), f.unsettled || set.fleeting
 		v.add(set)
-		// Unless a team changes something, the default rules have had their say.
-		if l.Team == "" || len(set.settings) > 0 || gate == hostGate && len(rules.reviews) > 0 {
+		// Unless a team changes something, the default rules have had their say. Those for
+		// privacy have none until a setting changes.
+		if l.Team == "" && gate != privacyGate || len(set.settings) > 0 || gate == hostGate && len(rules.reviews) > 0 {
 			v.add(e.defaultRules(ctx, f, gate))
 		}
 		v.add(own.objections.run(ctx, f))
@@ -91,7 +93,9 @@ func (e *Engine) consult(ctx context.Context, f *facts, l *layer, below view) (v
 func (e *Engine) byDefault(ctx context.Context, f *facts, shipped view) (v verdict) {
 	f.view = shipped
 	for _, gate := range f.gates() {
-		v.add(e.defaultRules(ctx, f, gate))
+		if gate != privacyGate {
+			v.add(e.defaultRules(ctx, f, gate))
+		}
 	}
 	return v
 }

@@ -20,7 +20,9 @@ type ruleSet struct {
 	program *program
 	reviews reviewTable // its own rows
 	capture *stage      // the withhold rules
+	level   *stage      // the setting capture
 	gates   map[string]gateRules
+	finding gateRules // the privacy rules that are asked about each finding
 }
 
 type gateRules struct{ settings, objections *stage }
@@ -37,7 +39,11 @@ func newLayer(ctx context.Context, part bundle.Part, d *defaults) *layer {
 		rules := &ruleSet{program: p, gates: map[string]gateRules{}}
 		rules.capture = newStage(p, p.rules(root, consentGate, withhold))
 		for _, gate := range gates() {
-			rules.gates[gate] = gateRules{newStage(p, d.settingRules(p, gate)), newStage(p, p.objections(root, gate))}
+			set, objections := d.settingRules(p, gate), p.objections(root, gate)
+			if gate == privacyGate {
+				set, objections = rules.takePrivacy(set, objections)
+			}
+			rules.gates[gate] = gateRules{newStage(p, set), newStage(p, objections)}
 		}
 		rules.reviews, err = publishedReviews(p.reviews)
 		return rules, err

@@ -101,4 +101,8 @@ type Host struct {
 	Permission string
 	Model      string
 	Profile    string // the folder of its settings
+	// Breach is why not all of its model requests go through the gateway, as a clause, or "" if they do.
+	Breach string
+	// Stranded means that the session is pinned to a gateway that is not listening.
+	Stranded bool
 }

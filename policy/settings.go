@@ -3,13 +3,16 @@ package policy
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"halofy-agent/protocol/event"
 )
 
 // setting is a value that the default policy lets an admin's file replace. Its
-// default says what it takes, and a string is the mode of a starter rule.
+// default says what it takes, and a string is one of its choices.
 type setting struct {
 	name, gate string
 	fallback   *ast.Term
@@ -59,8 +62,12 @@ func (d *defaults) settingRules(p *program, gate string) []*rule {
 		}
 		ref := refTo(root, gate, name)
 		for _, source := range p.compiler.GetRulesExact(ref) {
+			value := ast.NewTerm(ref)
+			if name == captureSetting && source.Else == nil {
+				value = source.Head.Value // where OPA would see a conflict between two, the stricter holds
+			}
 			for ; source != nil && !source.Default; source = source.Else {
-				query := yielding(source.Body, ast.NewTerm(ref))
+				query := yielding(source.Body, value)
 				rules = append(rules, &rule{source: source, gate: gate, name: name, id: name, query: query, setting: &s})
 			}
 		}
@@ -83,7 +90,15 @@ func (s setting) check(value *ast.Term) error {
 	fits := ast.ValueName(value.Value) == ast.ValueName(s.fallback.Value)
 	switch s.fallback.Value.(type) {
 	case ast.String:
-		fits = is(value, enforceMode) || is(value, auditMode) || is(value, offMode)
+		fits = slices.Contains(s.choices(), textOf(value))
+	case ast.Number:
+		if number, _ := value.Value.(ast.Number); fits && s.name == portSetting {
+			if port, whole := number.Int(); !whole || port < 0 || port > math.MaxUint16 {
+				return fmt.Errorf("%s is %v, which is no port; use a whole number up to %d", s.name, value, math.MaxUint16)
+			}
+		}
+	case ast.Object:
+		return s.checkTable(value)
 	case *ast.Array:
 		_, isSet := value.Value.(ast.Set)
 		fits = (fits || isSet) && !slices.ContainsFunc(members(value), func(name *ast.Term) bool { return is(name, "") })
@@ -94,11 +109,23 @@ func (s setting) check(value *ast.Term) error {
 	return nil
 }
 
+func (s setting) choices() []string {
+	switch s.name {
+	case captureSetting:
+		return []string{string(event.Full), string(event.Metadata), string(event.Nothing)}
+	case actionRule:
+		return []string{string(event.Leave), string(event.Redact), string(event.Block)}
+	}
+	return []string{enforceMode, auditMode, offMode}
+}
+
 func (s setting) misuse() error {
 	takes := "a " + ast.ValueName(s.fallback.Value)
 	switch s.fallback.Value.(type) {
 	case ast.String:
-		takes = fmt.Sprintf("%q, %q or %q", enforceMode, auditMode, offMode)
+		takes = fmt.Sprintf("%q, %q or %q", s.choices()[0], s.choices()[1], s.choices()[2])
+	case ast.Object:
+		takes = "an object of names and strings"
 	case *ast.Array:
 		takes = "a list of names"
 	}

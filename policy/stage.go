@@ -144,6 +144,8 @@ func (s *session) apply(rules []*rule, audit bool, v *verdict) {
 		}
 		if r.name == withhold {
 			v.withhold = event.Categories()
+		} else if r.setting != nil && r.name == captureSetting {
+			v.level = event.Nothing
 		}
 		if s.expired {
 			return // the rest would only say the same
@@ -160,6 +162,9 @@ func (s *session) record(r *rule, result *ast.Term, audit bool, v *verdict) erro
 	case r.setting != nil:
 		if err := r.setting.check(result); err != nil {
 			return err
+		}
+		if r.name == captureSetting {
+			v.level = least(v.level, event.Level(textOf(result)))
 		}
 		v.settings = v.settings.with(settings{r.name: result.Value})
 		return nil

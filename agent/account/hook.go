@@ -31,6 +31,7 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 	if a.activity.note(hook, captured) {
 		a.link.Nudge()
 	}
+	a.interrupt(ctx, hook, frame.Parent)
 	reply.Summon = summon
 	return reply
 }

@@ -19,6 +19,7 @@ import (
 	"halofy-agent/agent/spool"
 	"halofy-agent/agent/state"
 	"halofy-agent/collectors/programs"
+	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
 	"halofy-agent/policy/detect"
 )
@@ -31,21 +32,28 @@ func Answer(ctx context.Context, place ipc.Place, frame *ipc.Frame, out io.Write
 	if err != nil {
 		return ipc.Reply{}.Message().Write(out)
 	}
-	reply, captured := decide(ctx, place, device, frame)
+	hook, reply, captured := decide(ctx, place, device, frame)
 	err = reply.Message().Write(out)
 	if captured != nil && (captured.Person != "" || captured.Receipt != nil) {
 		err = errors.Join(err, spool.Open(place.Own(), device.SpoolKey).Add(captured), callForHelp(place))
 	}
+	if hook != nil { // halofy-hook gives the answer only once this process ends
+		hook.Interrupt(ctx, func(host hosts.Host, turn hosts.Turn) bool {
+			return programs.Interrupt(ctx, host, frame.Parent, turn)
+		})
+	}
 	return err
 }
 
-func decide(ctx context.Context, place ipc.Place, device snapshot.Device, frame *ipc.Frame) (ipc.Reply, *gate.Capture) {
+func decide(
+	ctx context.Context, place ipc.Place, device snapshot.Device, frame *ipc.Frame,
+) (*gate.Hook, ipc.Reply, *gate.Capture) {
 	dir := state.Dir(place.State())
 	subject := snapshot.ReadSubject(ctx, dir, identity.Self().ID)
 	hook := gate.Decode(frame, &subject)
 	engine, _ := snapshot.ReadPolicy(ctx, dir, device.Enrollment.PolicyKey, device.FormerPolicyKey)
 	if hook == nil || engine == nil {
-		return ipc.Reply{}, nil
+		return nil, ipc.Reply{}, nil
 	}
 	if host, _ := all.Named(hook.Host()); hook.Gated() && (hook.Version == "" || len(subject.Budget.Limits) > 0) {
 		hook.Learn(programs.Describe(ctx, host, frame.Parent, hook.Env()))
@@ -53,7 +61,8 @@ func decide(ctx context.Context, place ipc.Place, device snapshot.Device, frame 
 	hook.Budget = subject.Budget.Offline(snapshot.Alive(dir))
 	g := gate.New(engine, detect.New(), device.Policy(dir))
 	g.Offline = true
-	return g.Pass(ctx, &subject, hook)
+	reply, captured := g.Pass(ctx, &subject, hook)
+	return hook, reply, captured
 }
 
 // callForHelp starts what will get the spool delivered: a companion that waits for

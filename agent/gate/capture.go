@@ -31,6 +31,8 @@ type Capture struct {
 	Paused bool `json:"paused,omitempty"`
 	// Stray means that it would have been captured, had its profile been accepted.
 	Stray bool `json:"-"`
+	// Excluded is the excluded folder that the hook touched, if any.
+	Excluded string `json:"excluded,omitempty"`
 	// Person is whose events these are. It is empty if nothing may be captured,
 	// and then nothing tells of the session but Receipt.
 	Person    string        `json:"person,omitempty"`

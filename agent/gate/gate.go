@@ -70,6 +70,7 @@ func (g *Gate) Off(s *Subject, part string) bool { return g.Policy.Off(s.Team, p
 
 func (g *Gate) question(ctx context.Context, s *Subject, h *Hook) policy.Question {
 	q := policy.Question{Standing: g.standing(s, h.Origin()), Call: h.Call, Grants: h.Grants, CannotAsk: !h.canAsk()}
+	q.Host.Breach, q.Host.Stranded = h.Breach, h.Stranded
 	if facts := h.Budget.Facts(h.time); facts != nil && h.Spends() {
 		_, accepted := s.Accepted(h.Origin())
 		facts.Billing = s.Billing(h.Origin(), "")

@@ -22,6 +22,11 @@ type Hook struct {
 	// may be spent, by rule. The caller fills them in.
 	Budget budget.Position
 	Grants map[string]string
+	// Breach is why the session's model requests do not all go through the gateway, as a
+	// clause, or "" if they do. It takes a caller that knows the gateway to clear it.
+	Breach string
+	// Stranded means that the session is pinned to a gateway that is not listening.
+	Stranded bool
 	// Reminder is shown to the person if no rule has anything to say.
 	Reminder string
 	// Drift is why some of the payload could not be read, or nil.
@@ -33,6 +38,7 @@ type Hook struct {
 	profile string
 	id      string
 	held    bool
+	stopped bool // by its verdict
 	time    time.Time
 	echo    Echo
 }
@@ -84,7 +90,7 @@ func Decode(frame *ipc.Frame, s *Subject) *Hook {
 		profile = filepath.Join(frame.Dir, profile)
 	}
 	return &Hook{
-		Hook: decoded, Drift: err,
+		Hook: decoded, Drift: err, Breach: "the gateway is not running",
 		host: host, spec: spec, env: env, profile: profile, id: frame.ID, held: frame.Held, time: time.Now(),
 		echo: Echo{Entry: frame.Entry, Sum: checksum(frame.Payload)},
 	}

@@ -5,6 +5,7 @@ import (
 
 	"halofy-agent/agent/budget"
 	"halofy-agent/agent/consent"
+	"halofy-agent/agent/exclude"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
@@ -24,6 +25,8 @@ type Subject struct {
 	// Profiles has, by host and folder, when each profile was accepted. Any other may
 	// be the person's private one, and is gated but not captured.
 	Profiles map[string]map[string]time.Time `json:"profiles,omitempty"`
+	// Excluded has the folders whose content the person keeps out.
+	Excluded exclude.List `json:"excluded,omitempty"`
 	// Connected lists the hosts whose own hooks are in place.
 	Connected []string `json:"connected,omitempty"`
 	// Plans has how each host's enrolled profile is paid for, where that is known.

@@ -32,6 +32,7 @@ func (g *Gate) verdict(h *Hook, d policy.Decision, receipt *event.Event) hosts.V
 	v.Stop = slices.ContainsFunc(d.Findings, func(f policy.Finding) bool {
 		return f.Gate == "budget" && f.Stops()
 	})
+	h.stopped = v.Stop
 	switch {
 	case d.Outcome == event.Ask && h.canAsk():
 	case d.Outcome == event.Ask && grantable:

@@ -22,26 +22,53 @@ import (
 	"sync"
 )
 
-// Finding is one secret: the bytes from Start up to End.
+// Class sorts the kinds of finding.
+type Class string
+
+// The classes.
+const (
+	Secret   Class = "secret"
+	Personal Class = "personal"
+	Custom   Class = "custom" // an administrator's own pattern
+	Opaque   Class = "opaque" // what cannot be searched
+)
+
+// Attachment is the one kind of the class Opaque: an image, sound or document in a model request.
+// Only the gateway, which knows the shape of a request, reports it.
+const Attachment = "attachment"
+
+// Finding is one secret or piece of personal data: the bytes from Start up to End.
 type Finding struct {
 	Kind       string
+	Class      Class
 	Start, End int
+	// Bare means that it is outside the strings of a JSON document, as a number is. A text in its place needs quotes.
+	Bare bool
 }
 
 // Detector finds secrets. It is safe for concurrent use. It loads its rules on first use, so keep one.
 type Detector struct {
 	rules func() *ruleSet
+	own   *Patterns
 }
 
 // New returns a Detector.
 func New() *Detector { return &Detector{rules: sync.OnceValue(loadRules)} }
 
-// Find returns the secrets in s, in order and without overlap.
+// With returns a Detector that finds an administrator's patterns too. It shares d's rules, and costs nothing to make.
+func (d *Detector) With(own *Patterns) *Detector {
+	if own == d.own {
+		return d
+	}
+	return &Detector{rules: d.rules, own: own}
+}
+
+// Find returns what s holds, in order and without overlap.
 func (d *Detector) Find(s string) []Finding {
-	f := finder{ruleSet: d.rules()}
+	f := finder{ruleSet: d.rules(), own: d.own}
 	found := f.find(s, maxEscapeDepth)
 	if f.exhausted() {
-		return []Finding{{kindUnsearched, 0, len(s)}}
+		return []Finding{unsearched(s)}
 	}
 	return found
 }
@@ -52,23 +79,7 @@ func (d *Detector) Text(s string) (string, int) {
 	if len(found) == 0 {
 		return s, 0
 	}
-	return string(redact(s, found, nil)), len(found)
-}
-
-const placeholderStart = "[REDACTED:"
-
-// redact replaces findings. Those for which quote holds become JSON strings.
-func redact(s string, found []Finding, quote map[int]bool) []byte {
-	out, done := make([]byte, 0, len(s)), 0
-	for _, f := range found {
-		placeholder := placeholderStart + f.Kind + "]"
-		if quote[f.Start] {
-			placeholder = `"` + placeholder + `"`
-		}
-		out = append(append(out, s[done:f.Start]...), placeholder...)
-		done = f.End
-	}
-	return append(out, s[done:]...)
+	return string(Redact(s, found)), len(found)
 }
 
 // merge sorts findings and joins those that overlap, under the kind that says most.

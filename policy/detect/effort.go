@@ -14,12 +14,15 @@ const (
 	stopwordCost  = 12
 )
 
-// kindUnsearched stands for a whole body that was given up on. Any part of it may be a secret.
-const kindUnsearched = "too-many-secrets"
+// Unsearched is the kind of a whole body that was given up on. Any part of it may be a secret.
+const Unsearched = "too-many-secrets"
+
+func unsearched(body string) Finding { return Finding{Kind: Unsearched, Class: Secret, End: len(body)} }
 
 // finder searches one body.
 type finder struct {
 	*ruleSet
+	own    *Patterns
 	effort int
 }
 

@@ -6,23 +6,28 @@ import (
 	"strings"
 )
 
-// JSON returns a document with its secrets replaced, and how many there were. All other bytes stay as they are, and
-// the result is still JSON; a secret that was a number becomes a string. What is not JSON is treated as text.
+// JSON returns a document with all that it holds replaced, and how many there were.
 func (d *Detector) JSON(raw []byte) ([]byte, int) {
-	doc := document{finder: finder{ruleSet: d.rules()}, text: string(raw)}
-	if json.Valid(raw) {
-		doc.read()
-	} else {
-		doc.found = d.Find(doc.text)
-	}
-	if doc.exhausted() {
-		return []byte(`"` + placeholderStart + kindUnsearched + `]"`), 1
-	}
-	if len(doc.found) == 0 {
+	found := d.FindJSON(raw)
+	if len(found) == 0 {
 		return raw, 0
 	}
-	found := merge(doc.found)
-	return redact(doc.text, found, doc.numbers), len(found)
+	return Redact(string(raw), found), len(found)
+}
+
+// FindJSON is Find for a document. No finding cuts an escape or leaves its string, so the document
+// is still JSON when Redact has replaced them. What is not JSON is treated as text.
+func (d *Detector) FindJSON(raw []byte) []Finding {
+	doc := document{finder: finder{ruleSet: d.rules(), own: d.own}, text: string(raw)}
+	if !json.Valid(raw) {
+		return d.Find(doc.text)
+	}
+	if doc.read(); doc.exhausted() {
+		whole := unsearched(doc.text)
+		whole.Bare = true
+		return []Finding{whole}
+	}
+	return merge(doc.found)
 }
 
 // literals yields the start and end of the inside of each string in JSON text.
@@ -58,10 +63,9 @@ func isMemberName(text string, end int) bool {
 // document gathers the secrets of valid JSON.
 type document struct {
 	finder
-	text    string
-	found   []Finding
-	named   []Finding    // what earlier strings, read as names, say about the text after them
-	numbers map[int]bool // the starts of findings that are not in a string
+	text  string
+	found []Finding
+	named []Finding // what earlier strings, read as names, say about the text after them
 }
 
 func (doc *document) read() {
@@ -101,11 +105,9 @@ func (doc *document) readName(name string, start, end int) {
 			doc.named = append(doc.named, f)
 			continue
 		}
-		if doc.numbers == nil {
-			doc.numbers = map[int]bool{}
-		}
 		f.End = skip(doc.text, f.Start, len(doc.text), func(c byte) bool { return isDigit(c) || oneOf(c, ".eE+-") })
-		doc.found, doc.numbers[f.Start] = append(doc.found, f), true
+		f.Bare = true
+		doc.found = append(doc.found, f)
 	}
 }
 

@@ -77,7 +77,7 @@ type scan struct {
 func (sc *scan) add(kind string, start, end int) {
 	// A backslash at the end belongs to the escape that follows, as in \" around a value in nested JSON.
 	if end = start + len(strings.TrimRight(sc.text[start:end], `\`)); end > start {
-		sc.found = append(sc.found, Finding{kind, start, end})
+		sc.found = append(sc.found, Finding{Kind: kind, Class: Secret, Start: start, End: end})
 	}
 }
 

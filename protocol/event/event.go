@@ -56,8 +56,9 @@ type Event struct {
 	Receipt *Receipt `json:"decision,omitempty"`
 	Missing *Missing `json:"gap,omitempty"`
 
-	Redactions int      `json:"redactions,omitempty"` // secrets taken out of Content
-	Content    *Content `json:"content,omitempty"`
+	Redactions int            `json:"redactions,omitempty"` // values taken out of Content
+	Redacted   map[string]int `json:"redacted,omitempty"`   // the same, by kind
+	Content    *Content       `json:"content,omitempty"`
 }
 
 // Content is the part of an event that a person, a model or a tool wrote.

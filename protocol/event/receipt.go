@@ -17,6 +17,8 @@ type Receipt struct {
 	Outcome  Outcome `json:"outcome"`
 	Revision int64   `json:"revision"` // of the policy; 0 is the default policy alone
 	Rules    []Rule  `json:"rules,omitempty"`
+	// Found has what policy did about each kind of secret or personal data.
+	Found []Found `json:"found,omitempty"`
 	// Staged means that the part of the revision that is being rolled out decided.
 	Staged bool `json:"staged,omitempty"`
 	// Offline means that the service was down and the snapshot decided.

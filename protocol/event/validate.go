@@ -17,6 +17,8 @@ const (
 	MaxLabel = 256
 	// MaxRules is the most rules that one receipt names.
 	MaxRules = 64
+	// MaxKinds is the most kinds of finding that one event names. Fewer than that exist.
+	MaxKinds = 512
 	// MaxTokens is far above any model's context, and keeps sums from overflowing.
 	MaxTokens = 1 << 32
 )
@@ -53,6 +55,8 @@ func (e *Event) Validate() error {
 		return fmt.Errorf("a %s event holds no content", e.Type)
 	case e.Receipt != nil && len(e.Receipt.Rules) > MaxRules:
 		return fmt.Errorf("its receipt names over %d rules", MaxRules)
+	case len(e.Redacted) > MaxKinds || e.Receipt != nil && len(e.Receipt.Found) > MaxKinds:
+		return fmt.Errorf("it names over %d kinds of finding", MaxKinds)
 	case e.Tokens != nil && !e.Tokens.plausible():
 		return errors.New("its token counts are negative or absurd")
 	case slices.ContainsFunc(e.labels(), notLabel):
@@ -82,6 +86,12 @@ func (e *Event) labels() []string {
 		for _, rule := range r.Rules {
 			labels = append(labels, rule.Gate, rule.ID, string(rule.Outcome), rule.Grant)
 		}
+		for _, found := range r.Found {
+			labels = append(labels, found.Kind, found.Class, string(found.Place), string(found.Action))
+		}
+	}
+	for kind := range e.Redacted {
+		labels = append(labels, kind)
 	}
 	return labels
 }

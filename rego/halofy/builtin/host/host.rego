@@ -33,6 +33,16 @@ deny contains {
 	[input.host.name, input.host.mode] != ["codex", "headless"]
 }
 
+# Whoever has the gateway's port meanwhile would be sent the person's credentials.
+deny contains {"id": "gateway-down", "message": message} if {
+	input.host.stranded
+
+	message := concat(" ", [
+		"This session sends its model requests to Halofy's privacy gateway, which is not running.",
+		"Start the coding agent again, or run `halofy-agent doctor`.",
+	])
+}
+
 default _unreviewed_mode := "audit"
 
 _unreviewed_mode := "enforce" if settings.refuse_unreviewed == true

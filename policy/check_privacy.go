@@ -1,0 +1,3 @@
+package policy
+
+func (l *layer) checkPrivacy(*ruleSet) error { return nil }
