@@ -53,6 +53,7 @@ func (l *Ledger) Pending(owner string, files ...File) ([]string, error) {
 }
 
 func (l *Ledger) run(ctx context.Context, r request) (bool, error) {
+	r.forced = l != nil && l.forced
 	if needed, err := l.needed(r); !needed {
 		return false, err
 	}
@@ -96,33 +97,44 @@ func (l *Ledger) attempt(b *book, r request) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range steps {
-		if err := l.carryOut(b, r, s); err != nil {
-			if failed = errors.Join(failed, err); !r.remove {
-				break
-			}
+	// One write of the ledger covers every file, so that many files do not cost their square.
+	priors := make([]record, len(steps))
+	for i, s := range steps {
+		if priors[i] = b.Files[s.path]; s.writes() {
+			b.enter(r, s.path, s.either())
+			b.Folders = union(b.Folders, s.folders, func(a, b string) bool { return a == b })
+		}
+	}
+	if err := l.save(b); err != nil {
+		return err
+	}
+	stopped := false
+	for i, s := range steps {
+		if stopped {
+			b.enter(r, s.path, priors[i])
+			continue
+		}
+		switch err := l.carryOut(s); {
+		case err == nil:
+			b.enter(r, s.path, s.after)
+		case errors.Is(err, errRaced):
+			b.enter(r, s.path, priors[i]) // what was planned says nothing about the file as it is now
+			failed, stopped = errors.Join(failed, fmt.Errorf("%s: %w", s.path, err)), !r.remove
+		default:
+			failed, stopped = errors.Join(failed, err), !r.remove
 		}
 	}
 	b.removeFolders()
 	return errors.Join(failed, l.save(b))
 }
 
-func (l *Ledger) carryOut(b *book, r request, s step) error {
-	if s.writes() {
-		prior := b.Files[s.path]
-		b.enter(r, s.path, s.either())
-		b.Folders = union(b.Folders, s.folders, func(a, b string) bool { return a == b })
-		if err := l.save(b); err != nil {
-			return err
-		}
-		l.beforeWrite()
-		if err := s.write(l.beforeRename); errors.Is(err, errRaced) {
-			b.enter(r, s.path, prior) // what was planned says nothing about the file as it is now
-			return fmt.Errorf("%s: %w", s.path, err)
-		} else if err != nil {
-			return err
-		}
+func (l *Ledger) carryOut(s step) error {
+	if !s.writes() {
+		return nil
 	}
-	b.enter(r, s.path, s.after)
-	return nil
+	if err := l.backUp(s); err != nil {
+		return err
+	}
+	l.beforeWrite()
+	return s.write(l.beforeRename)
 }

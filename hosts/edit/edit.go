@@ -14,6 +14,7 @@
 //     of a file: only keys, digests, and the values that had to be overridden.
 //   - The ledger is written before the file, so a crash forgets nothing. If it is
 //     lost all the same, entries are recognized by their marks and adopted.
+//   - A file with a person's prose in it is copied to Ledger.Backups before it changes.
 //
 // Start with apply.go, then reconcile.go. A format is one implementation of syntax.
 package edit
@@ -29,6 +30,10 @@ const (
 	TOML  Format = "toml"
 	YAML  Format = "yaml"
 	Whole Format = "whole" // a file that is ours alone, such as a drop-in or a plugin
+	// Exact is a file that is ours alone while it is as we wrote it. An edit is an Obstacle, and is not repaired.
+	Exact Format = "exact"
+	// Section is a person's Markdown, with our Content between two marked lines. An edit there is an Obstacle too.
+	Section Format = "section"
 )
 
 // File is what one owner wants of one file.
@@ -37,15 +42,19 @@ type File struct {
 	Format Format
 	// Shared means that every account has to be able to read the file.
 	Shared bool
-	// Entries are what a file of any format but Whole should hold.
+	// Entries are what a file of settings should hold.
 	Entries []Entry
 
-	// Content is all of a Whole file.
+	// Content is all of a Whole or Exact file, or the text of a Section.
 	Content string
-	// Mark is text by which to know an earlier Whole file of ours without the ledger.
+	// Mark is text by which to know an earlier Whole or Exact file of ours without the ledger.
 	Mark string
-	// Executable makes a Whole file one that can be run.
+	// Adopt says that an Exact file found at Path is ours, even if the ledger does not know it.
+	Adopt bool
+	// Executable makes a Whole or Exact file one that can be run.
 	Executable bool
+	// Within is a folder that Path may not leave: neither it nor anything on the way down may be a link.
+	Within string
 }
 
 // Entry is one value of ours in a file.

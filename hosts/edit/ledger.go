@@ -27,7 +27,8 @@ const (
 // goroutines and processes may use the same folder. For reading, a nil Ledger
 // is an empty one.
 type Ledger struct {
-	dir string
+	dir    string
+	forced bool
 	// These let specs stand in for a crash, or for another writer.
 	beforeWrite, beforeRename func()
 }
@@ -35,6 +36,14 @@ type Ledger struct {
 // NewLedger returns the ledger kept in dir, which is made when first needed.
 func NewLedger(dir string) *Ledger {
 	return &Ledger{dir: dir, beforeWrite: func() {}, beforeRename: func() {}}
+}
+
+// Forced returns the same ledger, for changes that undo edits to Exact files and Sections once they
+// are backed up. What never was ours is still left alone.
+func (l *Ledger) Forced() *Ledger {
+	forced := *l
+	forced.forced = true
+	return &forced
 }
 
 // book is the content of the ledger's file.
@@ -52,6 +61,7 @@ type book struct {
 type record struct {
 	Format    Format     `json:"format"`
 	Shared    bool       `json:"shared,omitempty"`
+	Within    string     `json:"within,omitempty"`
 	Created   bool       `json:"created,omitempty"`
 	Scaffolds []scaffold `json:"scaffolds,omitempty"`
 	Claims    []claim    `json:"claims"`

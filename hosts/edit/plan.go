@@ -15,6 +15,7 @@ type request struct {
 	files       []File
 	// remove means that files only say what to look for, in case the ledger was lost.
 	remove bool
+	forced bool // see Ledger.Forced
 }
 
 // step is what a request does to one file.
@@ -24,6 +25,8 @@ type step struct {
 	text string
 	gone bool // the file should not exist
 	runs bool // it should be executable
+	// forced is as in request, and backUp means that old has text that is not ours.
+	forced, backUp bool
 	// before and after are the ledger's record of the file. While the file is being
 	// written, the ledger holds both, so that it is right whether or not the write happens.
 	before, after record
@@ -33,23 +36,27 @@ type step struct {
 // plan works out a request without writing. A file that is wanted and cannot be
 // edited stops all of it; skipped is about files that are only to be cleared.
 func (b *book) plan(r request) (steps []step, skipped, err error) {
+	held := map[string]bool{}
+	for path, rec := range b.Files {
+		if rec.has(r.owner) {
+			held[path] = true
+		}
+	}
 	for _, file := range r.files {
-		if r.remove && len(b.Files[file.Path].of(r.owner)) > 0 {
+		if r.remove && held[file.Path] {
 			continue
 		}
-		s, err := b.planFile(r.owner, file, !r.remove)
+		s, err := b.planFile(r, file, !r.remove)
 		if err == nil {
 			steps = append(steps, s)
+			delete(held, file.Path)
 		} else if !r.remove {
 			return nil, nil, err
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(b.Files)) {
+	for _, path := range slices.Sorted(maps.Keys(held)) {
 		rec := b.Files[path]
-		if len(rec.of(r.owner)) == 0 || slices.ContainsFunc(steps, func(s step) bool { return s.path == path }) {
-			continue
-		}
-		s, err := b.planFile(r.owner, File{Path: path, Format: rec.Format, Shared: rec.Shared}, false)
+		s, err := b.planFile(r, File{Path: path, Format: rec.Format, Shared: rec.Shared, Within: rec.Within}, false)
 		if skipped = errors.Join(skipped, err); err == nil {
 			steps = append(steps, s)
 		}
@@ -57,26 +64,41 @@ func (b *book) plan(r request) (steps []step, skipped, err error) {
 	return steps, skipped, nil
 }
 
+func (rec record) has(owner string) bool {
+	return slices.ContainsFunc(rec.Claims, func(c claim) bool { return c.Owner == owner })
+}
+
 func (rec record) of(owner string) []claim {
 	return slices.DeleteFunc(slices.Clone(rec.Claims), func(c claim) bool { return c.Owner != owner })
 }
 
-func (b *book) planFile(owner string, file File, wanted bool) (step, error) {
+func (b *book) planFile(r request, file File, wanted bool) (step, error) {
+	if err := file.confined(); err != nil {
+		return step{}, err
+	}
 	old, err := readFile(file.Path)
 	if err != nil {
 		return step{}, err
 	}
-	s := step{path: file.Path, old: old, runs: file.Executable, before: b.Files[file.Path]}
-	s.after = record{Format: file.Format, Shared: file.Shared, Created: s.before.Created || !old.exists()}
-	edit := s.editEntries
-	if file.Format == Whole {
-		edit = s.editWhole
+	s := step{path: file.Path, old: old, runs: file.Executable, forced: r.forced, before: b.Files[file.Path]}
+	s.after = record{
+		Format: file.Format, Shared: file.Shared, Within: file.Within, Created: s.before.Created || !old.exists(),
 	}
-	claims, err := edit(owner, file, wanted)
+	edit := s.editEntries
+	switch file.Format {
+	case Whole:
+		edit = s.editWhole
+	case Exact:
+		edit = s.editExact
+	case Section:
+		edit = s.editSection
+	default:
+	}
+	claims, err := edit(r.owner, file, wanted)
 	if err != nil {
 		return step{}, err
 	}
-	others := slices.DeleteFunc(slices.Clone(s.before.Claims), func(c claim) bool { return c.Owner == owner })
+	others := slices.DeleteFunc(slices.Clone(s.before.Claims), func(c claim) bool { return c.Owner == r.owner })
 	s.after.Claims = slices.Concat(others, claims)
 	slices.SortStableFunc(s.after.Claims, func(a, b claim) int { return strings.Compare(a.Owner, b.Owner) })
 	if wanted {
@@ -167,7 +189,7 @@ func (b *book) enter(r request, path string, rec record) {
 		delete(b.Files, path)
 	}
 	for _, rec := range b.Files {
-		if len(rec.of(r.owner)) > 0 {
+		if rec.has(r.owner) {
 			if !r.remove {
 				b.Owners[r.owner] = r.note
 			}

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -133,9 +131,14 @@ func (b *book) foldersFor(file File) []string {
 
 // removeFolders removes those that we made and no longer need, if they are empty.
 func (b *book) removeFolders() {
+	needed := map[string]bool{}
+	for path := range b.Files {
+		for folder := filepath.Dir(path); !needed[folder]; folder = filepath.Dir(folder) {
+			needed[folder] = true
+		}
+	}
 	for _, folder := range slices.Backward(slices.Sorted(slices.Values(b.Folders))) {
-		within := func(path string) bool { return strings.HasPrefix(path, folder+string(filepath.Separator)) }
-		if slices.ContainsFunc(slices.Collect(maps.Keys(b.Files)), within) {
+		if needed[folder] {
 			continue
 		}
 		if info, err := os.Lstat(folder); err == nil && info.IsDir() {
