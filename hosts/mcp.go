@@ -70,7 +70,7 @@ func ListServer(path string, format edit.Format, entry map[string]any, key ...st
 		}
 		entry = overlay(earlier, entry)
 	}
-	ours := edit.Entry{Key: key, Value: entry, Adopt: true}
+	ours := edit.Entry{Key: key, Value: entry, Adopt: true, KnownBy: []string{"command", "args"}}
 	return []edit.File{{Path: path, Format: format, Entries: []edit.Entry{ours}}}, nil
 }
 

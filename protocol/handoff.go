@@ -1,6 +1,10 @@
 package protocol
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // HandoffPath takes a HandoffQuery, signed by an account key, and answers with a Handoff.
 const HandoffPath = "/v1/handoff"
@@ -14,6 +18,14 @@ type HandoffQuery struct {
 	Below   bool     `json:"below,omitempty"`
 	// Asking is the session that asks, which is never the answer.
 	Asking string `json:"asking,omitempty"`
+}
+
+// Covers reports whether a session in a folder belongs to the project.
+func (q HandoffQuery) Covers(folder string) bool {
+	return slices.ContainsFunc(q.Folders, func(project string) bool {
+		rest, inside := strings.CutPrefix(folder, project)
+		return inside && project != "" && (strings.Trim(rest, `/\`) == "" || q.Below && strings.ContainsAny(rest[:1], `/\`))
+	})
 }
 
 // Handoff is what the archive has of that session. It holds no decision, grant or

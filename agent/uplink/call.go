@@ -36,6 +36,7 @@ type request struct {
 	method, path string
 	key          ed25519.PrivateKey
 	contentType  string
+	headers      map[string]string
 	body         []byte
 	extra        time.Duration // how much longer than patience it may take
 	limit        int           // of the answer, if not maxAnswer
@@ -81,7 +82,7 @@ func (c *Client) sendOnce(ctx context.Context, r request) ([]byte, error) {
 	if r.path != protocol.InfoPath {
 		ctx = context.WithValue(ctx, signingKey{}, signing{r.key, r.body})
 	}
-	out := c.rest.R().SetContext(ctx).SetResponseBodyLimit(cmp.Or(r.limit, maxAnswer))
+	out := c.rest.R().SetContext(ctx).SetHeaders(r.headers).SetResponseBodyLimit(cmp.Or(r.limit, maxAnswer))
 	if r.body != nil {
 		out.SetHeader("Content-Type", r.contentType).SetBody(r.body)
 	}

@@ -6,11 +6,15 @@ import (
 
 	"halofy-agent/hosts/dialect"
 	"halofy-agent/protocol/event"
+	"halofy-agent/protocol/memory"
 )
 
 // Describe puts one of Pi's tools in common terms.
 func (Host) Describe(tool string, input []byte) event.Call {
 	call := shape(tool).Describe(tool, input)
+	if name, ours := strings.CutPrefix(tool, toolPrefix); ours && memory.IsTool(name) { // as other hosts have them
+		call.Kind, call.Server, call.Target = event.MCP, memory.Server, name
+	}
 	if tool == "powershell" {
 		call.Dialect = "powershell"
 	}

@@ -10,7 +10,7 @@ import (
 // indexes and what stands for each. The index of a table's column "terms" is the
 // table TABLE_index. Triggers keep it, so it is never copied or backed up.
 func wordIndexes(script string) (pairs []string) {
-	for _, table := range []string{"memories", "passages"} {
+	for _, table := range []string{"memories", "passages", "words"} {
 		pairs = append(pairs, "CREATE FULLTEXT INDEX ON "+table+";", strings.ReplaceAll(script, "{t}", table))
 	}
 	return pairs

@@ -1,0 +1,65 @@
+package fulltext
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+const (
+	// probe is how many rows are listed for one word. A word with more is common.
+	probe = 200
+	// maxListed is how many of those, over all words, become candidates.
+	maxListed = 250
+	// together is how many rows are listed for several common words at once.
+	together = 50
+)
+
+// A Matcher returns the ids of the newest rows, newest first, that have a term of every group.
+type Matcher func(groups [][]string, limit int) ([]int64, error)
+
+// Gather returns the rows that are worth scoring, and about how many rows have each word.
+// A group is the terms of one word, one for each namespace. Rows is the highest id.
+//
+// Rows with a rare word are all candidates, as far as there is room. Among the rows
+// with common words, those that have the most of them are, and of equals the newest.
+func Gather(match Matcher, groups [][]string, rows int64) (candidates []int64, counts []float64, err error) {
+	counts = make([]float64, len(groups))
+	listed := map[int64]float64{}
+	var common []int
+	for word := range groups {
+		ids, err := match(groups[word:word+1], probe)
+		if err != nil {
+			return nil, nil, err
+		}
+		if counts[word] = float64(len(ids)); len(ids) == probe {
+			counts[word] *= float64(rows) / float64(ids[0]-ids[probe-1]+1) // if it is as dense in the older rows
+			common = append(common, word)
+		}
+		for _, id := range ids {
+			listed[id] += rarity(counts[word], rows)
+		}
+	}
+	candidates = slices.SortedFunc(maps.Keys(listed), func(a, b int64) int {
+		return cmp.Or(cmp.Compare(listed[b], listed[a]), cmp.Compare(b, a))
+	})
+	candidates = candidates[:min(len(candidates), maxListed)]
+
+	// Add common words, the rarest first, until the rows that have them all can be listed in full.
+	slices.SortStableFunc(common, func(a, b int) int { return cmp.Compare(counts[a], counts[b]) })
+	var required [][]string
+	for _, word := range common {
+		if required = append(required, groups[word]); len(required) == 1 {
+			continue
+		}
+		ids, err := match(required, together)
+		if err != nil {
+			return nil, nil, err
+		}
+		if candidates = append(candidates, ids...); len(ids) < together {
+			break
+		}
+	}
+	slices.Sort(candidates)
+	return slices.Compact(candidates), counts, nil
+}
