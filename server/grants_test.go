@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -164,10 +163,8 @@ var _ = onEachDatabase("A grant", func(w *world) {
 		Expect(w.sql().QueryRow("SELECT sealed FROM grants").Scan(&sealed)).To(Succeed())
 		Expect(string(sealed) + w.ctl("audit", "list")).NotTo(ContainSubstring("outage"))
 
-		w.pass((store.RetentionDays + 1) * day)
-		db := must(store.Open(context.Background(), w.config))
-		defer db.Close()
-		Expect(db.ForgetReasons(context.Background())).To(Succeed())
+		w.pass(91 * day)
+		w.sweep()
 		Expect(listed()).To(ConsistOf(HaveField("Reason", "")))
 	})
 

@@ -43,8 +43,17 @@ func (s *Store) StartAccounting(ctx context.Context, zone string) error {
 
 // moveZone adds all usage up again, by the days of another zone.
 func (s *Store) moveZone(c conn, zone string) error {
-	// The first holds back the uploads of other servers.
-	for _, query := range []string{`UPDATE people SET role = role`, `DELETE FROM person_days`, `DELETE FROM team_days`} {
+	if err := c.exec(`UPDATE people SET role = role`); err != nil { // holds back the uploads of other servers
+		return err
+	}
+	erased, err := c.erasedSpend() // which keeps its days, since its responses are gone
+	if err != nil {
+		return err
+	}
+	for _, query := range []string{
+		`DELETE FROM person_days`, `DELETE FROM team_days`,
+		`DELETE FROM person_periods`, `DELETE FROM model_months`,
+	} {
 		if err := c.exec(query); err != nil {
 			return err
 		}
@@ -54,6 +63,10 @@ func (s *Store) moveZone(c conn, zone string) error {
 	}
 	l, err := c.ledger()
 	if err != nil {
+		return err
+	}
+	l.changes = erased
+	if err := s.post(c, l); err != nil {
 		return err
 	}
 	for after := int64(0); ; {

@@ -140,7 +140,7 @@ func (s *Store) insertEvents(c conn, a Account, entries []entry) error {
 			a.person, e.ID, a.team, a.row, session, int64(e.Seq), e.Time.UnixNano(), c.now, string(e.Type), e.detail,
 		})
 	}
-	return s.insert(c, `events (person, uid, team, account_key, session, seq, happened, received, type, detail)`, rows,
+	if err := s.insert(c, `events (person, uid, team, account_key, session, seq, happened, received, type, detail)`, rows,
 		`ON CONFLICT DO NOTHING RETURNING id, uid`, func(row scanner) error {
 			var id int64
 			var uid string
@@ -149,5 +149,8 @@ func (s *Store) insertEvents(c conn, a Account, entries []entry) error {
 			}
 			first[uid].row = id
 			return nil
-		})
+		}); err != nil {
+		return err
+	}
+	return s.summarize(c, a, entries, sessions)
 }

@@ -1,5 +1,159 @@
 package store
 
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"halofy-agent/server/admin"
+)
+
+// erasure is the erasure of one person.
+type erasure struct {
+	*Store
+	admin.Erasure
+	tables catalog
+	person int64
+	// repeated means that it was done before, and a restored database has undone it.
+	repeated bool
+}
+
+// Erase deletes all that belongs to a person, and their address wherever else it is.
+// If it is cut short they are still there, signed out, and it can be run again.
+func (s *Store) Erase(ctx context.Context, by Actor, request admin.NewErasure) (admin.Erased, error) {
+	e, err := s.planErasure(s.reading(ctx), request.Email)
+	if err == nil {
+		err = s.reading(ctx).refuseIfHeld(e.person)
+	}
+	if err != nil {
+		return admin.Erased{}, err
+	}
+	if request.Apply {
+		return e.apply(context.WithoutCancel(ctx), by)
+	}
+	e.Mentions, err = e.countMentions(s.reading(ctx))
+	return admin.Erased{Erasure: e.Erasure}, err
+}
+
+func (s *Store) planErasure(c conn, email string) (*erasure, error) {
+	id, person, err := c.person(email)
+	if err != nil {
+		return nil, err
+	}
+	e := &erasure{Store: s, person: id}
+	e.Erasure = admin.Erasure{Version: admin.ErasureFormat, Person: person.ID, Email: person.Email}
+	if e.tables, err = s.catalog(c); err == nil {
+		e.Rows, err = e.countRows(c)
+	}
+	return e, err
+}
+
+// countRows returns how many rows of each table belong to the person.
+func (e *erasure) countRows(c conn) (map[string]int64, error) {
+	counts := map[string]int64{}
+	for _, t := range e.tables {
+		ties := e.tables.ties(t)
+		if ties == nil {
+			continue
+		}
+		var rows int64
+		keys := `SELECT ` + t.key() + ` FROM ` + t.name + ` WHERE `
+		err := c.row(`SELECT count(*) FROM (`+keys+strings.Join(ties, ` UNION `+keys)+`) theirs`, e.person).Scan(&rows)
+		if err != nil {
+			return nil, err
+		} else if rows > 0 {
+			counts[t.name] = rows
+		}
+	}
+	return counts, nil
+}
+
+// step is one transaction of an erasure. A hold that is placed meanwhile stops the next.
+func (e *erasure) step(ctx context.Context, step func(conn) error) error {
+	return e.announcing(ctx, func(c conn) error {
+		err := c.lockPerson(e.person)
+		if err == nil && !e.repeated {
+			err = c.refuseIfHeld(e.person)
+		}
+		if err != nil {
+			return err
+		}
+		return step(c)
+	})
+}
+
+func (e *erasure) apply(ctx context.Context, by Actor) (erased admin.Erased, err error) {
+	// The bulk goes in batches, so that everyone else's uploads go on.
+	for deleted := int64(sweepRows); deleted == sweepRows; {
+		if err := e.step(ctx, func(c conn) (err error) {
+			if _, err = c.revokeKeys("person", e.person); err == nil {
+				deleted, err = c.affect(`DELETE FROM events WHERE id IN (SELECT id FROM events WHERE person = $1 LIMIT $2)`,
+					e.person, sweepRows)
+			}
+			return err
+		}); err != nil {
+			return erased, err
+		}
+	}
+	audited, err := e.amendAudit(ctx, 0)
+	if err != nil {
+		return erased, err
+	}
+	if err := e.step(ctx, func(c conn) (err error) {
+		if err := e.finish(c, audited); err != nil {
+			return err
+		}
+		if erased, err = e.certify(c); err != nil {
+			return err
+		}
+		return c.audit(Actor(e.redactor()(string(by))), "person.erase", e.pseudonym(), fmt.Sprint(e.Rows["events"], " events"))
+	}); err != nil {
+		return erased, err
+	}
+	// A request that was under way may have named them once more.
+	if _, err := e.amendAudit(ctx, audited); err != nil {
+		return erased, err
+	}
+	if err := e.CopyCertificates(ctx); err != nil {
+		return erased, err
+	}
+	return erased, e.scrubCopies(ctx)
+}
+
+// finish deletes what is left, and makes sure that nothing is.
+func (e *erasure) finish(c conn, audited int64) error {
+	if err := c.exec(`DELETE FROM budgets WHERE scope = $1`, e.Email); err != nil {
+		return err
+	}
+	if err := c.markDevicesOf(`person = $1`, e.person); err != nil {
+		return err
+	}
+	statements := []string{
+		`INSERT INTO erased_keys SELECT k.public, k.device, p.uid FROM account_keys k JOIN people p ON p.id = k.person
+			WHERE p.id = $1 ON CONFLICT DO NOTHING`,
+		disownSpend(),
+	}
+	for _, t := range slices.Backward(e.tables) {
+		for _, tie := range e.tables.ties(t) {
+			statements = append(statements, `DELETE FROM `+t.name+` WHERE `+tie)
+		}
+	}
+	for _, statement := range statements {
+		if err := c.exec(statement, e.person); err != nil {
+			return err
+		}
+	}
+	if err := e.replaceMentions(c, audited); err != nil {
+		return err
+	}
+	left, err := e.countRows(c)
+	if err == nil && len(left) > 0 {
+		err = fmt.Errorf("after erasing %s, rows are left: %v", e.Person, left)
+	}
+	return err
+}
+
 // addressHash stands for an address once that is erased.
 func (s *Store) addressHash(email string) []byte {
 	return keyedHash(s.master.Derive("erased addresses"), email)
@@ -10,7 +164,3 @@ func (s *Store) lastErased(c conn, email string) (erased int64, err error) {
 	err = c.row(`SELECT coalesce(max(erased), 0) FROM erasures WHERE address = $1`, s.addressHash(email)).Scan(&erased)
 	return erased, err
 }
-
-// erasedPerson is whom the sums by day name in place of all who were erased. What they
-// spent still counts for their teams, so an erasure refills no budget.
-const erasedPerson = -1

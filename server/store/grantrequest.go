@@ -99,11 +99,3 @@ func (s *Store) addGrant(c conn, a Account, r protocol.GrantRequest) (g grant, e
 	return g, c.audit(Actor(a.Person.Email), "grant.request", g.ID,
 		fmt.Sprintf("rule %s, after decision %s on %s", r.Rule, r.Decision, a.device))
 }
-
-// ForgetReasons deletes the reasons that are past retention, as content is.
-func (s *Store) ForgetReasons(ctx context.Context) error {
-	return s.writing(ctx, func(c conn) error {
-		return c.exec(`UPDATE grants SET sealed = NULL WHERE sealed IS NOT NULL AND requested < $1`,
-			c.now-int64(RetentionDays*24*time.Hour))
-	})
-}

@@ -59,6 +59,9 @@ func (c conn) limitsOf(person int64, email string, teams ...string) ([]limit, er
 func (s *Store) AddLimits(ctx context.Context, keys []protocol.KeyStatus) error {
 	c := s.reading(ctx)
 	for i, k := range keys {
+		if k.Erased {
+			continue
+		}
 		var person int64
 		var email, team string
 		if err := c.row(`SELECT p.id, p.email, t.path`+fromKeys+`WHERE k.public = $1`, k.Key).

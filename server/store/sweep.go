@@ -2,45 +2,112 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"fmt"
 	"time"
 )
 
 const (
-	// DisclosureVersion numbers what the consent screen says.
-	DisclosureVersion = 1
-	// RetentionDays is how long content is kept. The consent screen promises it.
-	RetentionDays = 90
-
 	// clockMargin keeps rows past their expiry, for a server whose clock is behind.
 	clockMargin = 5 * time.Minute
-	// sweepRows is how much content one transaction deletes, so that uploads go on meanwhile.
+	// sweepRows is how much one transaction deletes, so that uploads go on meanwhile.
 	sweepRows = 500
 )
 
-// Sweep deletes what has expired, and returns how many events lost their content.
+// Sweep deletes what has expired, and returns how many rows of content that was.
 func (s *Store) Sweep(ctx context.Context) (total int64, err error) {
-	for _, table := range []string{"nonces", "attempts", "authorizations", "claims", "invitations", "reservations"} {
+	for _, table := range []string{
+		"nonces", "attempts", "authorizations", "claims", "invitations", "reservations", "alerts",
+	} {
 		if err := s.writing(ctx, func(c conn) error {
 			return c.exec(`DELETE FROM `+table+` WHERE expires < $1`, c.now-int64(clockMargin))
 		}); err != nil {
 			return 0, err
 		}
 	}
-	if err := s.ForgetReasons(ctx); err != nil {
+	c := s.reading(ctx)
+	promises, err := c.promises()
+	if err != nil {
 		return 0, err
 	}
-	for deleted := int64(sweepRows); deleted == sweepRows; total += deleted {
-		if err := s.writing(ctx, func(c conn) (err error) {
-			deleted, err = c.affect(`DELETE FROM contents WHERE event IN
-				(SELECT event FROM contents WHERE born < $1 LIMIT $2)`,
-				c.now-int64(RetentionDays*24*time.Hour), sweepRows)
-			return err
-		}); err != nil {
-			return total, err
-		}
+	expired, err := s.contentBefore(c, promises, func(p Promise) int64 { return p.cutoff(c.now) })
+	if err != nil {
+		return 0, err
 	}
-	if total > 0 && s.scrub != "" {
-		_, err = s.writers.ExecContext(ctx, s.scrub)
+	deleted, err := s.deleteAll(ctx, expired)
+	for _, rows := range deleted {
+		total += rows
 	}
 	return total, err
+}
+
+// selection is the rows of a table that are older than a cutoff.
+type selection struct {
+	table  string
+	among  string // a condition on the rows that the rule is about
+	age    string // the column that the cutoff applies to
+	owner  string // the SQL for whose row it is
+	cutoff int64
+	action string // what is done with them
+}
+
+// contentBefore selects all content that is older than the cutoff for its promise.
+func (s *Store) contentBefore(c conn, promises []Promise, cutoff func(Promise) int64) ([]selection, error) {
+	tables, err := s.catalog(c)
+	// A grant outlasts its reason, which is kept for the shortest time that anyone was told.
+	all := []selection{{
+		"grants", `sealed IS NOT NULL`, "requested", "person", cutoff(promises[0]), `UPDATE grants SET sealed = NULL`,
+	}}
+	for _, t := range tables {
+		for _, p := range promises {
+			if t.isContent() {
+				all = append(all, selection{
+					t.name, fmt.Sprint(`disclosure = `, p.Disclosure), "born", tables.owner(t), cutoff(p), `DELETE FROM ` + t.name,
+				})
+			}
+		}
+	}
+	return all, err
+}
+
+// held returns the condition for the rows that a legal hold keeps.
+func (sel selection) held() string { return sel.owner + ` IN (SELECT person FROM holds)` }
+
+// deleteAll deletes what is selected and not held, and returns how much that was by table.
+func (s *Store) deleteAll(ctx context.Context, all []selection) (map[string]int64, error) {
+	deleted := map[string]int64{}
+	for _, sel := range all {
+		// Each batch is found by a reader, so that passing over held rows keeps no writer waiting.
+		between := fmt.Sprintf(` WHERE %s AND %s > $1 AND %[2]s <= $2 AND NOT %s`, sel.among, sel.age, sel.held())
+		next := fmt.Sprintf(`SELECT max(age) FROM (SELECT %s AS age FROM %s%s ORDER BY 1 LIMIT %d) batch`,
+			sel.age, sel.table, between, sweepRows)
+		for after := absurdTime; ; {
+			var last sql.NullInt64
+			if err := s.reading(ctx).row(next, after, sel.cutoff-1).Scan(&last); err != nil {
+				return deleted, err
+			} else if !last.Valid {
+				break
+			}
+			if err := s.writing(ctx, func(c conn) error {
+				rows, err := c.affect(sel.action+between, after, last.Int64)
+				deleted[sel.table] += rows
+				return err
+			}); err != nil {
+				return deleted, err
+			}
+			after = last.Int64
+		}
+	}
+	if len(deleted) == 0 {
+		return deleted, nil
+	}
+	return deleted, s.scrubCopies(ctx)
+}
+
+// scrubCopies drops the database's spare copies of deleted rows, where it can.
+func (s *Store) scrubCopies(ctx context.Context) (err error) {
+	if s.scrub != "" {
+		_, err = s.writers.ExecContext(ctx, s.scrub)
+	}
+	return err
 }

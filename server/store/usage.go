@@ -107,7 +107,7 @@ func (c conn) usage(k calendar, q admin.UsageQuery) (report admin.Usage, err err
 		total[billing], current[billing] = total[billing].plus(1, part), current[billing].plus(1, part)
 		report.Rows[len(report.Rows)-1].Spend = current.spend()
 		return nil
-	}, `SELECT `+groups+`, `+eachColumn(sumColumns, `sum(%)`)+` FROM person_days JOIN people p ON p.id = person`+
+	}, `SELECT `+groups+`, `+eachColumn(sumColumns, `sum(%)`)+` FROM person_days LEFT JOIN people p ON p.id = person`+
 		w.where()+` GROUP BY `+groups+` ORDER BY `+groups, w.args...)
 	report.Total = total.spend()
 	return report, err
@@ -121,7 +121,9 @@ func grouping(by []string) (string, error) {
 			return "", admin.Refuse(protocol.InvalidRequest, "usage cannot be split by %.40q, or not twice; use %s",
 				dimension, strings.Join(admin.Dimensions(), ", "))
 		}
-		special := map[string]string{"person": `email`, "team": `team`, "day": `day`, "month": `substr(day, 1, 7)`}
+		special := map[string]string{
+			"person": `coalesce(email, 'erased')`, "team": `team`, "day": `day`, "month": `substr(day, 1, 7)`,
+		}
 		columns = append(columns, cmp.Or(special[dimension], `coalesce(nullif(`+dimension+`, ''), '`+admin.Unknown+`')`))
 	}
 	return strings.Join(append(columns, `billing`), ", "), nil

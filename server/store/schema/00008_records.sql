@@ -45,7 +45,8 @@ CREATE INDEX erasures_by_address ON erasures (address);
 -- Kept so that their devices can be told.
 CREATE TABLE erased_keys (
     public TEXT PRIMARY KEY,
-    device INTEGER NOT NULL REFERENCES devices
+    device INTEGER NOT NULL REFERENCES devices,
+    uid    TEXT NOT NULL -- as in erasures
 ) WITHOUT ROWID;
 CREATE INDEX erased_keys_by_device ON erased_keys (device);
 
@@ -67,13 +68,14 @@ CREATE TABLE sinks (
 
 CREATE TABLE alerts (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
-    uid        TEXT NOT NULL UNIQUE,
-    occurrence BLOB UNIQUE, -- a digest of what is the matter; null once that is over
+    occurrence BLOB NOT NULL UNIQUE, -- a digest of what is the matter
     person     INTEGER REFERENCES people,
     raised     INTEGER NOT NULL,
+    expires    INTEGER NOT NULL,
     body       TEXT NOT NULL -- admin.Alert as JSON
 );
 CREATE INDEX alerts_by_person ON alerts (person);
+CREATE INDEX alerts_by_expiry ON alerts (expires);
 
 -- When a server last looked for alerts. Its lock has one look at a time.
 CREATE TABLE lookout (
