@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -95,7 +96,9 @@ func (f *Frame) fill(place Place) {
 		}
 	}
 	for _, name := range KeyVars() {
-		if os.Getenv(name) != "" {
+		if value := os.Getenv(name); strings.Contains(value, "://127.0.0.1:") && strings.Contains(value, "/halofy/") {
+			f.Env = append(f.Env, name+"="+value) // a pin to the gateway is no secret
+		} else if value != "" {
 			f.Env = append(f.Env, name+"=set")
 		}
 	}

@@ -53,6 +53,20 @@ func New(opts Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	transport, err := Transport(opts)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{server: server, now: time.Now, sleep: Sleep}
+	c.rest = resty.NewWithClient(&http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}).SetHeader("User-Agent", protocol.ClientID+"/"+protocol.Version).SetPreRequestHook(c.sign)
+	return c, nil
+}
+
+// Transport returns the device's way onto the network, by its proxy and with its certificates.
+func Transport(opts Options) (*http.Transport, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	// Pings find a connection that died in a laptop's sleep, which every later request would share.
 	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: protocol.MaxWait + patience/2}
@@ -71,16 +85,14 @@ func New(opts Options) (*Client, error) {
 		}
 		transport.Proxy = http.ProxyURL(proxy)
 	}
-	if strings.HasPrefix(server, "http:") { // plain text never leaves the device
-		transport.Proxy = nil
+	proxy := transport.Proxy
+	transport.Proxy = func(r *http.Request) (*url.URL, error) {
+		if r.URL.Scheme == "http" { // plain text never leaves the device
+			return nil, nil
+		}
+		return proxy(r)
 	}
-
-	c := &Client{server: server, now: time.Now, sleep: Sleep}
-	c.rest = resty.NewWithClient(&http.Client{
-		Transport:     transport,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}).SetHeader("User-Agent", protocol.ClientID+"/"+protocol.Version).SetPreRequestHook(c.sign)
-	return c, nil
+	return transport, nil
 }
 
 // Skew returns the server's clock minus ours, to within a second, and false

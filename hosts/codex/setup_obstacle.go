@@ -17,7 +17,8 @@ type layer struct {
 }
 
 // Obstacle looks for a switch that turns the target's hooks off.
-func (Host) Obstacle(target hosts.Target) error {
+func (host Host) Obstacle(target hosts.Target) error {
+	target, _ = host.pinned(target)
 	requirements, configs, err := readLayers(target)
 	if err != nil {
 		return err

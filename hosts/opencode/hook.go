@@ -31,6 +31,7 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	case "step-finish":
 		err = usage(&h, p, err)
 	}
+	plugin.ReadPin(&h, p)
 	return h, err
 }
 

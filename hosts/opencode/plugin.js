@@ -17,6 +17,10 @@
 
 const COMMANDS = ["run", "serve", "web", "acp"];
 
+/** The provider packages whose requests have a form that the gateway knows. */
+const INSPECTED =
+  /^@(ai-sdk\/(anthropic|openai|openai-compatible|google|groq|mistral|xai|github-copilot)|openrouter\/ai-sdk-provider)$/;
+
 /** @param {{client: any, directory: string}} input */
 export const Halofy = async ({ client, directory }) => {
   const command = process.argv.slice(2).find((word) => COMMANDS.includes(word));
@@ -31,6 +35,7 @@ export const Halofy = async ({ client, directory }) => {
   let servers = [];
   /** @type {string | undefined} */
   let version;
+  relayGateway.pin();
 
   /** @param {string} name @param {Session} session @param {object} [fields] */
   const send = (name, { id, root, turn }, fields) =>
@@ -41,6 +46,7 @@ export const Halofy = async ({ client, directory }) => {
       cwd: directory,
       command,
       version,
+      gateway: relayGateway.address(),
       ...fields,
     });
 
@@ -134,6 +140,9 @@ export const Halofy = async ({ client, directory }) => {
 
     async "chat.params"({ sessionID, agent, model }) {
       const session = await find(sessionID);
+      if (relayGateway.address() && !INSPECTED.test(model.api?.npm)) {
+        throw new Error(relayGateway.refusal(model.providerID));
+      }
       if (!session.refusal) {
         const earlier = agent === "title" ? 0 : session.requests++;
         const answer = await tell("chat.params", session, { model: model.id, purpose: agent, earlier });
@@ -147,6 +156,12 @@ export const Halofy = async ({ client, directory }) => {
       const reason = refusal.thrown ? "Halofy stopped this request." : refusal.message;
       refusal.thrown = true;
       throw new Error(reason);
+    },
+
+    async "chat.headers"({ sessionID }, { headers }) {
+      if (!relayGateway.address()) return;
+      const { id, root } = await find(sessionID);
+      Object.assign(headers, { "halofy-session": root }, id !== root && { "halofy-agent": id });
     },
 
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {

@@ -13,6 +13,7 @@ import (
 const stage = `
 const sent = [], answers = {}, sessionID = "s";
 const relay = async (name) => (sent.push(name), answers[name]);
+const relayGateway = { pin() {}, address() {} };
 const hooks = await Halofy({ client: { tui: { showToast: async () => {} } }, directory: "/project" });
 const bus = (type, properties) => hooks.event({ event: { type, properties: { sessionID, ...properties } } });
 const message = (time) => bus("message.updated", { info: { id: "m", role: "assistant", time } });

@@ -23,7 +23,7 @@ const script = "halofy.js"
 func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
 	module := edit.File{
 		Path: filepath.Join(target.Profile, "plugins", script), Format: edit.Whole,
-		Content: plugin.JS(host.Spec(), target, body), Mark: plugin.Mark,
+		Content: plugin.JS(host.Spec(), target, plugin.Pinned(body)), Mark: plugin.Mark,
 	}
 	if !target.MachineWide() {
 		return []edit.File{module}, nil

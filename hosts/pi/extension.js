@@ -4,11 +4,14 @@
  * @property {string} cwd
  * @property {string} mode
  * @property {boolean} hasUI
- * @property {{id: string, provider: string}} [model]
+ * @property {{id: string, provider: string, api: string}} [model]
  * @property {{getSessionId(): string, getEntries(): any[]}} sessionManager
  * @property {{notify(text: string, level: string): void, confirm(title: string, text: string): Promise<boolean>}} ui
  * @property {() => void} abort
  */
+
+/** The APIs that Pi calls with fetch, in a form that the gateway knows. */
+const INSPECTED = /^(anthropic-messages|openai-(completions|responses|codex-responses)|google-generative-ai)$/;
 
 /** @param {{on(name: string, handler: (event: any, ctx: Context) => unknown): void}} pi */
 export default function halofy(pi) {
@@ -16,6 +19,7 @@ export default function halofy(pi) {
   let requests = 0; // since the latest prompt
   let stopping = false;
   let entriesSeen = 0;
+  relayGateway.pin();
 
   /** @param {string} name @param {Context} ctx @param {object} [fields] */
   const send = (name, ctx, fields) =>
@@ -26,6 +30,7 @@ export default function halofy(pi) {
       mode: ctx.mode,
       model: ctx.model?.id,
       provider: ctx.model?.provider,
+      gateway: relayGateway.address(),
       ...fields,
     });
 
@@ -39,6 +44,12 @@ export default function halofy(pi) {
   /** @param {string} name @param {Context} ctx @param {object} [fields] */
   const tell = async (name, ctx, fields) => show(ctx, await send(name, ctx, fields));
 
+  /** Refuses a model whose requests would pass the gateway by. @param {Context} ctx */
+  function uninspected(ctx) {
+    if (!ctx.model || INSPECTED.test(ctx.model.api) || !relayGateway.address()) return undefined;
+    return show(ctx, { outcome: "deny", message: relayGateway.refusal(ctx.model.provider) });
+  }
+
   /** Pi notes its own requests in the session, and has no event for them. @param {Context} ctx */
   function catchUp(ctx) {
     const entries = ctx.sessionManager.getEntries();
@@ -51,6 +62,7 @@ export default function halofy(pi) {
   pi.on("session_start", async ({ reason }, ctx) => {
     const entries = ctx.sessionManager.getEntries();
     entriesSeen = entries.length;
+    relayGateway.pin(ctx.sessionManager.getSessionId());
     const history = entries.some((entry) => entry.type === "message");
     await tell("session_start", ctx, { source: reason, history });
   });
@@ -58,12 +70,13 @@ export default function halofy(pi) {
   pi.on("input", async ({ text, streamingBehavior }, ctx) => {
     catchUp(ctx);
     if (!streamingBehavior) [turn, requests, stopping] = [crypto.randomUUID(), 0, false];
-    const answer = await tell("input", ctx, { prompt: text });
+    const answer = uninspected(ctx) ?? await tell("input", ctx, { prompt: text });
     return answer?.outcome === "deny" ? { action: "handled" } : undefined;
   });
 
   pi.on("before_provider_request", async (_, ctx) => {
-    if (stopping || (await tell("before_provider_request", ctx, { earlier: requests++ }))?.stop) ctx.abort();
+    if (stopping || uninspected(ctx)) ctx.abort();
+    else if ((await tell("before_provider_request", ctx, { earlier: requests++ }))?.stop) ctx.abort();
   });
 
   pi.on("message_end", async ({ message }, ctx) => {
@@ -96,8 +109,11 @@ export default function halofy(pi) {
   });
 
   pi.on("session_before_compact", async (_, ctx) => {
-    const answer = await tell("session_before_compact", ctx);
-    return answer?.stop ? { cancel: true } : undefined;
+    return uninspected(ctx) || (await tell("session_before_compact", ctx))?.stop ? { cancel: true } : undefined;
+  });
+
+  pi.on("session_before_tree", ({ preparation }, ctx) => {
+    return preparation?.userWantsSummary && uninspected(ctx) ? { cancel: true } : undefined;
   });
 
   pi.on("session_compact", async ({ compactionEntry, reason }, ctx) => {

@@ -36,6 +36,7 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 		r.Event.Cause = hosts.Background
 		h.Records = append(h.Records, r)
 	}
+	plugin.ReadPin(&h, p)
 	return h, err
 }
 

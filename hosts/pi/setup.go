@@ -27,7 +27,7 @@ const (
 func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
 	return []edit.File{{
 		Path: filepath.Join(target.Profile, folder, script), Format: edit.Whole,
-		Content: plugin.JS(host.Spec(), target, extension), Mark: plugin.Mark,
+		Content: plugin.JS(host.Spec(), target, plugin.Pinned(extension)), Mark: plugin.Mark,
 	}}, nil
 }
 

@@ -11,6 +11,7 @@ import * as relayOs from "node:os";
  * @property {string[]} keyVars Those of which it is told only that they are set.
  * @property {string} [socket]
  * @property {string} [hold]
+ * @property {string} [gateway]
  * @property {string[]} [companion]
  */
 

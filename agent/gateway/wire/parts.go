@@ -3,9 +3,12 @@ package wire
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"halofy-agent/protocol/event"
 )
 
 // Span is the bytes from Start up to End.
@@ -15,9 +18,13 @@ func spanOf(r gjson.Result) Span { return Span{r.Index, r.Index + len(r.Raw)} }
 
 // Attachment is a file in base64.
 type Attachment struct {
-	Part      Span // the whole object
-	Data      Span // the base64 in it, as JSON text
-	MediaType string
+	Span            // of the whole part
+	MediaType, Data string
+}
+
+type placed struct {
+	Span
+	place event.Place
 }
 
 // Parts is what is not plain text in one message.
@@ -26,10 +33,12 @@ type Parts struct {
 	// or encrypted reasoning, and the ids that pair a call with its result.
 	Sealed      []Span
 	Attachments []Attachment
+
+	places []placed // each after those around it
 }
 
-// maxPartDepth is a message, a tool's result in it, and the parts of that.
-const maxPartDepth = 4
+// maxPartDepth is room for a message, a tool's result in it, and a document in that.
+const maxPartDepth = 6
 
 // PartsOf looks only where an API has parts. What a tool was given or gave back
 // can imitate a part, but not be in its place.
@@ -48,6 +57,9 @@ func (p *Parts) read(part gjson.Result, role string, depth int) {
 		fields[key.Str] = value
 	}
 	kind := fields["type"].Str
+	if place := placeOf(kind, fields); place != "" {
+		p.places = append(p.places, placed{spanOf(part), place})
+	}
 	if role == "assistant" && (kind == "redacted_thinking" || kind == "thinking" && fields["signature"].Str != "") {
 		p.Sealed = append(p.Sealed, spanOf(part))
 		return
@@ -67,7 +79,7 @@ func (p *Parts) read(part gjson.Result, role string, depth int) {
 			if fields["role"].Str == "assistant" || role == "assistant" {
 				p.Sealed = append(p.Sealed, spanOf(value))
 			}
-		case "content", "parts", "output", "tool_calls", "citations", "functionResponse", "source":
+		case "content", "contents", "parts", "output", "tool_calls", "citations", "functionResponse", "source":
 			p.readAll(value, fields["role"].Str, depth+1)
 		}
 	}
@@ -89,21 +101,43 @@ func attached(part gjson.Result, fields map[string]gjson.Result) (Attachment, bo
 		holder := fields[name]
 		if data := holder.Get("data"); data.Type == gjson.String && holder.Get("type").Str != "text" {
 			media := cmp.Or(holder.Get("media_type").Str, holder.Get("mimeType").Str, holder.Get("mime_type").Str)
-			return Attachment{spanOf(part), Span{data.Index + 1, data.Index + len(data.Raw) - 1}, media}, true
+			return Attachment{spanOf(part), media, data.Str}, true
 		}
 	}
-	for _, address := range []gjson.Result{
-		fields["image_url"], fields["image_url"].Get("url"), fields["file_data"], fields["file"].Get("file_data"),
-	} {
-		if media, is := strings.CutPrefix(address.Str, "data:"); is {
-			media, _, _ = strings.Cut(media, ",")
-			data := Span{address.Index + strings.IndexByte(address.Raw, ',') + 1, address.Index + len(address.Raw) - 1}
-			return Attachment{spanOf(part), data, strings.TrimSuffix(media, ";base64")}, strings.Contains(address.Raw, ",")
+	file := cmp.Or(fields["file_data"].Str, fields["file"].Get("file_data").Str)
+	address, is := strings.CutPrefix(cmp.Or(file, fields["image_url"].Str, fields["image_url"].Get("url").Str), "data:")
+	media, data, _ := strings.Cut(address, ";base64,")
+	return Attachment{spanOf(part), media, data}, is || file != ""
+}
+
+func placeOf(kind string, fields map[string]gjson.Result) event.Place {
+	switch role := fields["role"].Str; {
+	case role == "tool" || strings.HasSuffix(kind, "tool_result") || strings.HasSuffix(kind, "_call_output") ||
+		fields["functionResponse"].Exists():
+		return event.InToolResult
+	case strings.HasSuffix(kind, "tool_use") || strings.HasSuffix(kind, "_call") ||
+		fields["function"].Get("arguments").Exists() || fields["functionCall"].Exists():
+		return event.InToolCall
+	case role == "assistant" || role == "model" || kind == "reasoning":
+		return event.InReply
+	case role == "system" || role == "developer":
+		return event.InInstructions
+	}
+	return ""
+}
+
+// Place says where in the conversation a byte of the message stands. member is the
+// field of the request that the message is in.
+func (p *Parts) Place(member string, at int) event.Place {
+	if slices.Contains([]string{"system", "instructions", "tools", "systemInstruction", "system_instruction"}, member) {
+		return event.InInstructions
+	}
+	for _, part := range slices.Backward(p.places) {
+		if part.Start <= at && at < part.End {
+			return part.place
 		}
 	}
-	// A file without a data URL around it.
-	data := fields["file_data"]
-	return Attachment{Part: spanOf(part), Data: Span{data.Index + 1, data.Index + len(data.Raw) - 1}}, data.Str != ""
+	return event.InPrompt
 }
 
 // Text returns the part that stands in for an attachment.

@@ -14,6 +14,8 @@ type Usage struct {
 	ID     string // the provider's, by which a transcript knows the response too
 	Model  string
 	Tokens event.Tokens
+	// Final means that the counts are those of a finished response.
+	Final bool
 }
 
 // Read takes in a whole reply, or the data of one event of a stream.
@@ -27,21 +29,23 @@ func (u *Usage) Read(api API, data string) {
 		}
 		return
 	}
-	id, model, usage := "id", "model", "usage"
+	id, model, usage, final := "id", "model", "usage", true
 	switch api {
 	case Messages:
-		reply = within(reply, "message")
+		final, reply = !reply.Get("message").Exists(), within(reply, "message")
 	case Responses:
 		reply = within(reply, "response")
 	case Gemini:
 		id, model, usage = "responseId", "modelVersion", "usageMetadata"
+		final = reply.Get("candidates.0.finishReason").Exists()
 	case Chat:
+		final = !reply.Get("choices.0.delta").Exists() || reply.Get("choices.0.finish_reason").Str != ""
 	}
 	if u.ID == "" {
 		u.ID, u.Model = hosts.Label(reply.Get(id)), cmp.Or(hosts.Label(reply.Get(model)), u.Model)
 	}
 	if counts := reply.Get(usage); counts.IsObject() {
-		u.Tokens = hosts.Highest(u.Tokens, api.tokens(counts))
+		u.Tokens, u.Final = hosts.Highest(u.Tokens, api.tokens(counts)), final
 	}
 }
 

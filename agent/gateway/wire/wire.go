@@ -88,3 +88,10 @@ func (api API) Refuse(w http.ResponseWriter, status int, message string) {
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // a host that hung up needs no more
 }
+
+// FailedResponse returns the event that ends a stream of the Responses API, for a reason that no retry would mend.
+func FailedResponse(message string) string {
+	quoted, _ := json.Marshal(message) // a string
+	return "event: response.failed\ndata: " +
+		`{"type":"response.failed","response":{"error":{"code":"invalid_prompt","message":` + string(quoted) + "}}}\n\n"
+}

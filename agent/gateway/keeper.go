@@ -1,0 +1,174 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"net"
+	"os"
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"halofy-agent/agent/adapters"
+	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/state"
+	"halofy-agent/agent/uplink"
+	"halofy-agent/hosts"
+	"halofy-agent/policy/detect"
+)
+
+// Settings is what policy and the device's configuration ask for.
+type Settings struct {
+	On        bool
+	Upstreams map[string]string // the company's own
+	Network   uplink.Options    // for its proxy and CA file
+	Detector  *detect.Detector  // for the self-test
+}
+
+// Status is how a gateway that policy asks for is doing.
+type Status struct {
+	hosts.Gateway
+	// Error is why it is not listening, or has not taken up the latest settings.
+	Error string `json:"error,omitempty"`
+}
+
+// Keeper keeps a service's gateway as its Settings say, and publishes it for the pins
+// to follow. Stopping the service withdraws nothing: a pinned host then fails closed.
+type Keeper struct {
+	Place    ipc.Place
+	Accounts Accounts
+
+	status atomic.Pointer[Status]
+
+	mu      sync.Mutex
+	running *Gateway
+	keys    *keys
+	applied Settings
+	ca      string
+	closed  bool
+}
+
+// Status is nil while the gateway is off.
+func (k *Keeper) Status() *Status { return k.status.Load() }
+
+// Carried counts the requests so far.
+func (k *Keeper) Carried() int64 {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.running == nil {
+		return 0
+	}
+	return k.running.carried.Load()
+}
+
+// Tend starts, changes or stops the gateway, and reports whether its Status is news.
+func (k *Keeper) Tend(ctx context.Context, want Settings) (changed bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.closed {
+		return false
+	}
+	before, now := k.Status(), (*Status)(nil)
+	if want.On {
+		now = new(Status)
+		if before != nil {
+			now.Gateway = before.Gateway
+		}
+		if err := k.run(ctx, want, &now.Gateway); err != nil {
+			now.Error = err.Error()
+		}
+	} else if err := os.Remove(adapters.GatewayFile(k.Place)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		now = &Status{Error: "it could not be turned off: " + err.Error()}
+	} else {
+		k.stop()
+	}
+	if changed = !reflect.DeepEqual(before, now); changed {
+		slog.Info("gateway", "status", now)
+		k.status.Store(now)
+	}
+	return changed
+}
+
+// run leaves a gateway that works as it is if it cannot take up new settings.
+func (k *Keeper) run(ctx context.Context, want Settings, published *hosts.Gateway) error {
+	dir := state.Dir(k.Place.State())
+	ca, _ := os.ReadFile(want.Network.CAFile) // the transport says what is wrong with it
+	if k.running != nil && maps.Equal(want.Upstreams, k.applied.Upstreams) && want.Network == k.applied.Network &&
+		string(ca) == k.ca && reflect.DeepEqual(adapters.Gateway(k.Place), *published) {
+		return nil
+	}
+	out, err := newOutbound(want)
+	if err != nil {
+		return err
+	}
+	if k.running != nil {
+		k.running.outbound.Swap(out).transport.CloseIdleConnections()
+	} else if err := k.start(ctx, want.Detector, out); err != nil {
+		return err
+	}
+	*published = hosts.Gateway{
+		Address: k.running.address, Reserved: reserved(k.keys.Port), Certificate: dir.Public("gateway.pem"),
+		Upstreams: out.upstreams,
+	}
+	// A host has one setting for further certificates, so the company's go into the same file.
+	trusted := append(k.keys.pem(), certificatesIn(ca)...)
+	if err := state.WriteBytes(published.Certificate, trusted, state.Everybody); err != nil {
+		return err
+	}
+	k.applied, k.ca = want, string(ca)
+	return state.Write(adapters.GatewayFile(k.Place), *published, state.Everybody)
+}
+
+func (k *Keeper) start(ctx context.Context, detector *detect.Detector, out *outbound) (err error) {
+	path := state.Dir(k.Place.State()).Private("gateway.json")
+	if k.keys, err = openKeys(path); err != nil {
+		return err
+	}
+	last := k.keys.Port
+	listener, err := listen(last, k.Place.Managed())
+	if err != nil {
+		return err
+	}
+	if err = selfTest(ctx, k.keys, detector); err != nil {
+		err = fmt.Errorf("it failed its self-test: %w", err)
+	} else if k.keys.Port = listener.Addr().(*net.TCPAddr).Port; k.keys.Port != last {
+		err = state.Write(path, k.keys, state.Nobody)
+	}
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	k.running = serve(listener, k.keys, k.Accounts, out)
+	return nil
+}
+
+func newOutbound(want Settings) (*outbound, error) {
+	upstreams, err := Configure(want.Upstreams)
+	if err != nil {
+		return nil, err
+	}
+	transport, err := uplink.Transport(want.Network)
+	if err != nil {
+		return nil, err
+	}
+	transport.MaxIdleConnsPerHost = 16
+	return &outbound{upstreams, transport}, nil
+}
+
+func (k *Keeper) stop() {
+	if k.running != nil {
+		k.running.close()
+		k.running, k.keys = nil, nil
+	}
+}
+
+// Close stops the gateway for good, and leaves hosts pinned to it.
+func (k *Keeper) Close() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.closed = true
+	k.stop()
+}

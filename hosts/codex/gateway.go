@@ -1,0 +1,147 @@
+package codex
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
+)
+
+const (
+	provider = "halofy"
+	upstream = "openai"
+	// pinArg ends each hook's command while there is a pin. Codex reads hooks and
+	// provider together, so a session whose hooks have it was started with both.
+	pinArg = "gateway="
+)
+
+// pinned returns the target with its Gateway only if it can be pinned, and the entries that do that.
+//
+// The built-in provider would try a WebSocket and compress its requests, so the pin
+// is a provider of its own. If the company has one for the same endpoint, it is a
+// copy of that, with its way to authenticate.
+func (host Host) pinned(target hosts.Target) (hosts.Target, []edit.Entry) {
+	if !target.Gateway.On() {
+		return target, nil
+	}
+	own, err := replaced(target)
+	if err != nil {
+		target.Gateway = hosts.Gateway{}
+		return target, nil
+	}
+	table := map[string]any{"requires_openai_auth": true}
+	if own != nil {
+		table = maps.Clone(own)
+		delete(table, "supports_websockets")
+	}
+	table["name"], table["wire_api"] = "Halofy gateway", "responses"
+	table["base_url"] = hosts.PinURL("http", target.Gateway.Address, host.Spec().Name, upstream)
+	return target, []edit.Entry{
+		{Key: []string{"model_provider"}, Value: provider},
+		{Key: []string{"model_providers", provider}, Value: table, Adopt: true},
+	}
+}
+
+// PinObstacle looks for settings that choose another endpoint.
+func (Host) PinObstacle(target hosts.Target) error {
+	_, err := replaced(target)
+	return err
+}
+
+// replaced returns the company's provider that the pin stands in for, or nil for the built-in one.
+func replaced(target hosts.Target) (map[string]any, error) {
+	layers, outranking, err := providerLayers(target)
+	if err != nil {
+		return nil, err
+	}
+	if name, chosen := highest(layers[:outranking], []any{"model_provider"}); chosen != nil && chosen != provider {
+		return nil, &edit.Obstacle{
+			Cause:  "model_provider in " + name + " outranks the gateway's.",
+			Remedy: "Have an administrator remove it there.",
+		}
+	}
+	var same map[string]any
+	for _, l := range slices.Backward(layers) {
+		providers, _ := l.settings["model_providers"].(map[string]any)
+		for _, id := range slices.Sorted(maps.Keys(providers)) {
+			table, _ := providers[id].(map[string]any)
+			if base, _ := table["base_url"].(string); target.Gateway.Leads(upstream, base) {
+				same = table
+			}
+		}
+	}
+	for _, l := range layers {
+		base, _ := l.settings["openai_base_url"].(string)
+		if id, _ := l.settings["model_provider"].(string); id != "" && id != provider && id != "openai" {
+			_, set := highest(layers, []any{"model_providers", id, "base_url"})
+			if base, _ = set.(string); base == "" {
+				base = id // one that is built in, such as ollama
+			}
+		}
+		if base != "" && !target.Gateway.Leads(upstream, base) {
+			return nil, hosts.OtherUpstream(l.name, upstream)
+		}
+	}
+	return same, nil
+}
+
+// providerLayers returns all that can choose a provider, highest first, and how many outrank the pin.
+func providerLayers(target hosts.Target) (layers []layer, outranking int, err error) {
+	layers, configs, err := readLayers(target)
+	if err != nil || !target.MachineWide() {
+		return append(layers, configs...), len(layers) + 2, err // up to managed_config.toml
+	}
+	for _, name := range []string{"managed_config.toml", "config.toml"} {
+		l := layer{name: systemPath(target, name)}
+		if l.settings, err = edit.Read(l.name, edit.TOML); err != nil {
+			return nil, 0, err
+		}
+		layers = append(layers, l)
+	}
+	return layers, 1, nil
+}
+
+// Pinning describes a pinned Codex. No setting gives it a certificate to trust.
+func (Host) Pinning(target hosts.Target, env hosts.Env) hosts.Pinning {
+	return hosts.Pinning{
+		SessionHeader: "Session-Id", AgentHeader: "Thread-Id",
+		Unhooked: []string{"write_stdin"},
+		Trusting: !target.Gateway.Reserved,
+		Effects: []string{
+			"Its provider is " + provider + ", without WebSockets; the list of threads to resume may leave out earlier ones.",
+			"After the gateway is turned on or off, a running daemon may ask for `codex app-server daemon restart`.",
+		},
+		Trouble: env.Proxied("HTTP_PROXY"),
+	}
+}
+
+// pinArgs returns what follows the event's name in a hook's command.
+func pinArgs(target hosts.Target) []string {
+	switch {
+	case !target.Gateway.On():
+		return nil
+	case target.MachineWide():
+		return []string{pinArg + target.Gateway.Address}
+	}
+	return []string{pinArg + target.Gateway.Address, "loose"}
+}
+
+func pinOf(args []string) (pin hosts.Pin) {
+	if len(args) > 1 {
+		if address, is := strings.CutPrefix(args[1], pinArg); is {
+			pin = hosts.Pin{Address: address, Loose: len(args) > 2}
+		}
+	}
+	return pin
+}
+
+// reroutes reports whether a command line may choose a provider, which outranks an account's own settings.
+func reroutes(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return slices.Contains([]string{"-p", "--profile", "--oss", "--ignore-user-config"}, name) ||
+			strings.HasPrefix(strings.TrimPrefix(strings.TrimPrefix(arg, "--config="), "-c"), "model_provider")
+	})
+}

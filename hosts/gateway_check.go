@@ -1,0 +1,25 @@
+package hosts
+
+import "halofy-agent/hosts/edit"
+
+// PinSetup is the state of a target's pin, for doctor.
+type PinSetup struct {
+	Setup
+	Trusting bool           `json:"trusting,omitempty"`
+	Effects  []string       `json:"effects,omitempty"`
+	Trouble  *edit.Obstacle `json:"trouble,omitempty"`
+}
+
+// CheckPin tells the state of the pin in a target whose hooks have the given state.
+// It is nil if there is to be no pin.
+func CheckPin(host Host, target Target, env Env, hooks Setup) *PinSetup {
+	pinnable, is := host.(Pinnable)
+	if !is || !target.Gateway.On() {
+		return nil
+	}
+	if err := pinnable.PinObstacle(target); err != nil {
+		return &PinSetup{Setup: setupOf(err)}
+	}
+	p := pinnable.Pinning(target, env)
+	return &PinSetup{Setup: hooks, Trusting: p.Trusting, Effects: p.Effects, Trouble: p.Trouble}
+}

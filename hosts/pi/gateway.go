@@ -1,0 +1,14 @@
+package pi
+
+import "halofy-agent/hosts"
+
+// PinObstacle is always nil: the extension takes over each request as it leaves, whatever the settings.
+func (Host) PinObstacle(hosts.Target) error { return nil }
+
+// Pinning describes a pinned Pi.
+func (Host) Pinning(hosts.Target, hosts.Env) hosts.Pinning {
+	return hosts.Pinning{
+		SessionHeader: "Halofy-Session",
+		Effects:       []string{"Only providers among the gateway's upstreams can be used, and without WebSockets."},
+	}
+}
