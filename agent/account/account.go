@@ -45,6 +45,7 @@ type Account struct {
 	activity   activity
 	lookups    lookups
 	companions companions
+	announced  announced
 	screenings screenings
 	upload     upload
 

@@ -24,6 +24,10 @@ func (a *Account) Obey(statuses []protocol.KeyStatus) {
 			if status.Revoked && r.revoke(status.Key) || !status.Revoked && r.refresh(status) {
 				changed = true
 			}
+			if status.Erased && r.noteErased(status.Person.ID) {
+				changed = true
+				a.toSend.raise()
+			}
 		}
 		if !changed {
 			return errUnchanged
@@ -54,6 +58,15 @@ func (r *record) revoke(key protocol.Key) (changed bool) {
 	if m != nil {
 		r.Revoked, m.Seed = r.Revoked || m.SignedIn, nil
 		m.signOut()
+	}
+	return m != nil
+}
+
+// noteErased has a person's queue deleted at the next sending.
+func (r *record) noteErased(person string) (changed bool) {
+	m := r.member(func(m *member) bool { return m.Person.ID == person && m.Seed == nil && !m.Erased })
+	if m != nil {
+		m.Erased = true
 	}
 	return m != nil
 }

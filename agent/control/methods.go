@@ -10,10 +10,12 @@ import (
 	"halofy-agent/agent/capture"
 	"halofy-agent/agent/config"
 	"halofy-agent/agent/consent"
+	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
 	"halofy-agent/collectors/setup"
 	"halofy-agent/hosts"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/memory"
 )
 
 // Calls to the service.
@@ -63,6 +65,11 @@ const (
 	// Takeout asks the person to approve an export, and Export returns a page of one.
 	Takeout Method[None, protocol.Takeout]                = "takeout"
 	Export  Method[protocol.ExportQuery, protocol.Export] = "export"
+	// Tool passes a call of a memory tool on to the server, and Whence tells which session makes a call.
+	Tool   Method[ToolCall, memory.Answer] = "tool"
+	Whence Method[ToolCall, gate.Origin]   = "whence"
+	// Handoff returns the person's last session in a project.
+	Handoff Method[Succession, protocol.Handoff] = "handoff"
 	// Retire signs every account out, and then revokes the device. It takes an
 	// administrator. With true it goes on even if events could not be sent.
 	Retire Method[bool, None] = "retire"
