@@ -50,6 +50,7 @@ func (a *API) Register(mux *http.ServeMux) {
 		a.policyRoutes,
 		a.grantRoutes,
 		a.spendRoutes,
+		a.memoryRoutes,
 		a.consoleRoutes,
 	} {
 		devices, admins := feature()
@@ -70,7 +71,7 @@ func (a *API) Register(mux *http.ServeMux) {
 	scim.Register(mux, a.Site, a.bearer)
 }
 
-// A handler returns what to send as JSON, or an archive.
+// A handler returns what to send as JSON, an archive, or an http.Handler that answers in its place.
 type handler func(r *http.Request) (any, error)
 
 // archive is an answer that is a gzipped tar file.
@@ -85,6 +86,10 @@ func (a *API) answering(handle handler) http.HandlerFunc {
 		}
 		// A device with a wrong clock sets itself by the one that judged its signature.
 		w.Header().Set("Date", a.Store.Now().UTC().Format(http.TimeFormat))
+		if own, ok := answer.(http.Handler); ok {
+			own.ServeHTTP(w, r)
+			return
+		}
 		if data, ok := answer.(archive); ok {
 			w.Header().Set("Content-Type", "application/gzip")
 			_, _ = w.Write(data) // it fails only if the caller has gone

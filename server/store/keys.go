@@ -41,14 +41,16 @@ func (c conn) account(key protocol.Key) (a Account, err error) {
 func (s *Store) KeyStatuses(ctx context.Context, d Device) (statuses []protocol.KeyStatus, err error) {
 	err = s.reading(ctx).each(func(row scanner) error {
 		var k protocol.KeyStatus
-		err := row.Scan(&k.Key, &k.Revoked, &k.Person.ID, &k.Person.Email, &k.Person.Team, &k.Person.Role)
-		if k.Revoked {
+		var order int64
+		err := row.Scan(&order, &k.Key, &k.Revoked, &k.Person.ID, &k.Person.Email, &k.Person.Team, &k.Person.Role)
+		if k.Erased = order == 0; k.Revoked && !k.Erased {
 			k.Person = protocol.Person{}
 		}
 		statuses = append(statuses, k)
 		return err
-	}, `SELECT k.public, k.revoked IS NOT NULL, p.uid, p.email, t.path, p.role`+fromKeys+
-		`WHERE k.device = $1 ORDER BY k.id`, d.row)
+	}, `SELECT k.id, k.public, k.revoked IS NOT NULL, p.uid, p.email, t.path, p.role`+fromKeys+
+		`WHERE k.device = $1 UNION ALL SELECT 0, public, TRUE, uid, '', '', '' FROM erased_keys WHERE device = $1
+		ORDER BY 1, 2`, d.row)
 	return statuses, err
 }
 
