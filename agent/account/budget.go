@@ -26,9 +26,7 @@ func (a *Account) position(ctx context.Context, hook *gate.Hook, summoned bool) 
 		return budget.Position{}
 	}
 	now := a.standing.Load()
-	if now.seed == nil || a.link.Gate().Off(&now.subject, "gate:budget") { // there is nothing to ask with, or for
-		known := a.meter.Position()
-		known.Failing = time.Time{}
+	if known, only := a.unasked(now); only {
 		return known
 	}
 	turn := budget.Turn{Name: turnOf(hook), Billing: now.subject.Billing(hook.Origin(), ""), Model: hook.Model}
@@ -36,7 +34,32 @@ func (a *Account) position(ctx context.Context, hook *gate.Hook, summoned bool) 
 		a.readUsage(ctx, "", !summoned)
 		return a.check(ctx, turn)
 	}
-	a.readUsage(ctx, hook.Session, false)
+	if hook.Pin.Address == "" { // or the gateway has metered it already
+		a.readUsage(ctx, hook.Session, false)
+	}
+	return a.midTurn(ctx, turn)
+}
+
+// positionForCall returns how the limits stand before a model call. It reserves nothing: a prompt's hook does that.
+func (a *Account) positionForCall(ctx context.Context, model string) budget.Position {
+	if known, only := a.unasked(a.standing.Load()); only {
+		return known
+	}
+	return a.midTurn(ctx, budget.Turn{Model: model})
+}
+
+// unasked returns the position that is known, and whether there is nothing to ask the server with, or for.
+func (a *Account) unasked(now *standing) (budget.Position, bool) {
+	if now.seed != nil && !a.link.Gate().Off(&now.subject, "gate:budget") {
+		return budget.Position{}, false
+	}
+	known := a.meter.Position()
+	known.Failing = time.Time{}
+	return known, true
+}
+
+// midTurn waits for the server only if the next step could cross a limit.
+func (a *Account) midTurn(ctx context.Context, turn budget.Turn) budget.Position {
 	switch a.meter.Urgency() {
 	case budget.Now:
 		return a.check(ctx, turn)

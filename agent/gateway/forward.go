@@ -41,7 +41,6 @@ func unsent(why string, args ...any) error {
 }
 
 func (g *Gateway) answer(w http.ResponseWriter, r *http.Request) {
-	g.carried.Add(1)
 	q := &request{from: r.Context().Value(connectionKey{}).(*connection).from, out: g.outbound.Load()}
 	err := g.admit(q, r)
 	if err == nil {

@@ -71,7 +71,6 @@ type Gateway struct {
 	accounts Accounts
 	server   *http.Server
 	outbound atomic.Pointer[outbound]
-	carried  atomic.Int64
 
 	mu      sync.Mutex
 	callers map[string]*caller

@@ -24,6 +24,7 @@ import (
 // Settings is what policy and the device's configuration ask for.
 type Settings struct {
 	On        bool
+	Port      int               // 0 leaves the choice to the gateway
 	Upstreams map[string]string // the company's own
 	Network   uplink.Options    // for its proxy and CA file
 	Detector  *detect.Detector  // for the self-test
@@ -54,16 +55,6 @@ type Keeper struct {
 
 // Status is nil while the gateway is off.
 func (k *Keeper) Status() *Status { return k.status.Load() }
-
-// Carried counts the requests so far.
-func (k *Keeper) Carried() int64 {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.running == nil {
-		return 0
-	}
-	return k.running.carried.Load()
-}
 
 // Tend starts, changes or stops the gateway, and reports whether its Status is news.
 func (k *Keeper) Tend(ctx context.Context, want Settings) (changed bool) {
@@ -97,7 +88,8 @@ func (k *Keeper) Tend(ctx context.Context, want Settings) (changed bool) {
 func (k *Keeper) run(ctx context.Context, want Settings, published *hosts.Gateway) error {
 	dir := state.Dir(k.Place.State())
 	ca, _ := os.ReadFile(want.Network.CAFile) // the transport says what is wrong with it
-	if k.running != nil && maps.Equal(want.Upstreams, k.applied.Upstreams) && want.Network == k.applied.Network &&
+	moved := k.running == nil || want.Port != 0 && want.Port != k.keys.Port
+	if !moved && maps.Equal(want.Upstreams, k.applied.Upstreams) && want.Network == k.applied.Network &&
 		string(ca) == k.ca && reflect.DeepEqual(adapters.Gateway(k.Place), *published) {
 		return nil
 	}
@@ -105,9 +97,9 @@ func (k *Keeper) run(ctx context.Context, want Settings, published *hosts.Gatewa
 	if err != nil {
 		return err
 	}
-	if k.running != nil {
+	if !moved {
 		k.running.outbound.Swap(out).transport.CloseIdleConnections()
-	} else if err := k.start(ctx, want.Detector, out); err != nil {
+	} else if err := k.start(ctx, want, out); err != nil {
 		return err
 	}
 	*published = hosts.Gateway{
@@ -123,25 +115,27 @@ func (k *Keeper) run(ctx context.Context, want Settings, published *hosts.Gatewa
 	return state.Write(adapters.GatewayFile(k.Place), *published, state.Everybody)
 }
 
-func (k *Keeper) start(ctx context.Context, detector *detect.Detector, out *outbound) (err error) {
+func (k *Keeper) start(ctx context.Context, want Settings, out *outbound) error {
 	path := state.Dir(k.Place.State()).Private("gateway.json")
-	if k.keys, err = openKeys(path); err != nil {
-		return err
-	}
-	last := k.keys.Port
-	listener, err := listen(last, k.Place.Managed())
+	keys, err := openKeys(path)
 	if err != nil {
 		return err
 	}
-	if err = selfTest(ctx, k.keys, detector); err != nil {
+	last := keys.Port
+	listener, err := listen(want.Port, last, k.Place.Managed())
+	if err != nil {
+		return err
+	}
+	if err = selfTest(ctx, keys, want.Detector); err != nil {
 		err = fmt.Errorf("it failed its self-test: %w", err)
-	} else if k.keys.Port = listener.Addr().(*net.TCPAddr).Port; k.keys.Port != last {
-		err = state.Write(path, k.keys, state.Nobody)
+	} else if keys.Port = listener.Addr().(*net.TCPAddr).Port; keys.Port != last {
+		err = state.Write(path, keys, state.Nobody)
 	}
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	k.running = serve(listener, k.keys, k.Accounts, out)
+	k.stop()
+	k.running, k.keys = serve(listener, keys, k.Accounts, out), keys
 	return nil
 }
 

@@ -17,9 +17,14 @@ const (
 	tries                    = 8
 )
 
-// listen takes the port that hosts are already pinned to if it can, unless a
-// reserved one is to be had instead. If it has to move, the pins follow.
-func listen(last int, managed bool) (listener net.Listener, err error) {
+// listen takes the port that policy names. Otherwise it takes the one that hosts are
+// already pinned to if it can, unless a reserved one is to be had instead. If it has
+// to move, the pins follow.
+func listen(named, last int, managed bool) (listener net.Listener, err error) {
+	on := func(port int) (net.Listener, error) { return net.Listen("tcp4", "127.0.0.1:"+strconv.Itoa(port)) }
+	if named != 0 {
+		return on(named)
+	}
 	var ports []int
 	if reserved(last) || last != 0 && (!managed || !reserved(firstPort)) {
 		ports = append(ports, last)
@@ -34,7 +39,7 @@ func listen(last int, managed bool) (listener net.Listener, err error) {
 		ports = append(ports, firstOpenPort+rand.IntN(openPorts))
 	}
 	for _, port := range ports {
-		if listener, err = net.Listen("tcp4", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+		if listener, err = on(port); err == nil {
 			break
 		}
 	}

@@ -17,10 +17,6 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// Attachment is the kind of finding of an image, a PDF or another file that is not
-// text. Nobody can tell what it holds, so policy treats it as a secret.
-const Attachment = "attachment"
-
 // mark is a finding in a piece, with the JSON text that takes its place if it is redacted.
 type mark struct {
 	detect.Finding
@@ -76,7 +72,7 @@ func findIn(a wire.Attachment, detector *detect.Detector) []detect.Finding {
 			return detector.Find(string(text))
 		}
 	}
-	return []detect.Finding{{Kind: Attachment, Class: detect.Secret}}
+	return []detect.Finding{{Kind: detect.Attachment, Class: detect.Opaque}}
 }
 
 // blank returns JSON text in which some values have become a zero, and all else is where it was.

@@ -1,0 +1,76 @@
+package account
+
+import (
+	"cmp"
+	"sync"
+	"time"
+
+	"halofy-agent/agent/gate"
+	"halofy-agent/agent/gateway"
+	"halofy-agent/hosts"
+)
+
+const (
+	maxPinned = 1000
+	// errandWait is how soon after a hook a request of an unknown session, such as
+	// one for a title, is taken to be for that hook's.
+	errandWait = time.Minute
+)
+
+// pinned is what hooks have told of the sessions that go through the gateway. A
+// request names its session, but not its profile or project.
+type pinned struct {
+	mu       sync.Mutex
+	sessions map[[2]string]*pinnedSession // by host and id; the host's latest also has ""
+	called   map[string]time.Time         // when each host last called the gateway
+}
+
+type pinnedSession struct {
+	origin         gate.Origin
+	turn           string
+	started, heard time.Time // started is zero if that was not seen
+	escaped        bool
+}
+
+// hear notes a hook, and returns false if its pin cannot be in force: the model has
+// asked for a tool, and the gateway has carried no request since the session began.
+func (p *pinned) hear(hook *gate.Hook) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.sessions == nil || len(p.sessions) >= maxPinned { // each session's next hook brings it back
+		p.sessions = map[[2]string]*pinnedSession{}
+	}
+	key := [2]string{hook.Host(), hook.Session}
+	s := p.sessions[key]
+	if s == nil || s.escaped && hook.Moment == hosts.Starting {
+		s = new(pinnedSession)
+		if p.sessions[key] = s; hook.Fresh {
+			s.started = time.Now()
+		}
+	}
+	s.escaped = s.escaped || hook.Moment == hosts.BeforeTool && p.called[hook.Host()].Before(s.started)
+	s.origin, s.turn, s.heard = hook.Origin(), cmp.Or(hook.Turn, s.turn), time.Now()
+	p.sessions[[2]string{hook.Host()}] = s
+	return !s.escaped
+}
+
+// find notes a call, and returns what is known of its session.
+func (p *pinned) find(call gateway.Call) gate.Request {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.called == nil {
+		p.called = map[string]time.Time{}
+	}
+	p.called[call.Host] = time.Now()
+	if s := p.sessions[[2]string{call.Host, call.Session}]; s != nil && call.Session != "" {
+		r := gate.Request{Origin: s.origin, Turn: s.turn}
+		if call.Agent != call.Session {
+			r.Agent = call.Agent
+		}
+		return r
+	}
+	if s := p.sessions[[2]string{call.Host}]; s != nil && time.Since(s.heard) < errandWait {
+		return gate.Request{Origin: s.origin}
+	}
+	return gate.Request{Origin: gate.Origin{Host: call.Host, Session: call.Session}}
+}
