@@ -13,7 +13,8 @@ func (a *API) consoleRoutes() (devices routes, admins []route) {
 	return nil, []route{
 		reads("/overview", admin.View, "Count devices by rollout, health and version", s.Overview).scoped(),
 		reads("/spending", admin.View, "Sum up a month's usage", s.Spending).scoped(),
-		lists("/balances", admin.View, "List how budgets stand", s.Balances).scoped(),
+		lists("/policy/recent", admin.View, "List the revisions of the policy, newest first", s.RecentRevisions).scoped(),
+		lists("/audit/recent", admin.View, "Look through the audit log, latest first", s.RecentAudit),
 		reads("/plans", admin.View, "Count installations by how they are paid for", s.Plans).scoped(),
 		lists("/decisions", admin.View, "List the objections of rules", s.Decisions).scoped(),
 		reads("/decisions/rules", admin.View, "Count each rule's recent objections", s.RuleCounts).scoped(),

@@ -1,9 +1,9 @@
-// Package console serves the pages that people see: setting a password from an
-// invitation, approving a sign-in, and approving one's own grant.
+// Package console serves the small pages on which people prove who they are and
+// approve things: signing in, setting a password, approving a device or one's own
+// grant. Package dashboard, below it, has the pages on which the fleet is run.
 //
-// They are plain forms, with no script, no cookie and no outside request. Every
-// form carries its own proof (a password or an invitation), and one posted from
-// another site is refused.
+// All are plain forms and links, with no script and no outside request, and a
+// form that is posted from another site is refused.
 package console
 
 import (
@@ -12,15 +12,13 @@ import (
 	"html/template"
 	"net/http"
 	"strings"
+	"unicode/utf8"
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/password"
 	"halofy-agent/server/site"
 )
-
-// MaxForm is the largest form, in bytes.
-const MaxForm = 16 << 10
 
 const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; " +
 	"frame-ancestors 'none'; base-uri 'none'"
@@ -36,31 +34,19 @@ type console struct {
 
 // Register adds the pages to mux.
 func Register(mux *http.ServeMux, s *site.Site) error {
-	pages, err := template.New("").Funcs(template.FuncMap{
-		"describe":   protocol.Describe,
-		"disclosure": s.Disclosure,
-		"prose":      prose,
-		"sentence":   sentence,
-	}).ParseFS(files, "pages/*.html")
+	pages, err := template.New("").Funcs(Funcs(s)).ParseFS(files, "pages/*.html")
 	if err != nil {
 		return err
 	}
-	origins := http.NewCrossOriginProtection()
-	if err := origins.AddTrustedOrigin(s.URL); err != nil { // a proxy may rewrite Host
+	origins, err := OwnForms(s)
+	if err != nil {
 		return err
 	}
 	c := &console{s, pages, password.NewHasher()}
-	for pattern, handle := range map[string]func(*http.Request) view{
-		"GET " + site.ConnectPath:              c.showRequest,
-		"POST " + site.ConnectPath:             c.decide,
-		"GET " + site.InvitePath + "{secret}":  c.showInvitation,
-		"POST " + site.InvitePath + "{secret}": c.setPassword,
-		"GET " + site.GrantPath + "{secret}":   c.showGrant,
-		"POST " + site.GrantPath + "{secret}":  c.decideGrant,
-		"/":                                    notFound,
-	} {
-		mux.Handle(pattern, origins.Handler(c.rendering(handle)))
+	for pattern, handle := range c.accessPages() {
+		mux.Handle(pattern, origins.Handler(handle))
 	}
+	mux.Handle("/", c.rendering(notFound))
 	mux.Handle("GET /{$}", http.RedirectHandler(site.ConnectPath, http.StatusFound))
 	mux.Handle("GET /assets/{name}", http.FileServerFS(files))
 	return nil
@@ -75,7 +61,7 @@ type view struct {
 
 func (c *console) rendering(handle func(*http.Request) view) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, MaxForm)
+		r.Body = http.MaxBytesReader(w, r.Body, site.MaxForm)
 		v := view{page: "stopped", err: admin.Refuse(protocol.InvalidRequest,
 			"the form is too large or damaged; go back and try again")}
 		if r.ParseForm() == nil {
@@ -85,19 +71,35 @@ func (c *console) rendering(handle func(*http.Request) view) http.HandlerFunc {
 		if v.err != nil {
 			status, problem = c.Explain(w, r, v.err)
 		}
-		var page bytes.Buffer
-		if err := c.pages.ExecuteTemplate(&page, v.page+".html", map[string]any{
-			"Data": v.data, "Problem": problem,
-		}); err != nil {
-			status, problem = c.Explain(w, r, err)
-			http.Error(w, problem.Description, status)
-			return
-		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Content-Security-Policy", contentPolicy)
-		w.Header().Set("Referrer-Policy", "same-origin") // a link's secret is in its address
-		w.WriteHeader(status)
-		_, _ = page.WriteTo(w) // it fails only if the browser has gone
+		Render(w, r, c.Site, status, c.pages.Lookup(v.page+".html"), map[string]any{"Data": v.data, "Problem": problem})
+	}
+}
+
+// Render answers with a page, under the headers that every page has.
+func Render(w http.ResponseWriter, r *http.Request, s *site.Site, status int, page *template.Template, data any) {
+	var html bytes.Buffer
+	if err := page.Execute(&html, data); err != nil {
+		status, problem := s.Explain(w, r, err)
+		http.Error(w, problem.Description, status)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", contentPolicy)
+	w.Header().Set("Referrer-Policy", "same-origin") // a link's secret is in its address
+	w.WriteHeader(status)
+	_, _ = html.WriteTo(w) // it fails only if the browser has gone
+}
+
+// OwnForms returns what refuses a form that is posted from another site.
+func OwnForms(s *site.Site) (*http.CrossOriginProtection, error) {
+	origins := http.NewCrossOriginProtection()
+	return origins, origins.AddTrustedOrigin(s.URL) // a proxy may rewrite Host
+}
+
+// Funcs returns the functions that every page's template has.
+func Funcs(s *site.Site) template.FuncMap {
+	return template.FuncMap{
+		"describe": protocol.Describe, "disclosure": s.Disclosure, "prose": prose, "sentence": sentence,
 	}
 }
 
@@ -115,4 +117,7 @@ func prose(text string) template.HTML {
 }
 
 // sentence gives an error's text, or a category's name, a capital.
-func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func sentence(text string) string {
+	_, first := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:first]) + text[first:]
+}

@@ -2,8 +2,6 @@ package store
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"slices"
 
 	"halofy-agent/protocol"
@@ -14,42 +12,7 @@ import (
 // namesShown is how many of a budget's people are named.
 const namesShown = 5
 
-// Budgets lists all budgets, or those that apply to a team or a person, or the one with an id.
-func (s *Store) Budgets(ctx context.Context, name string) (admin.Page[admin.Budget], error) {
-	c, page := s.reading(ctx), admin.Page[admin.Budget]{Items: []admin.Budget{}}
-	limits, err := c.applying(name)
-	if err != nil {
-		return page, err
-	}
-	slices.SortStableFunc(limits, func(a, b limit) int { return cmp.Compare(a.Scope, b.Scope) })
-	for _, l := range limits {
-		b, err := c.describe(l.row, l.person)
-		if err != nil {
-			return page, err
-		}
-		page.Items = append(page.Items, b)
-	}
-	return page, nil
-}
-
-// Balances is Budgets in pages, teams before people, and without whom each affects.
-func (s *Store) Balances(ctx context.Context, q admin.BudgetQuery, p Paging) (admin.Page[admin.Budget], error) {
-	c, page := s.reading(ctx), admin.Page[admin.Budget]{Items: []admin.Budget{}}
-	limits, err := c.applying(q.Scope)
-	place := func(l limit) string { return fmt.Sprintf("%t %.200s %s", isEmail(l.Scope), l.Scope, l.ID) }
-	limits = slices.DeleteFunc(limits, func(l limit) bool { return place(l) <= p.After })
-	slices.SortFunc(limits, func(a, b limit) int { return cmp.Compare(place(a), place(b)) })
-	if len(limits) > p.limit() {
-		limits, page.Next = limits[:p.limit()], place(limits[p.limit()-1])
-	}
-	for i := 0; i < len(limits) && err == nil; i++ {
-		var b admin.Budget
-		b, err = c.measure(limits[i].row, limits[i].person)
-		page.Items = append(page.Items, b)
-	}
-	return page, err
-}
-
+// applying returns all budgets, or those that apply to a team or a person, or the one with an id.
 func (c conn) applying(name string) ([]limit, error) {
 	if name == "" {
 		return c.limits(0, conditions{})
@@ -135,7 +98,7 @@ func (c conn) topSpender(k calendar, l limit) (person int64, err error) {
 		return 0, err
 	}
 	w, order := l.spending(dayOf(first)), `sum(tokens) DESC`
-	w.add(`per = ? AND day = ? AND person <> ?`, l.Per, dayOf(first), erasedPerson)
+	w.add(`per = ? AND day = ?`, l.Per, dayOf(first))
 	if l.Micros != nil {
 		order = `sum(micros) DESC, ` + order
 	}

@@ -30,10 +30,14 @@ func (s *Store) Policy(ctx context.Context, number int64) (admin.Revision, error
 
 // History lists revisions without their releases, oldest first.
 func (s *Store) History(ctx context.Context, p Paging) (admin.Page[admin.Revision], error) {
-	return listByID(s.reading(ctx), p, func(row scanner, r *admin.Revision) (id string, err error) {
-		err = row.Scan(&id, &r.Revision, instant{&r.Published}, &r.Actor, &r.Summary)
-		return id, err
-	}, `SELECT revision, revision, published, actor, summary FROM policies WHERE revision > $1 ORDER BY 1`)
+	return listByID(s.reading(ctx), p, scanRevision, selectRevisions+` WHERE revision > $1 ORDER BY 1`)
+}
+
+const selectRevisions = `SELECT revision, revision, published, actor, summary FROM policies`
+
+func scanRevision(row scanner, r *admin.Revision) (id string, err error) {
+	err = row.Scan(&id, &r.Revision, instant{&r.Published}, &r.Actor, &r.Summary)
+	return id, err
 }
 
 // Status says what is in force for whom, and which devices have it.

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/pressly/goose/v3"
 
@@ -118,38 +117,34 @@ func (s *Store) passages(c conn, wanted [][]string, after string) (found []passa
 			}
 			groups = append(slices.Clip(wanted), window)
 		}
-		query, expression := s.matching(groups)
+		query, expression := s.matchingBelow(groups)
 		err = c.each(func(row scanner) error {
 			var at passage
 			err := row.Scan(&at.event, &at.low, &at.high, &at.session)
 			found = append(found, at)
 			return err
-		}, `SELECT w.event, w.low, w.high, (SELECT session FROM events WHERE id = w.event) FROM words w
-			WHERE w.event IN (`+query+` LIMIT $3) ORDER BY w.event DESC`, expression, below, searchPassages+1-len(found))
+		}, `SELECT w.id, w.low, w.high, (SELECT session FROM events e WHERE e.id = w.id) FROM words w
+			WHERE w.id IN (`+query+` LIMIT $3) ORDER BY w.id DESC`, expression, below, searchPassages+1-len(found))
 		below = floor
 	}
 	return found, err
 }
 
-// matching returns the query for the rows of words below $2 that have one word of each group, and its $1.
-func (s *Store) matching(groups [][]string) (query, expression string) {
-	query = `SELECT rowid FROM words_index WHERE words_index MATCH $1 AND rowid < $2 ORDER BY rowid DESC`
-	and, or := " AND ", " OR "
-	if s.name == goose.DialectPostgres {
-		// With "+ 0", the planner is not tempted to walk the primary key and parse every row.
-		query = `SELECT event FROM words WHERE to_tsvector('simple', encode(hashes, 'escape')) @@ $1::text::tsquery
-			AND event + 0 < $2 ORDER BY event + 0 DESC`
-		and, or = " & ", " | "
-	}
-	hasher, terms := s.hasher(), make([]string, len(groups))
+// matchingBelow returns the query for the rows of words below $2 that have one word of each group, and its $1.
+func (s *Store) matchingBelow(groups [][]string) (query, expression string) {
+	hasher, hashes := s.hasher(), make([][]string, len(groups))
 	for i, group := range groups {
-		hashes := make([]string, len(group))
-		for j, word := range group {
-			hashes[j] = hasher.Hash(word)
+		for _, word := range group {
+			hashes[i] = append(hashes[i], hasher.Hash(word))
 		}
-		terms[i] = "(" + strings.Join(hashes, or) + ")"
 	}
-	return query, strings.Join(terms, and)
+	if s.name == goose.DialectPostgres {
+		// With "+ 0", the planner is not tempted to walk millions of rows in order for a word that none has.
+		return `SELECT id FROM words_index WHERE terms @@ $1::text::tsquery AND id + 0 < $2 ORDER BY id + 0 DESC`,
+			allOf(hashes, " | ", " & ")
+	}
+	return `SELECT rowid FROM words_index WHERE words_index MATCH $1 AND rowid < $2 ORDER BY rowid DESC`,
+		allOf(hashes, " OR ", " AND ")
 }
 
 // look decrypts those messages of a passage that meet w, and returns the first that matches, if any.

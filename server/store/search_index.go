@@ -173,7 +173,7 @@ func wordsRow(hasher *words.Hasher, passage []*message) []any {
 		all[i] = hasher.Hash(word)
 	}
 	slices.Sort(all)
-	return []any{oldest.row, first.row, passage[len(passage)-1].row, []byte(strings.Join(all, " "))}
+	return []any{oldest.row, first.row, passage[len(passage)-1].row, strings.Join(slices.Compact(all), " ")}
 }
 
 // These let the index do a search's filtering too. No word of a text has a colon.

@@ -45,7 +45,7 @@ func (s *Store) Spending(ctx context.Context, q admin.SpendingQuery) (r admin.Sp
 	below.add(`day >= ? AND day < ?`, dayOf(first), dayOf(first.AddDate(0, 1, 0)))
 	models.among(`team`, r.Tops)
 	models.add(`day = ?`, dayOf(first))
-	people.add(`per = 'month' AND day = ? AND person <> ?`, dayOf(first), erasedPerson)
+	people.add(`per = 'month' AND day = ?`, dayOf(first))
 	if q.Team != "" || !c.caller().Reaches("") {
 		people.add(people.underAny(`team`, r.Tops))
 	}

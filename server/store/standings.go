@@ -65,6 +65,9 @@ func standingOf(facts protocol.Device, health admin.Health, now time.Time) stand
 		if sharing := a.Sharing(); sharing != "" {
 			s.marks = append(s.marks, mark{sharingMark, sharing})
 		}
+		for _, d := range a.Deliveries {
+			s.marks = append(s.marks, mark{deliveryMark, string(d.State)})
+		}
 		for _, h := range a.Hosts {
 			s.marks = append(s.marks, mark{hostMark, h.Host, h.Version, string(cmp.Or(h.Review, protocol.Unreviewed))})
 		}

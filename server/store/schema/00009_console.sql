@@ -1,5 +1,4 @@
 -- Summaries that are kept as reports and events arrive, so that no page has to read either in bulk.
--- A line that starts with the name of a database is for that one alone.
 
 -- What a device's last heartbeat comes to. It is written only when that changes, or once an hour.
 CREATE TABLE standings (
@@ -110,18 +109,9 @@ CREATE INDEX unindexed_by_session ON unindexed (session);
 
 -- The keyed hashes of the words in a few events of one session. They go with the oldest of that content.
 CREATE TABLE words (
-    event  INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE,
-    low    INTEGER NOT NULL,
-    high   INTEGER NOT NULL,
-    hashes BLOB NOT NULL -- in letters, sorted, with spaces between
+    id    INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE,
+    low   INTEGER NOT NULL,
+    high  INTEGER NOT NULL,
+    terms TEXT NOT NULL -- sorted, with spaces between
 );
---postgres CREATE INDEX words_index ON words USING gin (to_tsvector('simple', encode(hashes, 'escape')));
---sqlite CREATE VIRTUAL TABLE words_index USING fts5 (hashes,
---sqlite     content = words, content_rowid = event, detail = none, columnsize = 0, tokenize = ascii);
---sqlite INSERT INTO words_index (words_index, rank) VALUES ('secure-delete', 1);
---sqlite CREATE TRIGGER words_added AFTER INSERT ON words BEGIN
---sqlite     INSERT INTO words_index (rowid, hashes) VALUES (new.event, new.hashes);
---sqlite END;
---sqlite CREATE TRIGGER words_deleted AFTER DELETE ON words BEGIN
---sqlite     INSERT INTO words_index (words_index, rowid, hashes) VALUES ('delete', old.event, old.hashes);
---sqlite END;
+CREATE FULLTEXT INDEX ON words;
