@@ -44,6 +44,7 @@ type Account struct {
 	receipts   receipts
 	activity   activity
 	lookups    lookups
+	pinned     pinned
 	companions companions
 	announced  announced
 	screenings screenings

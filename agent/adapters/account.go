@@ -155,13 +155,14 @@ func (a *Account) target(host hosts.Host, profile string) hosts.Target {
 	return hosts.Target{
 		Profile: profile, Home: a.env.Home,
 		Hook: a.place.Command(host.Spec().Name, ipc.AccountEntry), Service: serviceAt(a.place),
+		Gateway: Gateway(a.place),
 	}
 }
 
 // serviceAt is the same for every account of a managed device.
 func serviceAt(place ipc.Place) hosts.Service {
 	s := hosts.Service{
-		Socket: place.Socket(), Hold: place.Hold(),
+		Socket: place.Socket(), Hold: place.Hold(), Gateway: GatewayFile(place),
 		Companion: append([]string{ipc.Sibling("halofy-agent"), "companion", "--until-idle"}, place.Args()...),
 	}
 	if home, err := os.UserHomeDir(); place.Managed() {

@@ -96,7 +96,10 @@ func (m *Machine) set(host hosts.Host, uninstalled bool) error {
 }
 
 func machineTarget(host hosts.Host) hosts.Target {
-	return hosts.Target{Hook: ipc.Place{}.Command(host.Spec().Name, ipc.MachineEntry), Service: serviceAt(ipc.Place{})}
+	var place ipc.Place
+	return hosts.Target{
+		Hook: place.Command(host.Spec().Name, ipc.MachineEntry), Service: serviceAt(place), Gateway: Gateway(place),
+	}
 }
 
 // CheckMachine returns the state of the machine-wide hooks, by host.

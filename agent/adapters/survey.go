@@ -27,6 +27,8 @@ type Installation struct {
 	Hooks hosts.Setup `json:"hooks"`
 	// Displaced says why machine-wide hooks do not reach the profile, if they do not.
 	Displaced *hosts.Setup `json:"displaced,omitempty"`
+	// Pin is nil unless the gateway is on, and the host can be pinned to it.
+	Pin *hosts.PinSetup `json:"pin,omitempty"`
 }
 
 // Survey finds the account's hosts, and checks their hooks. It changes nothing.
@@ -59,6 +61,7 @@ func (a *Account) Survey(ctx context.Context, earlier []Installation) []Installa
 			if err != nil {
 				in.Hooks = hosts.Setup{State: hosts.Unknown, Cause: err.Error()}
 			}
+			in.Pin = a.checkPin(host, in)
 			found = append(found, in)
 		}
 	}

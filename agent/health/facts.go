@@ -13,6 +13,7 @@ import (
 	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/budget"
 	"halofy-agent/agent/consent"
+	"halofy-agent/agent/gateway"
 	"halofy-agent/agent/uplink"
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
@@ -55,6 +56,8 @@ type Link struct {
 	Revision    int64          `json:"policy"`
 	Wanted      int64          `json:"wanted_policy,omitempty"`
 	PolicyError string         `json:"policy_error,omitempty"`
+	// Gateway is nil unless policy asks for it.
+	Gateway *gateway.Status `json:"gateway,omitempty"`
 }
 
 // NoteSkew records what a client has learnt of the server's clock.

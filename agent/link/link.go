@@ -19,6 +19,7 @@ import (
 
 	"halofy-agent/agent/config"
 	"halofy-agent/agent/gate"
+	"halofy-agent/agent/gateway"
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/ipc"
@@ -33,6 +34,9 @@ import (
 
 // Link is one service's link to its server.
 type Link struct {
+	// Gateway runs while the policy in force asks for it.
+	Gateway gateway.Keeper
+
 	place      ipc.Place
 	dir        state.Dir
 	serverFlag string
@@ -94,6 +98,7 @@ func (l *Link) Health() health.Link {
 	h := l.health
 	h.Server, h.Device, h.Revision = l.server(), l.device.Enrollment.Device, l.Gate().Policy.Revision()
 	h.Retired, h.HasToken = l.device.Retired, l.settings[config.EnrollToken].Value != ""
+	h.Gateway = l.Gateway.Status()
 	if l.client != nil {
 		h.NoteSkew(l.client)
 	}
@@ -109,6 +114,13 @@ func (l *Link) Settings() config.Settings {
 		shown[config.Server] = config.Setting{Value: l.device.Server, Source: "halofy-agent login"}
 	}
 	return shown
+}
+
+// Network returns the device's proxy and certificates.
+func (l *Link) Network() uplink.Options {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.settings.Uplink()
 }
 
 // Reload takes up changed settings, or a changed CA file. If they do not load, the old ones stay.

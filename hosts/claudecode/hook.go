@@ -39,7 +39,7 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	h, err := p.Hook(host.Describe)
 	h.Version = version(in.Env.Vars["AI_AGENT"])
 	h.Mode = mode(in.Env.Vars["CLAUDE_CODE_ENTRYPOINT"])
-	h.OwnKey = host.Spec().OwnKey(in.Env)
+	h.Pin, h.OwnKey = host.pinOf(in.Env)
 	// After PostToolUseFailure the turn goes on, whatever the answer.
 	h.Result = p.Event == dialect.PostToolUse || p.Event == dialect.PostToolBatch || p.Event == dialect.PreCompact
 

@@ -2,7 +2,9 @@ package claudecode
 
 import (
 	"encoding/json"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/edit"
@@ -15,13 +17,18 @@ const (
 )
 
 // Plan returns a drop-in for a machine-wide target, and else entries in the profile's settings.
-func (Host) Plan(target hosts.Target) ([]edit.File, error) {
+func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
+	pin := host.pinnedEnv(target)
 	if target.MachineWide() {
 		groups := map[string]any{}
 		for _, event := range hookEvents() {
 			groups[event] = []any{hookGroup(target, event)}
 		}
-		content, err := json.MarshalIndent(map[string]any{"hooks": groups}, "", "  ")
+		settings := map[string]any{"hooks": groups}
+		if pin != nil { // without the list, a variable could choose another provider
+			settings["env"], settings["allowedProviders"] = pin, []string{"customEndpoint"}
+		}
+		content, err := json.MarshalIndent(settings, "", "  ")
 		return []edit.File{{
 			Path: filepath.Join(dropInFolder(target), dropInName), Format: edit.Whole, Shared: true,
 			Content: string(content) + "\n", Mark: hosts.HookProgram,
@@ -33,6 +40,9 @@ func (Host) Plan(target hosts.Target) ([]edit.File, error) {
 	for _, event := range hookEvents() {
 		entry := edit.Entry{Key: []string{"hooks", event}, Value: hookGroup(target, event), List: list}
 		file.Entries = append(file.Entries, entry)
+	}
+	for _, name := range slices.Sorted(maps.Keys(pin)) {
+		file.Entries = append(file.Entries, edit.Entry{Key: []string{"env", name}, Value: pin[name]})
 	}
 	return []edit.File{file}, nil
 }

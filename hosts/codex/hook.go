@@ -39,7 +39,7 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	h, err := p.Hook(host.Describe)
 	transcript := p.Get("transcript_path")
 	h.Ephemeral = transcript.Exists() && transcript.Type == gjson.Null
-	h.OwnKey = host.Spec().OwnKey(in.Env)
+	h.OwnKey, h.Pin = host.Spec().OwnKey(in.Env), pinOf(in.Args)
 	h.Result = p.Event == dialect.PostToolUse || p.Event == dialect.PreCompact || p.Event == interrupted
 	h.Unstoppable = p.Event == dialect.PreToolUse || p.Event == dialect.PostToolUse
 	if p.Event == interrupted {

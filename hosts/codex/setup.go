@@ -3,6 +3,7 @@ package codex
 import (
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/dialect"
@@ -14,19 +15,22 @@ const closingTimeout = 3
 
 // Plan returns entries in requirements.toml for a machine-wide target, and else
 // in the profile's hooks.json, with their trust in its config.toml.
-func (Host) Plan(target hosts.Target) ([]edit.File, error) {
+func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
+	target, provider := host.pinned(target)
 	if target.MachineWide() {
-		return planMachine(target)
+		return planMachine(target, provider)
 	}
 	hooks, preview, err := profileHooks(target)
 	if err != nil {
 		return nil, err
 	}
 	// Trust goes first, so that Codex never sees a hook to ask the person about.
-	return []edit.File{trust(target, hooks, preview), hooks}, nil
+	config := trust(target, hooks, preview)
+	config.Entries = append(config.Entries, provider...)
+	return []edit.File{config, hooks}, nil
 }
 
-func planMachine(target hosts.Target) ([]edit.File, error) {
+func planMachine(target hosts.Target, provider []edit.Entry) ([]edit.File, error) {
 	path := systemPath(target, "requirements.toml")
 	if err := dialect.Planted(path); err != nil {
 		return nil, err
@@ -38,7 +42,8 @@ func planMachine(target hosts.Target) ([]edit.File, error) {
 	entries, err := hookEntries(target, nil)
 	// Without the pin, any account could switch all hooks off, managed ones too.
 	pin := edit.Entry{Key: []string{featuresKey(requirements), "hooks"}, Value: true}
-	return []edit.File{{Path: path, Format: edit.TOML, Shared: true, Entries: append([]edit.Entry{pin}, entries...)}}, err
+	entries = slices.Concat([]edit.Entry{pin}, entries, provider)
+	return []edit.File{{Path: path, Format: edit.TOML, Shared: true, Entries: entries}}, err
 }
 
 // featuresKey returns the name that requirements use for their features. Codex
@@ -66,7 +71,7 @@ func hookEntries(target hosts.Target, vacancy any) ([]edit.Entry, error) {
 	list := &edit.List{Inner: "hooks", Field: "command", Mark: dialect.CommandMark, Vacancy: vacancy}
 	var entries []edit.Entry
 	for _, event := range hookEvents() {
-		handler, err := commandHandler(target.Hook, event)
+		handler, err := commandHandler(slices.Concat(target.Hook, []string{event}, pinArgs(target)))
 		if err != nil {
 			return nil, err
 		}
@@ -82,10 +87,11 @@ func hookEntries(target hosts.Target, vacancy any) ([]edit.Entry, error) {
 
 // commandHandler returns the fields of a handler that say what to run. Codex
 // takes no list of arguments, only a line for the account's shell.
-func commandHandler(hook []string, event string) (handler map[string]any, err error) {
+func commandHandler(words []string) (handler map[string]any, err error) {
+	hook, last := words[:len(words)-1], words[len(words)-1]
 	handler = map[string]any{}
-	if handler["command"], err = dialect.POSIXCommand(hook, event); err == nil && dialect.OnWindows(hook) {
-		handler["commandWindows"], err = dialect.Command(hook, event)
+	if handler["command"], err = dialect.POSIXCommand(hook, last); err == nil && dialect.OnWindows(hook) {
+		handler["commandWindows"], err = dialect.Command(hook, last)
 	}
 	return handler, err
 }
