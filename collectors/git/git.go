@@ -52,12 +52,12 @@ func Root(folder string) string {
 	return ""
 }
 
-// Look returns the state of the working tree at root.
-func Look(ctx context.Context, root string) (*State, error) {
+// Look returns the state of the working tree at root. Env is the account's environment.
+func Look(ctx context.Context, root string, env []string) (*State, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	settings := []string{"--config-env=core.fsmonitor=" + empty, "-c", "core.hooksPath=" + os.DevNull}
-	names, err := run(ctx, root, settings, "config", "--list", "--name-only", "--null")
+	names, err := run(ctx, root, env, settings, "config", "--list", "--name-only", "--null")
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func Look(ctx context.Context, root string) (*State, error) {
 			settings = append(settings, "--config-env="+name+"="+empty)
 		}
 	}
-	status, err := run(ctx, root, settings,
+	status, err := run(ctx, root, env, settings,
 		"status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--ignore-submodules=all")
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func Look(ctx context.Context, root string) (*State, error) {
 	if state.Head == "" {
 		return state, nil
 	}
-	commits, err := run(ctx, root, settings, "rev-list", "--max-count=5", "--oneline", "HEAD", "--")
+	commits, err := run(ctx, root, env, settings, "rev-list", "--max-count=5", "--oneline", "HEAD", "--")
 	for line := range strings.Lines(commits) {
 		state.Commits = append(state.Commits, fmt.Sprintf("%.*s", maxSubject, strings.TrimSpace(line)))
 	}
@@ -83,9 +83,9 @@ func Look(ctx context.Context, root string) (*State, error) {
 }
 
 // run gives git settings that outrank the repository's. One older than 2.31 refuses them, and so does nothing.
-func run(ctx context.Context, root string, settings []string, args ...string) (string, error) {
+func run(ctx context.Context, root string, env, settings []string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(settings, []string{"--no-optional-locks", "-C", root}, args)...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
+	cmd.Env = slices.DeleteFunc(slices.Clone(env), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
 	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", empty+"=")
 	var complaint bytes.Buffer
 	cmd.Stderr, cmd.WaitDelay = &complaint, time.Second
