@@ -20,11 +20,24 @@ import (
 // minAdminToken is the shortest admin token. Wrong ones are not rate limited.
 const minAdminToken = 24
 
+// inUse returns the lock that the servers of a data folder share, and that a migration needs for itself.
+func inUse(dir string) *flock.Flock { return flock.New(filepath.Join(dir, "serve.lock")) }
+
+// claimData makes the data folder, and marks it as in use until the lock is closed.
+func claimData(dir string) (*flock.Flock, error) {
+	if err := makePrivate(dir); err != nil {
+		return nil, fmt.Errorf("the data folder cannot be used: %w; give --data a folder of this account's own", err)
+	}
+	lock := inUse(dir)
+	free, err := lock.TryRLock()
+	if err == nil && !free {
+		err = errors.New("the database in the data folder is being migrated; wait until that is done")
+	}
+	return lock, err
+}
+
 // openData returns the store and the admin token, making both on the first start.
 func openData(ctx context.Context, config store.Config, log *slog.Logger) (*store.Store, string, error) {
-	if err := makePrivate(config.Dir); err != nil {
-		return nil, "", fmt.Errorf("the data folder cannot be used: %w; give --data a folder of this account's own", err)
-	}
 	// Two servers that start at once must not each make a key.
 	lock := flock.New(filepath.Join(config.Dir, "start.lock"))
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {

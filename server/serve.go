@@ -23,7 +23,9 @@ const shutdownGrace = 10 * time.Second
 
 type options struct {
 	Config
-	listen, certFile, keyFile string
+	listen, metricsListen string
+	certFile, keyFile     string
+	drain                 time.Duration
 }
 
 // Command returns the command line of halofy-server.
@@ -58,6 +60,10 @@ func Command() *cobra.Command {
 	flags.StringVar(&o.certFile, "tls-cert", "", "serve TLS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&o.keyFile, "tls-key", "", "the PEM `FILE` with that certificate's key")
 	flags.BoolVar(&o.BehindProxy, "behind-proxy", false, "take callers' addresses from X-Forwarded-For")
+	flags.StringVar(&o.metricsListen, "metrics-listen", "",
+		"answer Prometheus at /metrics on this private `ADDRESS`, such as 127.0.0.1:9787")
+	flags.DurationVar(&o.drain, "drain", 0, "when told to stop, fail /readyz and go on serving for this `DURATION` first")
+	o.SSO.AddFlags(flags)
 	serve.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 
 	root := &cobra.Command{
@@ -66,7 +72,7 @@ func Command() *cobra.Command {
 		Short:   "The server that devices sign in to, report to and take their policy from",
 		Example: "  halofy-server serve --data ./data",
 	}
-	root.AddCommand(serve)
+	root.AddCommand(append(transferCommands(), serve)...)
 	return root
 }
 
@@ -97,9 +103,20 @@ func (o *options) serve(ctx context.Context, stdout io.Writer) error {
 	if o.URL, err = o.publicURL(scheme, listener.Addr().(*net.TCPAddr)); err != nil {
 		return err
 	}
-	server, err := New(ctx, o.Config)
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(o.drain, stop) })()
+	server, err := New(running, o.Config)
 	if err != nil {
 		return err
+	}
+	defer context.AfterFunc(ctx, server.Leave)()
+	if o.metricsListen != "" {
+		closeMetrics, err := o.serveMetrics(server)
+		if err != nil {
+			return errors.Join(err, server.Close())
+		}
+		defer closeMetrics()
 	}
 	web.Handler = server
 	o.Log.Info("listening", "on", bound, "url", o.URL, "version", protocol.Version)
@@ -109,7 +126,7 @@ func (o *options) serve(ctx context.Context, stdout io.Writer) error {
 	go func() { failed <- serve(listener) }()
 	select {
 	case err = <-failed:
-	case <-ctx.Done():
+	case <-running.Done():
 		o.Log.Info("shutting down")
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 		defer cancel()
@@ -118,6 +135,19 @@ func (o *options) serve(ctx context.Context, stdout io.Writer) error {
 		}
 	}
 	return errors.Join(err, server.Close())
+}
+
+func (o *options) serveMetrics(server *Server) (stop func(), err error) {
+	listener, err := net.Listen("tcp", o.metricsListen)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --metrics-listen", err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", server.Metrics())
+	web := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	o.Log.Info("serving metrics", "at", "http://"+listener.Addr().String()+"/metrics")
+	go func() { _ = web.Serve(listener) }() // it returns when it is closed
+	return func() { _ = web.Close() }, nil
 }
 
 // publicURL returns the address to put in links.

@@ -1,5 +1,6 @@
 // Package server wires halofy-server together: package store remembers, package
-// api answers devices and halofyctl, and package console answers browsers.
+// api answers devices and halofyctl, package console answers browsers, and
+// package relay sends records to other systems.
 //
 // The data folder holds the master key, the admin token and, unless PostgreSQL is
 // used, the database. Servers that have the same three are interchangeable.
@@ -8,22 +9,26 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"halofy-agent/server/api"
 	"halofy-agent/server/console"
+	"halofy-agent/server/metrics"
+	"halofy-agent/server/relay"
 	"halofy-agent/server/site"
+	"halofy-agent/server/sso"
 	"halofy-agent/server/store"
 )
 
-const (
-	// noticeEvery is how soon a change that another server made reaches waiting devices.
-	noticeEvery = 500 * time.Millisecond
-	sweepEvery  = time.Minute
-)
+// readyWithin is how soon the database must answer for a server to be ready.
+const readyWithin = 2 * time.Second
 
 // Config is the settings of a Server.
 type Config struct {
@@ -32,82 +37,101 @@ type Config struct {
 	Organization string
 	BehindProxy  bool
 	TimeZone     string // empty to keep the one in the database, which starts as UTC
+	SSO          sso.Config
 	Log          *slog.Logger
 }
 
 // Server is an open server, which does not listen by itself.
 type Server struct {
-	mux    *http.ServeMux
-	store  *store.Store
-	stop   context.CancelFunc
-	chores sync.WaitGroup
+	mux      *http.ServeMux
+	measured http.Handler // mux, with metrics
+	store    *store.Store
+	lock     *flock.Flock
+	relay    *relay.Relay
+	metrics  *metrics.Metrics
+	leaving  atomic.Bool
+	stop     context.CancelFunc
+	chores   sync.WaitGroup
 }
 
 // New opens the data folder and the database. When ctx ends, so do all long
 // polls; other requests are served until Close.
 func New(ctx context.Context, config Config) (*Server, error) {
-	db, token, err := openData(ctx, config.Config, config.Log)
+	provider, err := sso.New(config.SSO, config.URL, config.Log)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(db.StartAccounting(ctx, config.TimeZone), db.Notice(ctx)); err != nil {
-		return nil, errors.Join(err, db.Close())
+	lock, err := claimData(config.Dir)
+	if err != nil {
+		return nil, err
+	}
+	db, token, err := openData(ctx, config.Config, config.Log)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
 	}
 	ctx, stop := context.WithCancel(ctx)
-	s := &Server{mux: http.NewServeMux(), store: db, stop: stop}
+	s := &Server{
+		mux: http.NewServeMux(), store: db, lock: lock, stop: stop,
+		relay: relay.New(db, config.Log, config.URL), metrics: metrics.New(db),
+	}
+	s.measured = s.metrics.Measure(s.mux)
+	if err := s.catchUp(ctx, config); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
 	shared := &site.Site{
 		Store: db, Log: config.Log, URL: config.URL, Organization: config.Organization, BehindProxy: config.BehindProxy,
+		Provider: provider,
 	}
 	(&api.API{Site: shared, AdminToken: token, Stopping: ctx.Done()}).Register(s.mux)
 	if err := console.Register(s.mux, shared); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.chores.Go(func() { repeat(ctx, config.Log.With("chore", "look for changes"), noticeEvery, db.Notice) })
-	s.chores.Go(func() { repeat(ctx, config.Log.With("chore", "end raises"), noticeEvery, db.ExpireRaises) })
-	s.chores.Go(func() {
-		// This follows a release with new prices, and finishes a change of price that was cut short.
-		repeat(ctx, config.Log.With("chore", "price earlier usage"), sweepEvery, func(ctx context.Context) error {
-			_, err := db.PriceUnpriced(ctx)
-			return err
-		})
-	})
-	s.chores.Go(func() {
-		repeat(ctx, config.Log.With("chore", "delete what has expired"), sweepEvery, func(ctx context.Context) error {
-			deleted, err := db.Sweep(ctx)
-			if deleted > 0 {
-				config.Log.Info("deleted content past its retention", "events", deleted)
-			}
-			return err
-		})
-	})
+	s.mux.HandleFunc("GET /readyz", s.ready)
+	s.startChores(ctx, config.Log)
 	return s, nil
+}
+
+// catchUp brings the database into line with this server before anything is served from it.
+func (s *Server) catchUp(ctx context.Context, config Config) error {
+	if err := s.store.StartAccounting(ctx, config.TimeZone); err != nil {
+		return err
+	}
+	erased, err := s.store.RepeatErasures(ctx)
+	if erased > 0 {
+		config.Log.Warn("the database is from before an erasure, which was repeated", "people", erased)
+	}
+	return err
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	s.mux.ServeHTTP(w, r)
+	s.measured.ServeHTTP(w, r)
+}
+
+// Metrics answers Prometheus. It asks for no credential, and so is not among the server's routes.
+func (s *Server) Metrics() http.Handler { return s.metrics }
+
+// Leave has /readyz tell load balancers to send no more here.
+func (s *Server) Leave() { s.leaving.Store(true) }
+
+func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyWithin)
+	defer cancel()
+	switch {
+	case s.leaving.Load():
+		http.Error(w, "shutting down", http.StatusServiceUnavailable)
+	case s.store.Ping(ctx) != nil:
+		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+	default:
+		fmt.Fprintln(w, "ready")
+	}
 }
 
 // Close closes the database.
 func (s *Server) Close() error {
 	s.stop()
 	s.chores.Wait()
-	return s.store.Close()
-}
-
-// repeat does a chore until ctx ends. A run of failures is logged once.
-func repeat(ctx context.Context, log *slog.Logger, every time.Duration, chore func(context.Context) error) {
-	for failing := false; ; {
-		err := chore(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			log.Error("a chore failed, and will be retried", "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(every):
-		}
-	}
+	s.relay.Wait()
+	return errors.Join(s.store.Close(), s.lock.Close())
 }

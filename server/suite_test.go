@@ -24,6 +24,7 @@ import (
 	"halofy-agent/server"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/ctl"
+	"halofy-agent/server/sso"
 	"halofy-agent/server/store"
 )
 
@@ -49,6 +50,7 @@ func must[T any](value T, err error) T {
 type world struct {
 	*replica // the first
 	config   store.Config
+	sso      sso.Config // of the servers that are started from now on
 	clock    atomic.Int64
 	log      *gbytes.Buffer
 }
@@ -90,7 +92,7 @@ func (w *world) start() *replica {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &replica{w, "http://" + web.Listener.Addr().String(), stop}
 	s := must(server.New(ctx, server.Config{
-		Config: w.config, URL: r.url, Organization: "Acme", BehindProxy: true,
+		Config: w.config, URL: r.url, Organization: "Acme", BehindProxy: true, SSO: w.sso,
 		Log: slog.New(slog.NewTextHandler(w.log, nil)),
 	}))
 	web.Config.Handler = s

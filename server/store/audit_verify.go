@@ -95,11 +95,12 @@ func (s *Store) VerifyAudit(ctx context.Context, check admin.AuditCheck) (admin.
 		return admin.AuditReport{}, admin.Refuse(protocol.InvalidRequest,
 			"%.100q is not a checkpoint; give one that `halofyctl audit verify` printed", check.Checkpoint)
 	}
+	v := verifier{key: s.chain()}
 	own, err := s.ownCheckpoint() // first, so that it is no newer than the snapshot
 	if err != nil {
-		return admin.AuditReport{}, err
+		own = checkpoint{}
+		v.object("%v", err)
 	}
-	v := verifier{key: s.chain()}
 	err = s.snapshot(ctx, func(c conn) error {
 		return errors.Join(v.walk(c), v.expect(c, own, rolledBack),
 			v.expect(c, given, "the log does not have entry %d as the checkpoint names it"))

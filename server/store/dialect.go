@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	sqliteFile          = "halofy.db"
 	sqliteReaders       = 8
 	postgresConnections = 16
 )
@@ -36,7 +37,7 @@ func openDialect(config Config) (dialect, error) {
 	if config.Database != "" {
 		return openPostgres(config.Database)
 	}
-	return openSQLite(filepath.Join(config.Dir, "halofy.db"))
+	return openSQLite(filepath.Join(config.Dir, sqliteFile))
 }
 
 func openSQLite(path string) (dialect, error) {

@@ -17,7 +17,7 @@ const (
 // Sweep deletes what has expired, and returns how many rows of content that was.
 func (s *Store) Sweep(ctx context.Context) (total int64, err error) {
 	for _, table := range []string{
-		"nonces", "attempts", "authorizations", "claims", "invitations", "reservations", "alerts",
+		"nonces", "attempts", "authorizations", "claims", "invitations", "reservations", "alerts", "logins", "takeouts",
 	} {
 		if err := s.writing(ctx, func(c conn) error {
 			return c.exec(`DELETE FROM `+table+` WHERE expires < $1`, c.now-int64(clockMargin))
