@@ -49,6 +49,7 @@ func New() *cobra.Command {
 	root.AddCommand(
 		a.login(), a.logout(), a.consent(), a.pause(), a.resume(), a.install(), a.uninstall(),
 		a.status(), a.usage(), a.explain(), a.grant(), a.sync(), a.doctor(), a.diagnostics(), a.hosts(),
+		a.handoff(), a.mcp(),
 		a.serviceGroup(), a.invite(), a.resident(), a.hook(),
 	)
 	return root

@@ -41,7 +41,7 @@ func Command(getenv func(string) string) *cobra.Command {
 	flags.BoolVar(&s.json, "json", false, "report in JSON")
 	root.AddCommand(
 		group("people", "Add, move, offboard and list people", s.peopleAdd(), s.peopleInvite(), s.peopleMove(),
-			s.peopleList(), s.peopleOffboard(), s.peopleReinstate(), s.peopleUnlink()),
+			s.peopleList(), s.peopleErase(), s.peopleOffboard(), s.peopleReinstate(), s.peopleUnlink()),
 		group("teams", "List teams", s.teamsList()),
 		group("devices", "Enroll, inspect and revoke devices",
 			s.devicesToken(), s.devicesTokens(), s.devicesRevokeToken(), s.devicesList(), s.devicesShow(), s.devicesRevoke()),
@@ -50,11 +50,12 @@ func Command(getenv func(string) string) *cobra.Command {
 		group("policy", "Write, test and roll out Rego", slices.Concat(s.policyAuthoring(), s.policyRollout())...),
 		group("hosts", "Approve versions of coding agents", s.hostsApprove(), s.hostsWithdraw(), s.hostsList()),
 		group("events", "Read the archive", s.eventsExport()),
-		group("audit", "See what administrators did, and who signed in", s.auditList()),
+		group("audit", "See what administrators did, and who signed in", s.auditList(), s.auditVerify()),
 	)
 	root.AddCommand(s.memoryCommand())
 	root.AddCommand(slices.Concat(s.spendCommands(), s.exceptionCommands(), s.deployCommands())...)
 	root.AddCommand(s.accessCommands()...)
+	root.AddCommand(s.recordCommands()...)
 	return root
 }
 
