@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,20 @@ const (
 // SetupTerms names what the consent screen of setup sharing says.
 const SetupTerms = "current-setup-v1"
 
+// SetupDisclosure is that screen, after the list of what would be read.
+func SetupDisclosure() []Term {
+	return []Term{
+		{"When", fmt.Sprintf("Each time an administrator asks, the files are read afresh: at most %d, of %d KiB each and "+
+			"%d KiB in all. The server keeps only the latest report, and no longer than conversations.",
+			MaxSetupFiles, MaxSetupFileBytes>>10, MaxSetupBytes>>10)},
+		{"Who sees it", "Administrators see the label. Reading the files takes a permission of its own, " +
+			"and each read is shown to you in `halofy-agent activity`."},
+		{"Never", "These folders' paths, raw settings, commands, credentials, or anything behind a link."},
+		{"Secrets", "Those in the text are removed first. Detection is not perfect, so look the files over."},
+		{"Your control", "`halofy-agent setup-disable` stops it at once, and deletes the report."},
+	}
+}
+
 // The limits of setup sharing. Those on files hold for one report, whatever its scopes.
 const (
 	MaxSetupScopes    = 8
@@ -38,6 +53,11 @@ type SetupScope struct {
 	Host  string `json:"host"`
 }
 
+// Is reports whether a name stands for the scope: its id or its label, or the empty one for all.
+func (s SetupScope) Is(name string) bool {
+	return name == "" || name == s.ID || strings.EqualFold(name, s.Label)
+}
+
 // SetupScopes replaces the scopes that an account offers.
 type SetupScopes struct {
 	Scopes []SetupScope `json:"scopes"`
@@ -46,7 +66,7 @@ type SetupScopes struct {
 // SetupRequest asks an account for its setup as it is now.
 type SetupRequest struct {
 	ID      string    `json:"id"`
-	Scope   string    `json:"scope,omitempty"` // empty for all
+	Scope   string    `json:"scope,omitempty"` // see SetupScope.Is
 	Expires time.Time `json:"expires"`
 }
 
@@ -71,6 +91,17 @@ type SetupGap struct {
 	Scope  string `json:"scope"`
 	Name   string `json:"name,omitempty"`
 	Reason string `json:"reason"` // a word, such as link or too_large
+}
+
+// String says what is left out, and why.
+func (g SetupGap) String() string {
+	why := map[string]string{
+		"other_rules":  "rules in the folders above it and in projects within it",
+		"imports":      "the files that it imports",
+		"not_selected": "it was not chosen",
+		"report_full":  "the report had no room for it",
+	}[g.Reason]
+	return cmp.Or(g.Name, "more") + ": " + cmp.Or(why, strings.ReplaceAll(g.Reason, "_", " "))
 }
 
 // Validate says why scopes cannot be offered, if so.

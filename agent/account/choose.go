@@ -43,18 +43,24 @@ func (a *Account) Choose(_ context.Context, change control.Change) (choice conse
 			m.Consent = m.Consent.Paused(change.Since)
 		}
 		m.Consent = m.Consent.With(choice, time.Now())
+		m.alignSetup()
 		return nil
 	})
-	if recorder := a.standing.Load().recorder; recorder != nil {
-		err = errors.Join(err, recorder.Withdraw())
-		a.toSend.raise() // a withdrawal leaves gaps
+	if change.Categories != nil {
+		err = errors.Join(err, a.withdraw())
 	}
+	a.resumeIfDue() // a pause that was made during an outage may be over already
+	a.toResume.raise()
+	a.toSend.raise()
 	return choice, err
 }
 
 func changed(choice consent.Choice, change control.Change) (consent.Choice, error) {
 	if change.Paused != nil {
-		choice.Paused = *change.Paused
+		choice.Paused, choice.Until = *change.Paused, time.Time{}
+		if choice.Paused {
+			choice.Until = change.Until
+		}
 	}
 	if wanted := change.Categories; wanted != nil {
 		held := func(c event.Category) bool { return slices.Contains(choice.Categories, c) }

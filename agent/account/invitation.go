@@ -21,10 +21,10 @@ type invitation struct {
 }
 
 // Invitation says whether to invite the person now. That is once, and again only
-// when they have answered "later" and it is later.
+// when they have answered "later" and it is later, or the disclosure has widened.
 func (a *Account) Invitation(ctx context.Context, _ control.None) (control.Invite, error) {
 	a.mu.Lock()
-	inv, ever := a.record.Invitation, a.record.LastKey != ""
+	inv, ever := a.record.Invitation, a.record.LastKey != "" && !a.standing.Load().subject.Consent.Now().Outdated
 	a.mu.Unlock()
 	due := inv.Shown.IsZero() || !inv.Until.IsZero() && time.Now().After(inv.Until)
 	switch link := a.link.Health(); {
@@ -49,12 +49,19 @@ func (a *Account) Invited(_ context.Context, postponed bool) (control.None, erro
 
 // reminder returns what to tell a person whose session is starting, if it is due.
 func (a *Account) reminder(ctx context.Context, hook *gate.Hook) string {
-	if hook.Moment != hosts.Starting || hook.Mode == "headless" || !a.link.Managed() {
+	if hook.Moment != hosts.Starting || hook.Mode == "headless" {
 		return ""
+	}
+	outdated := a.standing.Load().subject.Consent.Now().Outdated
+	if text := a.overruled(ctx, hook); text != "" || !a.link.Managed() && !outdated {
+		return text
 	}
 	text := "Halofy: your organization asks you to sign in and choose what to share. Run `halofy-agent login` " +
 		"in a terminal, or `halofy-agent login --later`."
-	if now := &a.standing.Load().subject; now.Person.ID != "" {
+	if now := &a.standing.Load().subject; outdated {
+		text = "Halofy: your organization has changed its terms, so your conversations are not shared until you " +
+			"have seen them. Run `halofy-agent login` in a terminal, or `halofy-agent login --later`."
+	} else if now.Person.ID != "" {
 		if choice := now.Consent.Now(); len(choice.Categories) == 0 || choice.Names(hook.Host()) {
 			return ""
 		}
@@ -70,7 +77,7 @@ func (a *Account) reminder(ctx context.Context, hook *gate.Hook) string {
 	}
 	inv.Reminded = time.Now()
 	a.toStore.raise()
-	if !identity.Human(ctx, a.id) {
+	if !outdated && !identity.Human(ctx, a.id) {
 		return ""
 	}
 	return text

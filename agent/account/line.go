@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func (a *Account) alignLines() (err error) {
 	for _, l := range a.lines {
 		a.record.NextSeq = max(a.record.NextSeq, l.queue.Stats().NextSeq)
 	}
-	listener := capture.Listener{Sooner: a.toRead.raise, Queued: a.noteUsage}
+	listener := capture.Listener{Sooner: a.toRead.raise, Queued: a.noteUsage, Excluded: a.wasExcluded}
 	for _, m := range a.record.Members {
 		if l := a.lines[m.Person.ID]; l != nil {
 			l.recorder.SetConsent(m.Consent)
@@ -82,7 +83,7 @@ func (a *Account) send(ctx context.Context) (err error) {
 	for _, errand := range errands {
 		err = errors.Join(err, errand())
 	}
-	err = errors.Join(err, a.sendPlans(ctx), a.revokeRetired(ctx))
+	err = errors.Join(err, a.upload.run(ctx, a.sendPlans), a.revokeRetired(ctx))
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -92,17 +93,31 @@ func (a *Account) send(ctx context.Context) (err error) {
 
 // drain sends a member's queue. was is a copy of the member that needs no lock.
 func (a *Account) drain(ctx context.Context, m *member, was member, l *line) error {
-	if err := l.recorder.Withdraw(); err != nil || was.Seed == nil {
-		return err
+	if was.Erased {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		return a.dropMember(m, l)
+	}
+	if was.Seed == nil {
+		return nil
 	}
 	client, device, err := a.link.Enrolled()
 	if err == nil && device != was.Device {
 		err = errors.New("the device has enrolled at another server, to which this sign-in means nothing")
 	}
 	if err == nil {
-		err = client.Drain(ctx, was.Seed.Signer(), l.queue)
+		err = a.upload.run(ctx, func(ctx context.Context) error {
+			if err := l.recorder.Withdraw(); err != nil {
+				return err
+			}
+			return client.Drain(ctx, was.Seed.Signer(), l.queue)
+		})
 	}
-	if uplink.Is(err, protocol.RevokedKey) {
+	var unshared error
+	if err == nil {
+		unshared = a.upload.run(ctx, func(ctx context.Context) error { return a.sendSetup(ctx, client, m) })
+	}
+	if uplink.Is(cmp.Or(err, unshared), protocol.RevokedKey) {
 		_ = a.update(func(r *record) error { r.revoke(was.Seed.Key()); return nil }) // it will be said again
 	}
 	if err != nil {
@@ -111,12 +126,17 @@ func (a *Account) drain(ctx context.Context, m *member, was member, l *line) err
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if m.SignedIn || m.Seed == nil || l.queue.Stats().Events > 0 {
-		return nil
+	if unshared != nil || m.SignedIn || m.Seed == nil || l.queue.Stats().Events > 0 {
+		return unshared
 	}
 	// The person has signed out, and their last event has arrived.
-	a.record.NextSeq = max(a.record.NextSeq, l.queue.Stats().NextSeq)
 	a.record.Retired = append(a.record.Retired, m.Seed)
+	return a.dropMember(m, l)
+}
+
+// dropMember deletes a member with their queue. The account is locked.
+func (a *Account) dropMember(m *member, l *line) error {
+	a.record.NextSeq = max(a.record.NextSeq, l.queue.Stats().NextSeq)
 	a.record.Members = slices.DeleteFunc(a.record.Members, func(other *member) bool { return other == m })
 	delete(a.lines, m.Person.ID)
 	return errors.Join(l.queue.Close(), a.save(), os.RemoveAll(filepath.Join(a.dir, m.Queue)))

@@ -8,6 +8,7 @@ import (
 	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/budget"
 	"halofy-agent/agent/consent"
+	"halofy-agent/agent/exclude"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/identity"
@@ -35,6 +36,8 @@ type record struct {
 	Team       string          `json:"team,omitempty"`
 	Budget     budget.Position `json:"budget,omitzero"`
 	Invitation invitation      `json:"invitation,omitzero"`
+	// Excluded is the account's, whoever is signed in.
+	Excluded exclude.List `json:"excluded,omitempty"`
 	// NextSeq carries the account's sequence from one person's queue to the next.
 	NextSeq uint64 `json:"next_seq,omitempty"`
 
@@ -47,8 +50,9 @@ type record struct {
 type member struct {
 	Person   protocol.Person `json:"person"`
 	SignedIn bool            `json:"signed_in,omitempty"`
-	Seed     identity.Secret `json:"seed,omitempty"` // nil once the server has revoked it
-	Queue    string          `json:"queue"`          // the name of its folder
+	Seed     identity.Secret `json:"seed,omitempty"`   // nil once the server has revoked it
+	Erased   bool            `json:"erased,omitempty"` // at the server, so the queue is to be deleted
+	Queue    string          `json:"queue"`            // the name of its folder
 	QueueKey identity.Secret `json:"queue_key"`
 	Consent  consent.History `json:"consent"`
 	Device   string          `json:"device"` // the enrollment under which Seed is good
@@ -61,6 +65,7 @@ type member struct {
 	// Plans has each host's enrolled profile, and what the last probe of it found.
 	Plans       map[string]gate.Plan `json:"plans,omitempty"`
 	PlansUnsent bool                 `json:"plans_unsent,omitempty"`
+	Setup       sharing              `json:"setup,omitzero"`
 }
 
 // damaged reports whether a key has been damaged in storage.
@@ -97,7 +102,7 @@ func (r *record) member(match func(*member) bool) *member {
 func (r *record) subject() gate.Subject {
 	s := gate.Subject{
 		Account: r.User.Name, Home: r.User.Home, FirstSeen: r.FirstSeen, Team: r.Team, Budget: r.Budget,
-		Versions: map[string]string{},
+		Versions: map[string]string{}, Excluded: r.Excluded,
 	}
 	if m := r.signedIn(); m != nil {
 		s.Person, s.Consent, s.Plans = m.Person, m.Consent, maps.Clone(m.Plans)
@@ -129,7 +134,8 @@ func (m *member) accept(host, profile string) (changed bool) {
 // signOut ends capture and keeps the consent, under which the queue may still be sent.
 func (m *member) signOut() {
 	choice := m.Consent.Now().Choice
-	choice.Paused, choice.Metered = true, false
+	choice.Paused, choice.Until, choice.Metered = true, time.Time{}, false
 	m.Grants, m.Plans, m.PlansUnsent = nil, nil, false
 	m.SignedIn, m.Consent = false, m.Consent.With(choice, time.Now())
+	m.alignSetup()
 }

@@ -132,6 +132,7 @@ func (a *Account) bind(ctx context.Context, try *attempt, binding protocol.Bindi
 		return binding, fmt.Errorf("storing the enrollment: %w", err)
 	}
 	defer a.toSend.raise()
+	defer a.withdraw() //nolint:errcheck // it may be narrower; the queue tries again before it hands anything out
 	return binding, a.update(func(r *record) error {
 		m := r.member(func(m *member) bool { return m.Person.ID == binding.Person.ID })
 		if m == nil {
@@ -140,7 +141,7 @@ func (a *Account) bind(ctx context.Context, try *attempt, binding protocol.Bindi
 		}
 		choice := consent.Choice{Consent: binding.Consent}
 		if previous := r.signedIn(); previous == m {
-			choice.Paused = m.Consent.Now().Paused
+			choice.Paused, choice.Until = m.Consent.Now().Paused, m.Consent.Now().Until
 		} else {
 			a.meter.Restore(a.meter.Position()) // the limits stay until the server names this person's
 			if previous != nil {
@@ -154,6 +155,10 @@ func (a *Account) bind(ctx context.Context, try *attempt, binding protocol.Bindi
 		m.Device, m.Grants, m.Plans = binding.Enrollment.Device, nil, enrolledProfiles(r.Installations)
 		for host, plan := range m.Plans {
 			m.accept(host, plan.Profile)
+		}
+		if len(m.Setup.Scopes) > 0 { // the server knows them by the old key
+			m.Setup.Changes, m.Setup.Last = m.Setup.Changes+1, nil
+			m.alignSetup()
 		}
 		r.Pending, r.Revoked, r.LastKey, r.Device = nil, false, try.seed.Key(), m.Device
 		return nil

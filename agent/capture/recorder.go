@@ -41,13 +41,15 @@ type Listener struct {
 	Sooner func()
 	// Queued is called with events that have been queued.
 	Queued func([]event.Event)
+	// Excluded says whether a folder's exclusion covers a time.
+	Excluded func(folder string, at time.Time) bool
 }
 
 // New returns a Recorder that carries on from what is in the queue.
 func New(q *queue.Queue, history consent.History, listener Listener) *Recorder {
 	// A withdrawal may not have been finished.
 	narrowed := slices.ContainsFunc(history, func(p consent.Period) bool {
-		return narrower(history.Now().Consent, p.Consent)
+		return p.Outdated || narrower(history.Now().Consent, p.Consent)
 	})
 	return &Recorder{
 		queue: q, listener: listener, consent: history, narrowed: narrowed,
@@ -90,6 +92,7 @@ func (r *Recorder) RecordDamage() error {
 func (r *Recorder) record(c *gate.Capture, allowed func(*event.Event) bool) error {
 	events, standby := filter(c.Events, allowed), filter(c.Standby, allowed)
 	marks := queue.Marks{}
+	r.touch(sessionKey{c.Host, c.Session}, c.Excluded, c.Time, events, marks)
 	switch {
 	case !followable(c):
 		r.noteStart(c)
@@ -106,6 +109,7 @@ func (r *Recorder) append(events []event.Event, marks queue.Marks) error {
 	if len(events) == 0 && len(marks) == 0 {
 		return nil
 	}
+	events = r.keepOut(events, marks)
 	err := r.queue.Append(events, marks)
 	r.listener.Queued(events) // tokens were spent even if the disk is full
 	return err
@@ -115,7 +119,8 @@ func (r *Recorder) append(events []event.Event, marks queue.Marks) error {
 func (r *Recorder) SetConsent(history consent.History) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.narrowed = r.narrowed || narrower(history.Now().Consent, r.consent.Now().Consent)
+	r.narrowed = r.narrowed || narrower(history.Now().Consent, r.consent.Now().Consent) ||
+		history.Now().Outdated && !r.consent.Now().Outdated
 	r.consent = history
 }
 
@@ -126,25 +131,27 @@ func (r *Recorder) Withdraw() error {
 	r.withdrawing.Lock()
 	defer r.withdrawing.Unlock()
 	r.mu.Lock()
-	now, narrowed := r.consent.Now().Consent, r.narrowed
+	history, narrowed := r.consent, r.narrowed
 	r.narrowed = false // if it fails, the queue tries again before it hands anything out
 	r.mu.Unlock()
 	if !narrowed {
 		return nil
 	}
-	return r.queue.Withdraw(func(e *event.Event) bool { return e.Type == event.Gap || consent.Filter(now, e) })
+	return r.queue.Withdraw(func(e *event.Event) bool { return e.Type == event.Gap || history.Stands(e) })
 }
+
+// Visit shows every waiting event to visit.
+func (r *Recorder) Visit(visit func(*event.Event)) error { return r.queue.Visit(visit) }
 
 // Recount tells the listener again of the usage that is waiting in the queue.
 func (r *Recorder) Recount() error {
 	if r.queue.Stats().Events == 0 {
 		return nil
 	}
-	return r.queue.Withdraw(func(e *event.Event) bool {
+	return r.queue.Visit(func(e *event.Event) {
 		if e.Tokens != nil {
 			r.listener.Queued([]event.Event{*e})
 		}
-		return true
 	})
 }
 

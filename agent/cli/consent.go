@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +15,8 @@ import (
 	"halofy-agent/protocol/command"
 	"halofy-agent/protocol/event"
 )
+
+const outdatedNotice = "Your organization has changed its terms, so nothing is shared until `halofy-agent login`."
 
 func (a *app) consent() *cobra.Command {
 	var asJSON bool
@@ -32,6 +35,7 @@ func (a *app) consent() *cobra.Command {
 				if _, err := control.Choose.Call(ctx, a.service, control.Change{Categories: &categories}); err != nil {
 					return a.holdIfDown(err)
 				}
+				_ = a.companion.HandOver(ctx) // so that what was withdrawn leaves the spool now, and not only later
 			}
 			account := a.gather(ctx, false).Accounts[0]
 			switch {
@@ -55,10 +59,28 @@ type consentJSON struct {
 	Hosts      []string         `json:"hosts"`
 	Categories []event.Category `json:"categories"`
 	Paused     bool             `json:"paused"`
+	Until      time.Time        `json:"paused_until,omitzero"`
+	Outdated   bool             `json:"outdated"` // the disclosure has widened since
 }
 
 func consentReport(c consent.Choice) consentJSON {
-	return consentJSON{c.Disclosure, append([]string{}, c.Hosts...), append([]event.Category{}, c.Categories...), c.Paused}
+	return consentJSON{
+		c.Disclosure, append([]string{}, c.Hosts...), append([]event.Category{}, c.Categories...),
+		c.Paused, c.Until, c.Outdated,
+	}
+}
+
+// sharing sums a consent up in one line.
+func (c consentJSON) sharing() string {
+	switch {
+	case c.Outdated:
+		return "stopped, since the terms have changed; run `halofy-agent login`"
+	case !c.Until.IsZero():
+		return "paused until " + clockTime(c.Until)
+	case c.Paused:
+		return "paused; run `halofy-agent resume`"
+	}
+	return consent.Format(c.Categories)
 }
 
 func (a *app) showChoice(c consent.Choice) {
@@ -70,8 +92,8 @@ func (a *app) showChoice(c consent.Choice) {
 		}
 		a.sayBeside(string(category), verdict+protocol.Describe(category))
 	}
-	if c.Paused {
-		a.say("\nSharing is paused.")
+	if c.Paused || c.Outdated {
+		a.say("\nSharing is %s.", consentReport(c).sharing())
 	}
 	if len(c.Off) > 0 {
 		a.say("\nUninstalled, and so not shared: %s.", titles(c.Off))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,18 +14,42 @@ import (
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/state"
+	"halofy-agent/protocol/command"
 )
 
 func (a *app) pause() *cobra.Command {
-	return &cobra.Command{
+	var length time.Duration
+	cmd := &cobra.Command{
 		Use:     "pause",
-		Short:   "Stop sharing until you resume",
+		Short:   "Stop sharing, for a while or until you resume",
 		Long:    "Nothing from a pause is sent, then or later. Your organization's rules still apply.",
-		Example: "  halofy-agent pause",
+		Example: "  halofy-agent pause\n  halofy-agent pause --for 1h",
 		Args:    cobra.NoArgs,
-		RunE: a.setPaused(true,
-			"Paused. Nothing is shared until `halofy-agent resume`; your organization's rules still apply."),
+		RunE: a.do(func(ctx context.Context, _ []string) error {
+			change, end := control.Change{Paused: new(true)}, "`halofy-agent resume`"
+			if a.cmd.Flags().Changed("for") {
+				if length <= 0 {
+					return command.Usage("--for takes a length of time, such as 45m or 2h")
+				}
+				change.Until = time.Now().Add(length)
+				end = clockTime(change.Until)
+			}
+			choice, err := a.setPaused(ctx, change)
+			if errors.Is(err, control.ErrDown) {
+				err = a.hold(change.Until)
+			}
+			if err != nil {
+				return err
+			}
+			a.say("Paused. Nothing is shared until %s; your organization's rules still apply.", end)
+			if choice.Metered {
+				a.say("A budget applies to you, so token counts are still sent.")
+			}
+			return nil
+		}),
 	}
+	cmd.Flags().DurationVar(&length, "for", 0, "resume by itself after this long, such as 45m or 2h")
+	return cmd
 }
 
 func (a *app) resume() *cobra.Command {
@@ -33,30 +58,29 @@ func (a *app) resume() *cobra.Command {
 		Short:   "Share again after a pause",
 		Example: "  halofy-agent resume",
 		Args:    cobra.NoArgs,
-		RunE:    a.setPaused(false, "Resumed. Nothing that was said or run in the pause will be sent."),
+		RunE: a.do(func(ctx context.Context, _ []string) error {
+			choice, err := a.setPaused(ctx, control.Change{Paused: new(false)})
+			if err != nil {
+				return err
+			}
+			a.say("Resumed. Nothing that was said or run in the pause will be sent.")
+			if choice.Outdated {
+				a.say(outdatedNotice)
+			}
+			return nil
+		}),
 	}
 }
 
-func (a *app) setPaused(paused bool, done string) func(*cobra.Command, []string) error {
-	return a.do(func(ctx context.Context, _ []string) error {
-		var choice consent.Choice
-		err := a.companion.ReportHold(ctx)
-		if err == nil {
-			choice, err = control.Choose.Call(ctx, a.service, control.Change{Paused: &paused})
-		}
-		if paused && errors.Is(err, control.ErrDown) {
-			err = a.hold()
-		}
-		if err != nil {
-			return err
-		}
-		a.say("%s", done)
-		if paused && choice.Metered {
-			a.say("A budget applies to you, so token counts are still sent.")
-		}
-		return nil
-	})
+func (a *app) setPaused(ctx context.Context, change control.Change) (consent.Choice, error) {
+	if err := a.companion.ReportHold(ctx); err != nil {
+		return consent.Choice{}, err
+	}
+	return control.Choose.Call(ctx, a.service, change)
 }
+
+// clockTime shows a time in the local zone.
+func clockTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
 func (a *app) logout() *cobra.Command {
 	return &cobra.Command{
@@ -84,16 +108,16 @@ func (a *app) logout() *cobra.Command {
 // holdIfDown pauses if a command that was to share less could not reach the
 // service. Hooks go on capturing during an outage, and the person has said to stop.
 func (a *app) holdIfDown(err error) error {
-	if errors.Is(err, control.ErrDown) && a.hold() == nil {
+	if errors.Is(err, control.ErrDown) && a.hold(time.Time{}) == nil {
 		return fmt.Errorf("%w\nSharing is paused instead. Run this again when the service is back", err)
 	}
 	return err
 }
 
 // hold pauses without the service, if there is anything to pause.
-func (a *app) hold() error {
+func (a *app) hold(until time.Time) error {
 	if snapshot.ReadSubject(a.cmd.Context(), state.Dir(a.place.State()), identity.Self().ID).Person.ID == "" {
 		return control.ErrDown
 	}
-	return a.companion.Hold()
+	return a.companion.Hold(until)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"halofy-agent/agent/consent"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
 	"halofy-agent/protocol"
@@ -81,12 +80,9 @@ func (a *app) showStatus(r statusReport) {
 	switch {
 	case !r.SignedIn:
 		row("Signed in", "no; run `halofy-agent login`")
-	case r.Consent.Paused:
-		row("Signed in", "%s (%s)", r.Person, r.Team)
-		row("Sharing", "paused; run `halofy-agent resume`")
 	default:
 		row("Signed in", "%s (%s)", r.Person, r.Team)
-		row("Sharing", "%s", consent.Format(r.Consent.Categories))
+		row("Sharing", "%s", r.Consent.sharing())
 	}
 	if r.Queued != nil && *r.Queued > 0 {
 		row("Waiting", "%s", health.Count(*r.Queued, "event"))

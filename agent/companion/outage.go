@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"time"
 
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/snapshot"
@@ -26,12 +27,16 @@ func (c *Companion) HandOver(ctx context.Context) error {
 	}))
 }
 
-// Hold pauses sharing while the service is down. Hooks look for the file themselves.
-func (c *Companion) Hold() error {
-	if c.Held() {
-		return nil
+// Hold pauses sharing while the service is down. Hooks look for the file themselves. It is dated when the
+// pause began, and says when that is to end by itself, if it is.
+func (c *Companion) Hold(until time.Time) error {
+	path, since := c.service.Place.Hold(), time.Now()
+	if earlier, err := os.Stat(path); err == nil {
+		since = earlier.ModTime()
 	}
-	return errors.Join(os.MkdirAll(c.service.Place.Own(), 0o700), os.WriteFile(c.service.Place.Hold(), nil, 0o600))
+	text, err := until.MarshalText()
+	return errors.Join(err, os.MkdirAll(c.service.Place.Own(), 0o700), os.WriteFile(path, text, 0o600),
+		os.Chtimes(path, since, since))
 }
 
 // Held reports whether there is a pause that the service has not been told of.
@@ -47,6 +52,9 @@ func (c *Companion) ReportHold(ctx context.Context) error {
 		return nil //nolint:nilerr // there is none to report
 	}
 	pause := control.Change{Paused: new(true), Since: hold.ModTime()}
+	if text, err := os.ReadFile(c.service.Place.Hold()); err == nil {
+		_ = pause.Until.UnmarshalText(text) // otherwise it lasts until it is ended
+	}
 	if _, err := control.Choose.Call(ctx, c.service, pause); err != nil {
 		return err
 	}
