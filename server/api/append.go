@@ -30,11 +30,19 @@ func (a *API) append(r signed, account store.Account) (any, error) {
 	if count < 0 {
 		return nil, admin.Refuse(protocol.TooLarge, "the batch has over %d events; send fewer at once", protocol.MaxBatch)
 	}
+	lapse, err := a.Store.Lapse(r.Context(), account)
+	if err != nil {
+		return nil, err
+	}
 	results := make([]protocol.Result, count)
 	var admitted []*event.Event
 	for i, raw := range upload.Events[:count] {
 		e := new(event.Event)
-		if err := admit(raw, e, account.Consent); err != nil {
+		err := admit(raw, e, account.Consent)
+		if err == nil && !lapse.Admits(e) {
+			err = store.ErrOutdated
+		}
+		if err != nil {
 			results[i] = protocol.Result{ID: idOf(raw), Fate: protocol.Refused, Reason: err.Error()}
 			continue
 		}

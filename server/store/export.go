@@ -26,13 +26,19 @@ type found struct {
 	contentBytes int
 }
 
+func (e *found) withhold() {
+	if e.contentBytes > 0 {
+		e.ContentWithheld, e.ContentExpired, e.contentBytes = true, false, 0
+	}
+}
+
 // Export is Read for someone who takes the events away.
 func (s *Store) Export(ctx context.Context, by Actor, f admin.Filter, p Paging) (admin.Page[admin.Record], error) {
 	return s.Read(ctx, by, protocol.ReadExport, f, p)
 }
 
-// Read returns a page of events with their content, by time and then by sequence. Before a page that holds
-// content is returned, the read is audited, and recorded for each person concerned.
+// Read returns a page of events with the content that the caller may read, by time and then by sequence.
+// Before a page that holds content is returned, the read is audited, and recorded for each other person concerned.
 func (s *Store) Read(ctx context.Context, by Actor, how protocol.Reading, f admin.Filter, p Paging,
 ) (admin.Page[admin.Record], error) {
 	c := s.reading(ctx)
@@ -46,6 +52,9 @@ func (s *Store) Read(ctx context.Context, by Actor, how protocol.Reading, f admi
 		if size >= MaxPageBytes {
 			page.Next = events.Items[i-1].String()
 			break
+		}
+		if !c.caller().Reads(e.Person, e.Team) {
+			e.withhold()
 		}
 		page.Items = append(page.Items, e.Record)
 		if size += e.contentBytes; e.contentBytes > 0 {
@@ -74,6 +83,9 @@ func (c conn) noteRead(by Actor, how protocol.Reading, f admin.Filter, records m
 		}
 		people[r.Person] = seen
 	}
+	if delete(people, c.caller().Email); len(people) == 0 {
+		return nil
+	}
 	for _, person := range slices.Sorted(maps.Keys(people)) { // in one order, so that two reads cannot deadlock
 		if err := c.noteView(by, how, people[person]); err != nil {
 			return err
@@ -92,8 +104,7 @@ func (s *Store) Metadata(ctx context.Context, f admin.Filter, p Paging) (admin.P
 	events, err := s.reading(ctx).find(f, p)
 	page := admin.Page[admin.Record]{Items: make([]admin.Record, len(events.Items)), Next: events.Next}
 	for i, e := range events.Items {
-		e.ContentWithheld = e.contentBytes > 0
-		e.ContentExpired = e.ContentExpired && !e.ContentWithheld
+		e.withhold()
 		page.Items[i] = e.Record
 	}
 	return page, err
@@ -104,6 +115,10 @@ func (c conn) find(f admin.Filter, p Paging) (admin.Page[found], error) {
 	if err != nil {
 		return admin.Page[found]{}, err
 	}
+	return c.findWhere(where, `e.happened, e.seq, e.id`, p)
+}
+
+func (c conn) findWhere(where conditions, order string, p Paging) (admin.Page[found], error) {
 	// Outer joins keep the planner from starting anywhere but at events.
 	return list(c, p.limit(), scanFound, `SELECT e.id, e.uid, e.seq, e.happened, e.received, e.type, e.detail,
 		s.host, s.name, p.email, t.path, d.uid, k.account, coalesce(length(c.sealed), 0), u.provider,
@@ -112,7 +127,7 @@ func (c conn) find(f admin.Filter, p Paging) (admin.Page[found], error) {
 		FROM events e LEFT JOIN sessions s ON s.id = e.session LEFT JOIN people p ON p.id = e.person
 		LEFT JOIN teams t ON t.id = e.team LEFT JOIN account_keys k ON k.id = e.account_key
 		LEFT JOIN devices d ON d.id = k.device LEFT JOIN contents c ON c.event = e.id
-		LEFT JOIN usage u ON u.event = e.id AND NOT u.gap`+where.where()+` ORDER BY e.happened, e.seq, e.id`, where.args...)
+		LEFT JOIN usage u ON u.event = e.id AND NOT u.gap`+where.where()+` ORDER BY `+order, where.args...)
 }
 
 func scanFound(row scanner, e *found) (cursor string, err error) {

@@ -23,12 +23,18 @@ func (s *Store) Holdings(ctx context.Context, email string) (protocol.Holdings, 
 	if err := c.each(func(row scanner) error {
 		var held protocol.Held
 		var facts protocol.Device
-		var redacted struct{ Redactions int64 }
+		var each struct {
+			Redactions int
+			Redacted   map[string]int
+		}
 		if err := row.Scan(&held.Device, document{&facts}, &held.Host, &held.Type, &held.Count, &held.WithContent,
-			&held.Bytes, instant{&held.First}, instant{&held.Last}, document{&redacted}); err != nil {
+			&held.Bytes, instant{&held.First}, instant{&held.Last}, document{&each}); err != nil {
 			return err
 		}
-		held.Hostname, held.Redactions = facts.Hostname, redacted.Redactions*held.Count
+		held.Hostname, held.Redactions, held.Redacted = facts.Hostname, int64(each.Redactions)*held.Count, each.Redacted
+		for kind := range held.Redacted {
+			held.Redacted[kind] *= int(held.Count)
+		}
 		g := group{held.Device, held.Host, held.Type}
 		if place, known := places[g]; known {
 			h.Events[place].Add(held)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"halofy-agent/protocol"
@@ -20,8 +22,12 @@ type Seen struct {
 // NoteViews records that someone reads content, for the audit log and for the
 // people concerned. The content may be shown only once it has succeeded.
 func (s *Store) NoteViews(ctx context.Context, by Actor, how protocol.Reading, seen ...Seen) error {
+	if len(seen) == 0 {
+		return nil
+	}
+	byPerson := func(a, b Seen) int { return strings.Compare(a.Person, b.Person) } // so that two reads cannot deadlock
 	return s.writing(ctx, func(c conn) error {
-		for _, one := range seen {
+		for _, one := range slices.SortedFunc(slices.Values(seen), byPerson) {
 			if err := c.noteView(by, how, one); err != nil {
 				return err
 			}
