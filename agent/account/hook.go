@@ -21,6 +21,7 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 	summon := a.companions.summon()
 	hook.Learn(a.lookUp(ctx, hook, frame.Parent, summon))
 	a.date(hook)
+	a.announced.note(hook)
 	hook.Budget = a.position(ctx, hook, summon)
 	hook.Reminder = a.reminder(ctx, hook)
 

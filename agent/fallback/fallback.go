@@ -58,6 +58,7 @@ func decide(
 	if host, _ := all.Named(hook.Host()); hook.Gated() && (hook.Version == "" || len(subject.Budget.Limits) > 0) {
 		hook.Learn(programs.Describe(ctx, host, frame.Parent, hook.Env()))
 	}
+	hook.Bound("")
 	hook.Budget = subject.Budget.Offline(snapshot.Alive(dir))
 	g := gate.New(engine, detect.New(), device.Policy(dir))
 	g.Offline = true

@@ -18,6 +18,8 @@ type Origin struct {
 	Model      string `json:"model,omitempty"`
 	Permission string `json:"permission,omitempty"`
 	OwnKey     bool   `json:"own_key,omitempty"`
+	// Pinned means that the gateway meters each of its responses.
+	Pinned bool `json:"pinned,omitempty"`
 }
 
 // Capture is what one hook leaves behind.

@@ -124,6 +124,9 @@ func (h *Hook) Env() hosts.Env { return h.env }
 // Learn fills in what the payload did not tell.
 func (h *Hook) Learn(run hosts.Run) {
 	h.Version, h.Mode, h.Ephemeral = cmp.Or(h.Version, run.Version), cmp.Or(h.Mode, run.Mode), h.Ephemeral || run.Ephemeral
+	if run.Rerouted && h.Pin.Loose {
+		h.Pin = hosts.Pin{}
+	}
 }
 
 // Spends reports whether the hook is at a point where a budget can stop the work.
@@ -139,5 +142,6 @@ func (h *Hook) Origin() Origin {
 	return Origin{
 		Host: h.spec.Name, Session: h.Session, Profile: h.profile, Project: h.Project,
 		Version: h.Version, Mode: h.Mode, Model: h.Model, Permission: h.Permission, OwnKey: h.OwnKey,
+		Pinned: h.Pin.Address != "",
 	}
 }

@@ -18,6 +18,7 @@ deny contains {"id": "unapproved-mcp-server", "message": message, "mode": settin
 	settings.unapproved_mcp_servers != "off"
 
 	input.tool.server != ""
+	not _memory_tool
 	not _spelling(input.tool.server) in {_spelling(name) | some name in settings.approved_mcp_servers}
 
 	message := sprintf("Your organization has not approved the MCP server %s.", [input.tool.server])
@@ -55,6 +56,12 @@ deny contains {
 } if {
 	input.tool.unparsed
 	settings.unseen_code != "off"
+}
+
+# Halofy's own server needs no approval. Another server that takes its name gets none for other tools.
+_memory_tool if {
+	input.tool.server == "halofy"
+	regex.match(`^(mem_(write|read|search|assemble|stats|policy|forget)|handoff)$`, input.tool.target)
 }
 
 # Codex writes the punctuation in a server's name as underscores.

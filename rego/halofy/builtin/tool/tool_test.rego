@@ -57,6 +57,11 @@ test_a_server_is_approved_in_either_spelling if {
 	_found(call) == set() with data.halofy.tool.approved_mcp_servers as ["team-notes"]
 }
 
+test_only_the_memory_tools_need_no_approval if {
+	_found(_call({"kind": "mcp", "server": "halofy", "target": "mem_search"})) == set()
+	_found(_call({"kind": "mcp", "server": "halofy", "target": "run"})) == {["unapproved-mcp-server", "audit"]}
+}
+
 test_a_lease_counts_only_on_a_protected_branch if {
 	call := _running("git push --force-with-lease origin HEAD:release", {})
 	_found(call) == set()
