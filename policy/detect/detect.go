@@ -1,7 +1,11 @@
-// Package detect finds secrets in text and JSON and replaces them with [REDACTED:kind]. It also knows which files
-// hold credentials, and which bodies are binary. Detection is by shape and by context, so it is never perfect.
+// Package detect finds secrets and personal data in text and JSON, for capture, hooks and the gateway alike, and
+// replaces them with [REDACTED:kind]. It also knows which files hold credentials, and which bodies are binary.
+// Detection is by shape and by context, so it is never perfect; docs/detection.md says how good it is.
 //
-// There are two sorts of rule. Patterns are regular expressions: gitleaks' rules, read from its module (gitleaks.go),
+// Personal data counts if its shape and checksum leave little doubt (personal.go), or if a word beside or above it
+// says what it is (labels.go). An administrator can add patterns (custom.go).
+//
+// For secrets there are two sorts of rule. Patterns are regular expressions: gitleaks' rules, read from its module (gitleaks.go),
 // and a few of our own. Readers are code for secrets that only their context gives away: assignments, headers, flags,
 // URLs, prose and key blocks (rules.go lists them).
 //
@@ -73,7 +77,7 @@ func (d *Detector) Find(s string) []Finding {
 	return found
 }
 
-// Text returns s with its secrets replaced, and how many there were.
+// Text returns s with all that it holds replaced, and how many there were.
 func (d *Detector) Text(s string) (string, int) {
 	found := d.Find(s)
 	if len(found) == 0 {
@@ -98,18 +102,25 @@ func merge(found []Finding) []Finding {
 			continue
 		}
 		last.End = max(last.End, f.End)
-		if vagueness(f.Kind) < vagueness(last.Kind) && last.Kind != kindPrivateKey {
-			last.Kind = f.Kind
+		if vagueness(f) < vagueness(*last) && last.Kind != kindPrivateKey {
+			last.Kind, last.Class = f.Kind, f.Class
 		}
 	}
 	return merged
 }
 
-func vagueness(kind string) int {
-	switch kind {
-	case kindGeneric:
+// vagueness also puts the classes in order: what is both a secret and an address has to count as a secret.
+func vagueness(f Finding) int {
+	switch {
+	case f.Class == Custom:
+		return 3
+	case f.Kind == kindEmail || f.Kind == kindPhone:
+		return 5
+	case f.Class == Personal:
+		return 4
+	case f.Kind == kindGeneric:
 		return 2
-	case kindPassword, kindSecret, kindToken, kindAuthorization, kindCookie:
+	case slices.Contains([]string{kindPassword, kindSecret, kindToken, kindAuthorization, kindCookie}, f.Kind):
 		return 1
 	}
 	return 0

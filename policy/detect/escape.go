@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -13,7 +14,7 @@ const terminalEscape = 0x1b
 
 // find searches a text as it stands, and then its lines that have escapes with one layer of those undone.
 func (f *finder) find(text string, depth int) []Finding {
-	found := append(f.search(text, len(text)), f.custom(text)...)
+	found := slices.Concat(f.search(text, len(text)), f.personal(text), f.custom(text))
 	for _, mark := range []byte{'\\', terminalEscape} {
 		for at := 0; depth > 0 && !f.exhausted(); {
 			next := strings.IndexByte(text[at:], mark)

@@ -24,7 +24,7 @@ type rule struct {
 }
 
 func readers() []rule {
-	return []rule{
+	return append([]rule{
 		{leads: []string{"pass", "pwd", "secret", "token", "key", "_auth"}, named: true, try: assignment},
 		{leads: []string{"authorization"}, named: true, try: authorization},
 		{leads: []string{"cookie"}, named: true, try: cookie},
@@ -34,7 +34,7 @@ func readers() []rule {
 		{leads: []string{"-----begin"}, try: privateKey},
 		{leads: []string{"kind: secret"}, try: kubernetesSecret},
 		{leads: programLeads(), try: programFlags},
-	}
+	}, labelRules()...)
 }
 
 func ownPatterns() []*pattern {
@@ -51,12 +51,13 @@ func ownPatterns() []*pattern {
 }
 
 type ruleSet struct {
-	rules []rule
-	leads *automaton
+	rules    []rule
+	leads    *automaton
+	plainIDs *plainIDs
 }
 
 func loadRules() *ruleSet {
-	set := &ruleSet{rules: readers()}
+	set := &ruleSet{rules: readers(), plainIDs: newPlainIDs()}
 	for _, p := range append(gitleaksPatterns(), ownPatterns()...) {
 		set.rules = append(set.rules, p.rule())
 	}
@@ -68,6 +69,7 @@ func loadRules() *ruleSet {
 type scan struct {
 	*finder
 	text     string
+	naming   bool // only its start is searched for leads
 	found    []Finding
 	resume   map[uint16]int  // by rule
 	lower    string          // the text in lower case, once it is needed
@@ -100,7 +102,7 @@ func (f *finder) search(text string, limit int) []Finding {
 	names := text[:limit]
 	for end, state := f.leads.next(names, 0, 0); end >= 0; end, state = f.leads.next(names, end, state) {
 		if sc == nil {
-			sc = &scan{finder: f, text: text}
+			sc = &scan{finder: f, text: text, naming: limit < len(text)}
 		}
 		for _, hit := range f.leads.hits(state) {
 			r, at := &f.rules[hit.rule], end-int(hit.length)

@@ -18,6 +18,12 @@ func (s *byteSet) add(low, high rune) {
 	}
 }
 
+func (s *byteSet) join(other byteSet) {
+	for i, bits := range other {
+		s[i] |= bits
+	}
+}
+
 // classOf returns the bytes that an expression for one character can match.
 func classOf(re *syntax.Regexp) (set byteSet) {
 	if re.Op != syntax.OpCharClass {
@@ -27,8 +33,8 @@ func classOf(re *syntax.Regexp) (set byteSet) {
 	for i := 0; i < len(re.Rune); i += 2 {
 		low, high := re.Rune[i], re.Rune[i+1]
 		set.add(low, min(high, unicode.MaxASCII))
-		// A lone character beyond ASCII is there by case folding, as the Kelvin sign is for k, and in no secret.
-		if high > unicode.MaxASCII && high > low {
+		// The Kelvin sign and the long s are there by case folding, and in no secret.
+		if high > unicode.MaxASCII && (high > low || high != '\u212a' && high != '\u017f') {
 			set.add(utf8.RuneSelf, 255)
 		}
 	}
@@ -55,8 +61,10 @@ func sketchOf(re *syntax.Regexp) (s sketch) {
 		for _, c := range []byte(string(re.Rune)) {
 			one := step{min: 1, max: 1}
 			one.set.add(rune(c), rune(c))
-			if re.Flags&syntax.FoldCase != 0 && isLetter(c) {
+			if folds := re.Flags&syntax.FoldCase != 0; folds && isLetter(c) {
 				one.set.add(rune(c^0x20), rune(c^0x20))
+			} else if folds && c >= utf8.RuneSelf {
+				one.set.add(utf8.RuneSelf, 255)
 			}
 			s = append(s, one)
 		}
@@ -97,9 +105,7 @@ func choose(choices ...sketch) sketch {
 			choice.min = 0
 			continue
 		}
-		for i, bits := range c[0].set {
-			choice.set[i] |= bits
-		}
+		choice.set.join(c[0].set)
 	}
 	return sketch{choice}
 }
@@ -123,6 +129,23 @@ func repeat(body sketch, least, most int) (s sketch) {
 		s = append(s, step{set: classOf(&syntax.Regexp{Op: syntax.OpAnyChar}), max: unbounded})
 	}
 	return s
+}
+
+// first returns the bytes with which a match can start, and whether one can be empty.
+func (s sketch) first() (set byteSet, empty bool) {
+	for _, st := range s {
+		set.join(st.set)
+		optional := st.choices == nil && st.min == 0
+		for _, choice := range st.choices {
+			starts, none := choice.first()
+			set.join(starts)
+			optional = optional || none
+		}
+		if !optional {
+			return set, false
+		}
+	}
+	return set, true
 }
 
 // tracing follows a sketch through a text.

@@ -1,0 +1,102 @@
+package detect
+
+import (
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+const (
+	maxMailbox = 64
+	maxDomain  = 255
+)
+
+// Addresses that are nobody's: those of roles and programs, and what manuals write.
+const (
+	roleMailboxes = " git hg root admin noreply no-reply donotreply do-not-reply postmaster hostmaster webmaster abuse" +
+		" mailer-daemon security support info help contact sales hello team dev opensource oss license licensing legal" +
+		" privacy bugs conduct user username name email you your.name yourname me someone somebody nobody foo bar test" +
+		" example ubuntu ec2-user deploy postgres "
+	nobodysDomains = " example.com example.org example.net example.edu domain.com yourdomain.com mydomain.com foo.com" +
+		" bar.com test.com host.com openssh.com libssh.org gserviceaccount.com amazonaws.com googlegroups.com sentry.io "
+	// fileEndings are also countries' and companies' domains, as in settings@prod.py.
+	fileEndings = " py sh md rs so ps pm mk ml tf cc zip mov java data next map new name id "
+)
+
+// emails finds the addresses around each sign, which is @ or its escape in a URL.
+func emails(sc *scan, sign string) {
+	text := sc.text
+	for at := 0; ; {
+		next := strings.Index(text[at:], sign)
+		if next < 0 {
+			return
+		}
+		mark := at + next
+		at = mark + len(sign)
+		start := skipBack(text, mark, maxMailbox, inMailbox)
+		start = skip(text, start, mark-start, func(c byte) bool { return !isAlnum(c) })
+		if isEscape := byteAt(text, start-1) == '\\' || byteAt(text, start-1) == '['; isEscape && escapes(text, start) {
+			continue // it is found once that is undone
+		}
+		end := at + len(strings.TrimRight(text[at:skip(text, at, maxDomain, inDomain)], ".-"))
+		if start < mark && isAddress(text[start:mark], text[at:end]) && !isLogin(text, start, end) {
+			at = sc.addPersonal(kindEmail, start, end)
+		}
+	}
+}
+
+func inMailbox(c byte) bool {
+	return isName(c) || c == '+' || c == '\''
+}
+
+func inDomain(c byte) bool { return isAlnum(c) || c == '-' || c == '.' }
+
+// escapes reports whether the byte at an offset is the rest of a JSON escape or terminal colour.
+func escapes(text string, at int) bool {
+	_, width := escapeAt(text[at-1:])
+	return width > 0 || byteAt(text, at-2) == terminalEscape
+}
+
+func isAddress(mailbox, domain string) bool {
+	dot := strings.LastIndexByte(domain, '.')
+	if dot < 1 || !isLetter(byteAt(domain, dot+1)) || strings.Contains(domain, "..") {
+		return false
+	}
+	mailbox, domain = strings.ToLower(mailbox), strings.ToLower(domain)
+	if _, public := publicsuffix.PublicSuffix(domain[dot+1:]); !public && !hasPublicChild(domain) {
+		return false
+	}
+	owner := domain[strings.LastIndexByte(domain[:dot], '.')+1:]
+	return !inList(roleMailboxes, mailbox) && !inList(nobodysDomains, owner) && !inList(fileEndings, domain[dot+1:]) &&
+		!strings.HasPrefix(domain, "example.") && !strings.HasPrefix(domain, "lists.") || isCountrys(domain)
+}
+
+// hasPublicChild holds for the countries that have names only below others, as in co.za.
+func hasPublicChild(domain string) bool {
+	_, public := publicsuffix.PublicSuffix(domain)
+	return public
+}
+
+// isCountrys holds for a name such as firm.co.id, whose last part alone would pass for a file's ending.
+func isCountrys(domain string) bool {
+	suffix, public := publicsuffix.PublicSuffix(domain)
+	_, last, nested := strings.Cut(suffix, ".")
+	return public && nested && inList(fileEndings, last) && suffix != domain
+}
+
+// isLogin holds for the user and host of a URL, scp or ssh, for a home folder, and for a call in code.
+func isLogin(text string, start, end int) bool {
+	word := text[skipBack(text, start, maxLook, func(c byte) bool { return isBare(c) && c != '/' }):start]
+	before := text[:start-len(word)]
+	switch next := byteAt(text, end); {
+	case next == '(' || next == '_', next == ':' && oneOf(byteAt(text, end+1), "/~"):
+		return true
+	case strings.HasSuffix(before, "://") && !strings.ContainsAny(word, "?,;"):
+		return true
+	}
+	return word == "" && (strings.HasSuffix(before, "/home/") || strings.HasSuffix(before, "/Users/") ||
+		strings.HasSuffix(before, "ssh "))
+}
+
+// inList reports whether a list, with a space on either side of each word, has one.
+func inList(list, word string) bool { return strings.Contains(list, " "+word+" ") }
