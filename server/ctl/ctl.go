@@ -53,6 +53,7 @@ func Command(getenv func(string) string) *cobra.Command {
 		group("audit", "See what administrators did, and who signed in", s.auditList(), s.auditVerify()),
 	)
 	root.AddCommand(s.memoryCommand())
+	root.AddCommand(s.contentCommands()...)
 	root.AddCommand(slices.Concat(s.spendCommands(), s.exceptionCommands(), s.deployCommands())...)
 	root.AddCommand(s.accessCommands()...)
 	root.AddCommand(s.recordCommands()...)
