@@ -11,7 +11,8 @@ type Prices struct {
 	Source    string    `json:"source"` // of the latest list
 	Retrieved time.Time `json:"retrieved"`
 	Models    []Priced  `json:"models"`
-	Unpriced  []string  `json:"unpriced"` // models that have usage, and no price
+	Next      string    `json:"next,omitempty"` // as in a Page, if one was asked for
+	Unpriced  []string  `json:"unpriced"`       // models that have usage, and no price
 }
 
 // Priced is a model that has a price.

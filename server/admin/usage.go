@@ -30,6 +30,7 @@ type UsageQuery struct {
 type Usage struct {
 	Total Spend      `json:"total"`
 	Rows  []UsageRow `json:"rows"`
+	Next  string     `json:"next,omitempty"` // as in a Page, if one was asked for
 	Zone  string     `json:"zone"`
 	Since string     `json:"since,omitempty"`
 	Until string     `json:"until,omitempty"` // exclusive

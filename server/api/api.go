@@ -50,6 +50,9 @@ func (a *API) Register(mux *http.ServeMux) {
 		a.policyRoutes,
 		a.grantRoutes,
 		a.spendRoutes,
+		a.transparencyRoutes,
+		a.contentRoutes,
+		a.recordRoutes,
 		a.memoryRoutes,
 		a.consoleRoutes,
 	} {

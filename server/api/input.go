@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/gorilla/schema"
 
@@ -85,7 +86,10 @@ func takePaging(query url.Values) (store.Paging, error) {
 	p := store.Paging{After: query.Get("after"), Limit: limit}
 	query.Del("after")
 	query.Del("limit")
-	return p, checkNames(p.After)
+	if !utf8.ValidString(p.After) || strings.ContainsRune(p.After, 0) { // it may be longer than a name
+		return p, badName()
+	}
+	return p, nil
 }
 
 // fill sets the fields of a struct from parameters, by their JSON names.

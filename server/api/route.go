@@ -38,13 +38,11 @@ func reads[In, Out any](path string, needs admin.Permission, summary string,
 }
 
 // lists declares a GET that also takes "after" and "limit", and answers with a page.
-func lists[In, Item any](path string, needs admin.Permission, summary string,
-	step func(context.Context, In, store.Paging) (admin.Page[Item], error),
+func lists[In, Page any](path string, needs admin.Permission, summary string,
+	step func(context.Context, In, store.Paging) (Page, error),
 ) route {
 	r := declare(http.MethodGet, path, needs, summary,
-		func(ctx context.Context, _ store.Actor, in In, p store.Paging) (admin.Page[Item], error) {
-			return step(ctx, in, p)
-		})
+		func(ctx context.Context, _ store.Actor, in In, p store.Paging) (Page, error) { return step(ctx, in, p) })
 	r.paged = true
 	return r
 }

@@ -1,9 +1,7 @@
 package api
 
 import (
-	"context"
 	"slices"
-	"strings"
 
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
@@ -26,21 +24,17 @@ func (a *API) spendRoutes() (devices routes, admins []route) {
 		"POST " + protocol.SubscriptionsPath: byKey(a, MaxRequest, s.Account, a.noteSubscriptions),
 	}
 	return devices, []route{
-		reads("/usage", admin.View, "Total the usage and its cost", a.usage).scoped(),
+		lists("/usage", admin.View, "Total the usage and its cost", a.usage).scoped(),
 		lists("/subscriptions", admin.View, "List how people pay for their hosts", a.subscriptions).scoped(),
 		lists("/budgets", admin.View, "List budgets and how they stand", s.ListBudgets).scoped(),
 		writes("/budgets", admin.Manage, "Set a budget", s.SetBudget).scoped(),
 		writes("/budgets/raise", admin.Manage, "Raise a budget for a while", s.RaiseBudget).scoped(),
 		writes("/budgets/remove", admin.Manage, "Remove a budget", s.RemoveBudget).scoped(),
-		reads("/prices", admin.View, "Show the prices of models", a.prices).scoped(),
+		lists("/prices", admin.View, "Show the prices of models", a.prices).scoped(),
 		writes("/prices", admin.Manage, "Set a model's price", s.SetPrice),
 		writes("/prices/unset", admin.Manage, "Return a model to its listed price", s.UnsetPrice),
 		writes("/prices/refresh", admin.Manage, "Bring the price list up to date", s.RefreshPrices).upTo(MaxPublish),
 	}
-}
-
-func (a *API) prices(ctx context.Context, q admin.PriceQuery) (admin.Prices, error) {
-	return a.Store.Prices(ctx, q.Model)
 }
 
 func (a *API) check(r signed, account store.Account) (any, error) {
@@ -57,10 +51,14 @@ func (a *API) check(r signed, account store.Account) (any, error) {
 		return nil, admin.Refuse(protocol.InvalidRequest,
 			"the name of a turn or a model is not printable text of at most %d bytes", event.MaxLabel)
 	}
+	lapse, err := a.Store.Lapse(r.Context(), account)
+	if err != nil {
+		return nil, err
+	}
 	// An event that is refused must not fail the check. Its upload will say why.
 	var usage []*event.Event
 	for _, raw := range check.Usage {
-		if e := new(event.Event); admit(raw, e, account.Consent) == nil && e.Type == event.Usage {
+		if e := new(event.Event); admit(raw, e, account.Consent) == nil && e.Type == event.Usage && lapse.Admits(e) {
 			usage = append(usage, e)
 		}
 	}
@@ -73,9 +71,4 @@ func (a *API) ownUsage(r signed, account store.Account) (any, error) {
 		return nil, err
 	}
 	return a.Store.OwnUsage(r.Context(), account, query)
-}
-
-func (a *API) usage(ctx context.Context, q admin.UsageQuery) (admin.Usage, error) {
-	q.By = strings.FieldsFunc(store.Fold(strings.Join(q.By, ",")), func(r rune) bool { return r == ',' || r == ' ' })
-	return a.Store.Usage(ctx, q)
 }

@@ -19,10 +19,17 @@ func (a *API) noteSubscriptions(r signed, account store.Account) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	lapse, err := a.Store.Lapse(r.Context(), account)
+	if err != nil {
+		return nil, err
+	}
 	results := make([]protocol.Result, len(reports))
 	var admitted []protocol.Subscription
 	for i, report := range reports {
 		results[i] = protocol.Result{ID: report.Host, Fate: protocol.Refused, Reason: flaw(report, account.Consent)}
+		if !lapse.Covers(report.Time) {
+			results[i].Reason = store.ErrOutdated.Error()
+		}
 		if results[i].Reason == "" {
 			results[i].Fate, admitted = protocol.Accepted, append(admitted, report)
 		}

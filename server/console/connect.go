@@ -84,7 +84,7 @@ func (c *console) find(r *http.Request, code string) (request store.Request, err
 	if known, err := c.Recognize(r); err == nil {
 		limits = []store.Limit{{Name: "codes by " + approverOf(known).Email, Failures: MaxWrongCodesByPerson}}
 	}
-	err = c.Store.Guess(r.Context(), limits, func() (err error) {
+	err = c.Guess(r.Context(), limits, func() (err error) {
 		request, err = c.Store.Request(r.Context(), code)
 		return err
 	})

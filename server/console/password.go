@@ -48,7 +48,7 @@ func (c *console) authenticate(w http.ResponseWriter, r *http.Request) (email st
 	if hash != "" && hmac.Equal([]byte(c.Cookie(r, knownCookie)), []byte(mark(hash))) {
 		limits = []store.Limit{{Name: "passwords in the browser of " + email, Failures: MaxWrongPasswords}}
 	}
-	err = c.Store.Guess(r.Context(), limits, func() error { return c.match(r.Context(), r.PostForm.Get("password"), hash) })
+	err = c.Guess(r.Context(), limits, func() error { return c.match(r.Context(), r.PostForm.Get("password"), hash) })
 	if err == nil {
 		c.SetCookie(w, knownCookie, mark(hash), knownLifetime)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
+	"halofy-agent/server/api"
 	"halofy-agent/server/site"
 	"halofy-agent/server/sso"
 )
@@ -41,6 +42,8 @@ func (c *console) accessPages() map[string]http.Handler {
 		"POST " + site.ConnectPath:             approving(c.decideCode),
 		"GET " + site.GrantPath + "{secret}":   approving(c.showOwnGrant),
 		"POST " + site.GrantPath + "{secret}":  approving(c.decideOwnGrant),
+		"GET " + api.TakeoutPage + "{secret}":  approving(c.showTakeout),
+		"POST " + api.TakeoutPage + "{secret}": approving(c.decideTakeout),
 		"GET " + site.InvitePath + "{secret}":  c.taking(c.showInvite),
 		"POST " + site.InvitePath + "{secret}": c.taking(c.acceptInvite),
 	}

@@ -31,6 +31,8 @@ type Site struct {
 	Organization string
 	BehindProxy  bool
 	Provider     *sso.Provider // nil where people have passwords
+
+	guesses turns
 }
 
 // Disclosure returns what consent screens say.
