@@ -120,6 +120,7 @@ func open(ctx context.Context, dir state.Dir, l *link.Link, user identity.User) 
 	go a.keepSending(ctx)
 	go a.keepReading(ctx)
 	go a.keepStoring(ctx)
+	go a.keepResuming(ctx)
 	a.toSend.raise()
 	return a, nil
 }

@@ -18,6 +18,7 @@ func (a *Account) Obey(statuses []protocol.KeyStatus) {
 	_ = a.update(func(r *record) error {
 		changed := a.leaveOtherServer(r, device)
 		for _, status := range statuses {
+			a.noteSetupRequest(r, status)
 			if status.Key == r.LastKey && a.meter.SetLimits(status.Limits) {
 				changed = true
 			}

@@ -30,6 +30,7 @@ func (a *Account) keepReading(ctx context.Context) {
 
 // catchUp reads every transcript to its end.
 func (a *Account) catchUp(ctx context.Context) error {
+	a.awaitScreenings(ctx)
 	recorder, from := a.reader()
 	if recorder == nil {
 		return nil
@@ -64,7 +65,7 @@ func (a *Account) reader() (*capture.Recorder, capture.Source) {
 				records = slices.DeleteFunc(records, func(r hosts.Record) bool { return r.Event.Tokens == nil })
 			}
 			a.starts.Mark(from.Session, records)
-			return a.link.Gate().Admit(ctx, &latest.subject, from, records)
+			return a.admit(ctx, latest, from, records)
 		},
 	}
 }

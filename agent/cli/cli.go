@@ -50,6 +50,7 @@ func New() *cobra.Command {
 		a.login(), a.logout(), a.consent(), a.pause(), a.resume(), a.install(), a.uninstall(),
 		a.status(), a.usage(), a.explain(), a.grant(), a.sync(), a.doctor(), a.diagnostics(), a.hosts(),
 		a.handoff(), a.mcp(),
+		a.activity(), a.exclude(), a.setupEnable(), a.setupStatus(), a.setupDisable(),
 		a.serviceGroup(), a.invite(), a.resident(), a.hook(),
 	)
 	return root

@@ -89,6 +89,7 @@ func accountCodes() []Code {
 		{"consent.given", ok, ""},
 		{"consent.declined", ok, ""},
 		{"consent.paused", warning, "Run `halofy-agent resume` when you are ready."},
+		{"consent.outdated", warning, "Run `halofy-agent login` to see the new terms, and to decide again."},
 		{"consent.signed_out", warning, signIn},
 		{"consent.revoked", failed, signIn},
 		{"consent.new_host", warning, "Run `halofy-agent login` to include it. Rules apply to it either way."},

@@ -17,6 +17,8 @@ type Crew struct {
 	Facts func() health.Facts
 	// Obey passes on what the server says about account keys.
 	Obey func([]protocol.KeyStatus)
+	// Disclosed passes on the consent screen that the server shows now.
+	Disclosed func(protocol.Disclosure)
 }
 
 // ErrNotEnrolled means that the device has neither enrolled nor a token to do so.
@@ -87,6 +89,7 @@ func (l *Link) beat(ctx context.Context, crew Crew, wait time.Duration) error {
 	orders, err := l.exchange(ctx, client, crew, wait)
 	if err == nil {
 		crew.Obey(orders.Keys)
+		crew.Disclosed(orders.Disclosure)
 		// News of our own must not interrupt a download.
 		download, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()

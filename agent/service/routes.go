@@ -27,6 +27,11 @@ func (s *Service) routes() control.Handlers[caller] {
 	route(h, control.Authorize, (*account.Account).Authorize)
 	route(h, control.Await, (*account.Account).Await)
 	route(h, control.Choose, (*account.Account).Choose)
+	route(h, control.Exclude, (*account.Account).Exclude)
+	route(h, control.ShareSetup, (*account.Account).ShareSetup)
+	route(h, control.Activity, (*account.Account).Overview)
+	route(h, control.Takeout, (*account.Account).Takeout)
+	route(h, control.Export, (*account.Account).Export)
 	route(h, control.Logout, (*account.Account).Logout)
 	route(h, control.Surveyed, (*account.Account).Surveyed)
 	route(h, control.HandOver, (*account.Account).HandOver)
@@ -86,6 +91,11 @@ func (s *Service) facts(accounts []*account.Account) health.Facts {
 func (s *Service) crew() link.Crew {
 	return link.Crew{
 		Facts: func() health.Facts { return s.facts(s.accounts.All()) },
+		Disclosed: func(d protocol.Disclosure) {
+			for _, a := range s.accounts.All() {
+				a.Disclosed(d)
+			}
+		},
 		Obey: func(keys []protocol.KeyStatus) {
 			for _, a := range s.accounts.All() {
 				a.Obey(keys)

@@ -72,6 +72,9 @@ func (a *API) orders(ctx context.Context, key protocol.Key, named map[protocol.K
 	if err := a.Store.AddContent(ctx, orders.Keys); err != nil {
 		return orders, err
 	}
+	if err := a.Store.AddSetupRequests(ctx, device, orders.Keys); err != nil {
+		return orders, err
+	}
 	untagged, err := json.Marshal(orders)
 	sum := sha256.Sum256(untagged)
 	orders.Tag = hex.EncodeToString(sum[:16])

@@ -45,6 +45,7 @@ func Command(getenv func(string) string) *cobra.Command {
 		group("teams", "List teams", s.teamsList()),
 		group("devices", "Enroll, inspect and revoke devices",
 			s.devicesToken(), s.devicesTokens(), s.devicesRevokeToken(), s.devicesList(), s.devicesShow(), s.devicesRevoke()),
+		s.setupCommands(),
 		group("claims", "Sign people in without a browser", s.claimsNew()),
 		group("keys", "List and revoke sign-ins", s.keysList(), s.keysRevoke()),
 		group("policy", "Write, test and roll out Rego", slices.Concat(s.policyAuthoring(), s.policyRollout())...),
