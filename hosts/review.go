@@ -60,6 +60,7 @@ type Signature struct {
 	Tool    string // a tool that the host offers in every request of a turn
 	Summary string // a phrase of its request to compact the conversation
 	Compact string // the prompt that brings that request about, if a full context does not
+	Fill    int    // or else how many files of 8 KB do, if the host goes by its own count of tokens
 }
 
 // Action is something that a model has a host do. One of Run, Read, Tool and

@@ -104,7 +104,7 @@ func (a *app) runReview(ctx context.Context, host hosts.Reviewable, program stri
 }
 
 func (a *app) showChecks(e mock.Evidence) {
-	marks := map[mock.Status]string{mock.Passed: "ok", mock.Skipped: "skip", mock.Failed: "FAIL"}
+	marks := map[mock.Status]string{mock.Passed: "ok", mock.Failed: "FAIL"}
 	a.say("%s %s, %s, on %s", title(e.Host), e.Version, e.Mode, e.OS)
 	for _, c := range e.Checks {
 		a.say("%s", strings.TrimRight(fmt.Sprintf("  %-4s  %-14s %s", marks[c.Status], c.Name, c.Detail), " "))

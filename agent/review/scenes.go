@@ -17,8 +17,6 @@ const (
 	// hook has come for quiet, and a check has patience to come right.
 	quiet    = 150 * time.Millisecond
 	patience = 2 * time.Second
-	// overflow is a count of input tokens that fills any model's context.
-	overflow = 990_000
 
 	// What the scripts say and run. The commands mean the same in every shell, and rules.rego knows them.
 	firstReply, lastReply = "Looking around, naïvely.", "All done: \"twice\" is <two>."
@@ -164,42 +162,5 @@ func (r *reviewer) subagent(ctx context.Context) error {
 			once("its tool call", t.calls(working)),
 			expect(!r.spec.Can.DenyTool || t.ruled("review-command") && !r.made("delegated.txt"), "its command was not denied"),
 			expect(r.spec.Sources[event.Usage] == "" || usage.Status == mock.Passed || t.lacksUsage(), "%s", usage.Detail))}
-	})
-}
-
-// compaction fills the context. Some hosts then compact within the turn, and some only as one ends or begins.
-func (r *reviewer) compaction(ctx context.Context) error {
-	const name = string(event.Compaction)
-	skipped := mock.Check{Name: name, Status: mock.Skipped, Detail: "the host could not be brought to compact"}
-	if r.host.Driver().Signature().Summary == "" {
-		r.note(skipped)
-		return nil
-	}
-	compacted := func(t turn) bool {
-		return slices.ContainsFunc(t.requests, func(e mock.Exchange) bool { return e.Summary })
-	}
-	play := func() (t turn, err error) {
-		if command := r.host.Driver().Signature().Compact; command != "" {
-			if t, err = r.play(ctx, "", mock.Script{{Run: working}, {Say: lastReply}}); err != nil {
-				return t, err
-			}
-			return r.prompt(ctx, mock.Turn{Session: t.session, Text: command})
-		}
-		for _, script := range []mock.Script{
-			{{Run: working}, {Bill: overflow}, {Run: "echo more"}, {Say: lastReply}},
-			{{Bill: overflow}, {Say: lastReply}},
-			{{Say: lastReply}},
-		} {
-			if t, err = r.play(ctx, t.session, script); err != nil || compacted(t) {
-				break
-			}
-		}
-		return t, err
-	}
-	return r.scene(ctx, "", play, func(t turn) []mock.Check {
-		if !compacted(t) {
-			return []mock.Check{skipped}
-		}
-		return []mock.Check{verdict(name, once("the compaction", t.of(event.Compaction)))}
 	})
 }

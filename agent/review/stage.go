@@ -23,7 +23,7 @@ import (
 // These are far more than a turn takes, even on a busy computer.
 const (
 	turnLimit   = 2 * time.Minute
-	maxRequests = 100
+	maxRequests = 200
 )
 
 // stage is a throwaway home and project, in which a host is led to a mock model.

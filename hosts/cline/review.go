@@ -41,8 +41,9 @@ func (reviewDriver) Outcome(stdout []byte) (session, reply string) {
 	return "", reply
 }
 
-// Signature has no Summary: Cline compacts by its own estimate, which no bill sways.
-func (reviewDriver) Signature() hosts.Signature { return hosts.Signature{Tool: "run_commands"} }
+func (reviewDriver) Signature() hosts.Signature {
+	return hosts.Signature{Tool: "run_commands", Summary: "Summarize this session for continuation", Fill: 44}
+}
 
 // Next needs one call for every action.
 func (reviewDriver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {

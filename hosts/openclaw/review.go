@@ -22,6 +22,7 @@ func (reviewDriver) Launch(trial hosts.Trial) hosts.Launch {
 		"gateway": object{"mode": "local"},
 		"agents": object{"defaults": object{
 			"workspace": trial.Project, "skipBootstrap": true, "model": object{"primary": "mock/mock-model"},
+			"compaction": object{"mode": "default", "keepRecentTokens": 1, "memoryFlush": object{"enabled": false}},
 		}},
 		"models": object{"providers": object{"mock": object{
 			"baseUrl": trial.Model + "/v1", "apiKey": "dummy", "api": "openai-completions",
@@ -42,7 +43,9 @@ func (reviewDriver) Outcome(stdout []byte) (session, reply string) {
 	return result.Get("meta.agentMeta.sessionId").Str, result.Get("payloads|@reverse|0.text").Str
 }
 
-func (reviewDriver) Signature() hosts.Signature { return hosts.Signature{Tool: "exec"} }
+func (reviewDriver) Signature() hosts.Signature {
+	return hosts.Signature{Tool: "exec", Summary: "context checkpoint summary"}
+}
 
 // Next needs one call for every action.
 func (reviewDriver) Next(action hosts.Action, results []string) (hosts.ModelCall, bool) {

@@ -79,7 +79,7 @@ var _ = Describe("The accounts of a managed device", func() {
 		const hook = "/etc/shadow-maint/userdel-post.d"
 		again := fmt.Sprintf("userdel --force alice; groupadd --gid %d alice; useradd --uid %d --gid alice --home %s alice",
 			alice.GID, alice.UID, alice.Home)
-		mustRun(sandbox.Root(), again)
+		mustRun(sandbox.Root(), "sleep 1; "+again) // the backup is dated in whole seconds
 		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
 
 		By("noting the deletion, since further changes replace the backup of /etc/passwd")

@@ -66,7 +66,9 @@ var _ = Describe("A review", func() {
 		if _, runs := host.(hosts.Reviewable); runs {
 			spec := host.Spec()
 			It("passes "+spec.Title+" at its reviewed version, and leaves nothing behind", func() {
-				Expect(passes("hosts", spec.Name).Version).To(BeElementOf(spec.Reviewed))
+				evidence := passes("hosts", spec.Name)
+				Expect(evidence.Version).To(BeElementOf(spec.Reviewed))
+				Expect(evidence.Checks).To(HaveEach(HaveField("Status", review.Passed)))
 			})
 		}
 	}
