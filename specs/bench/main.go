@@ -76,7 +76,10 @@ func (b *bench) run(bin string) error {
 	for _, part := range []struct {
 		name string
 		run  func() error
-	}{{"hooks", b.hooks}, {"hosts", b.hosts}, {"policy", b.policy}, {"usage", b.usage}, {"rest", b.rest}} {
+	}{
+		{"hooks", b.hooks}, {"hosts", b.hosts}, {"policy", b.policy}, {"usage", b.usage}, {"access", b.access},
+		{"rest", b.rest},
+	} {
 		if b.only == "" || slices.Contains(strings.Split(b.only, ","), part.name) {
 			if err := part.run(); err != nil {
 				return fmt.Errorf("%s: %w", part.name, err)
