@@ -64,6 +64,9 @@ func (a *Account) reader() (*capture.Recorder, capture.Source) {
 			if off("collector:transcripts") { // it is read only because a budget needs it
 				records = slices.DeleteFunc(records, func(r hosts.Record) bool { return r.Event.Tokens == nil })
 			}
+			if from.Pinned { // the gateway has metered one by one what the host only adds up
+				records = slices.DeleteFunc(records, func(r hosts.Record) bool { return r.Event.Cause == hosts.Background })
+			}
 			a.starts.Mark(from.Session, records)
 			return a.admit(ctx, latest, from, records)
 		},

@@ -11,6 +11,7 @@ import (
 	"halofy-agent/agent/config"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/gate"
+	"halofy-agent/agent/gateway"
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/snapshot"
@@ -75,6 +76,9 @@ func (a *app) gatherOffline(ctx context.Context, found []adapters.Installation, 
 		Server: device.Server, Device: device.Enrollment.Device, Revision: engine.Revision(),
 		PolicyError: health.Text(damage),
 	}}
+	if pinned := adapters.Gateway(a.place); pinned.On() {
+		facts.Link.Gateway = &gateway.Status{Gateway: pinned}
+	}
 	add := func(id string, s gate.Subject, found []adapters.Installation) {
 		account := health.Account{
 			ID: id, Name: s.Account, Person: s.Person, Consent: s.Consent.Now(), Installations: found,

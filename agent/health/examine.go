@@ -28,6 +28,7 @@ func Examine(f Facts) []protocol.Finding {
 		e.enrollment(f)
 	}
 	e.policy(f.Link)
+	e.gateway(f)
 	e.machine(f)
 	for _, account := range f.Accounts {
 		if e.account = account.Name; !account.Bystander() {

@@ -112,6 +112,7 @@ func (s *Service) sync(ctx context.Context, from caller, _ control.None) (contro
 		_ = from.Sync(ctx) // it would only say the same again
 		return control.None{}, err
 	}
+	s.tendMachine(ctx) // the policy may have turned the gateway on or off
 	err := from.Sync(ctx)
 	if trouble := s.link.Health().PolicyError; trouble != "" {
 		err = errors.Join(err, errors.New(trouble))

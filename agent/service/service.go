@@ -76,6 +76,7 @@ func Start(ctx context.Context, place ipc.Place, server string) (*Service, error
 		s.accounts, err = account.NewRegistry(ctx, place, s.link)
 	}
 	if err == nil {
+		s.link.Gateway.Place, s.link.Gateway.Accounts = place, s.passage
 		s.tendMachine(ctx)
 		s.listener, err = control.Listen(place)
 	}
@@ -98,6 +99,7 @@ func (s *Service) Done() <-chan struct{} { return s.done }
 // find no socket, and decide from the snapshot.
 func (s *Service) Close() error {
 	err := s.listener.Close()
+	s.link.Gateway.Close()
 	s.hooks.Lock() // for good: a hook that was accepted but not begun falls back when the process ends
 	s.stop()
 	s.cancel()

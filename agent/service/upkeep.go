@@ -46,8 +46,9 @@ func (s *Service) keepUp(ctx context.Context) {
 	}
 }
 
-// tendMachine installs and repairs the machine-wide hooks.
+// tendMachine installs and repairs the machine-wide hooks, after the gateway that they may be pinned to.
 func (s *Service) tendMachine(ctx context.Context) {
+	s.tendGateway(ctx)
 	if !s.place.Managed() {
 		return
 	}
