@@ -81,6 +81,11 @@ export default {
       return message ? { outcome: "block", reason: "halofy", message } : { outcome: "pass" };
     }, GATE);
 
+    api.on("before_prompt_build", async () => {
+      const text = await relayFs.promises.readFile(new URL("instructions.md", import.meta.url), "utf8").catch(() => "");
+      return text ? { appendSystemContext: text } : undefined;
+    });
+
     api.on("before_tool_call", async (event, context) => {
       const blockReason = await refusal("before_tool_call", context, call(event));
       return blockReason ? { block: true, blockReason } : undefined;

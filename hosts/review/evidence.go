@@ -42,9 +42,8 @@ type Status string
 
 // The statuses.
 const (
-	Passed  Status = "passed"
-	Failed  Status = "failed"
-	Skipped Status = "skipped" // the host could not be brought to do it; only a compaction may be
+	Passed Status = "passed"
+	Failed Status = "failed"
 )
 
 // The checks, besides one for each type of event, which has that type's name.
@@ -91,7 +90,7 @@ func (e Evidence) Vouches(spec hosts.Spec) error {
 	}
 	var failed []string
 	for _, c := range e.Checks {
-		if c.Status != Passed && (c.Status != Skipped || c.Name != string(event.Compaction)) {
+		if c.Status != Passed {
 			failed = append(failed, c.Name)
 		}
 	}
