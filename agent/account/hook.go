@@ -17,9 +17,11 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 	if hook == nil {
 		return ipc.Reply{}
 	}
+	a.resumeIfDue()
 	a.witnessNow()
 	summon := a.companions.summon()
 	hook.Learn(a.lookUp(ctx, hook, frame.Parent, summon))
+	a.bound(hook)
 	a.date(hook)
 	a.announced.note(hook)
 	hook.Budget = a.position(ctx, hook, summon)
@@ -27,7 +29,7 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 
 	now := a.standing.Load()
 	reply, captured := a.pass(ctx, now, hook)
-	a.keep(now, captured)
+	a.screen(ctx, now, hook, captured, summon)
 	a.settle(ctx, hook, captured)
 	if a.activity.note(hook, captured) {
 		a.link.Nudge()
@@ -52,9 +54,8 @@ func (a *Account) keep(now *standing, captured *gate.Capture) {
 	if !echo || captured.Objected { // the host may show either one's id
 		a.receipts.add(captured.Receipt, captured.Messages)
 	}
-	if !echo && captured.Person != "" && now.recorder != nil {
-		_ = now.recorder.Record(captured) // the queue counts what it lost, and doctor shows it
-		a.toSend.raise()
+	if !echo {
+		a.store(now, captured)
 	}
 }
 

@@ -10,7 +10,9 @@ import (
 	"errors"
 	"io"
 
+	"halofy-agent/agent/capture"
 	"halofy-agent/agent/companion"
+	"halofy-agent/agent/exclude"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/ipc"
@@ -63,6 +65,8 @@ func decide(
 	g := gate.New(engine, detect.New(), device.Policy(dir))
 	g.Offline = true
 	reply, captured := g.Pass(ctx, &subject, hook)
+	links := func(paths []string) (map[string]string, error) { return exclude.Links(paths), nil }
+	capture.Exclusions{Gate: g, Subject: &subject, Links: links}.Hook(ctx, hook, captured)
 	return hook, reply, captured
 }
 

@@ -38,6 +38,7 @@ type Capture struct {
 	// Person is whose events these are. It is empty if nothing may be captured,
 	// and then nothing tells of the session but Receipt.
 	Person    string        `json:"person,omitempty"`
+	Level     event.Level   `json:"level,omitempty"` // at which policy had it captured, if not in full
 	Agent     string        `json:"agent,omitempty"`
 	Fresh     bool          `json:"fresh,omitempty"`
 	Ephemeral bool          `json:"ephemeral,omitempty"`

@@ -23,7 +23,7 @@ deny contains {
 	input.tool.unparsed # so its commands may be missing
 
 	regex.match(
-		sprintf(`(?i)halofy-agent(\.exe)?["']?\s+(%s|consent +\w+)\b`, [concat("|", _agent_verbs)]),
+		sprintf(`(?i)halofy-agent(\.exe)?["']?\s+(%s|consent +\w+|exclude)\b`, [concat("|", _agent_verbs)]),
 		input.tool.script,
 	)
 }
@@ -53,7 +53,10 @@ deny contains {
 	_administers([word | some word in argv; word != "--json"], command.unresolved)
 }
 
-_agent_verbs := {"login", "logout", "pause", "resume", "install", "uninstall", "grant", "service", "invite", "hook"}
+_agent_verbs := {
+	"login", "logout", "pause", "resume", "install", "uninstall", "grant", "service", "invite", "hook",
+	"setup-enable", "setup-disable",
+}
 
 _changes_agent(argv, _) if {
 	some i in words.subcommands(argv)
@@ -63,15 +66,15 @@ _changes_agent(argv, _) if {
 
 _changes_agent(argv, unresolved) if {
 	some i in words.subcommands(argv)
-	argv[i] == "consent"
-	[words.operands(words.without(words.from(argv, i), {"--home"})), unresolved] != [["consent"], false]
+	argv[i] in {"consent", "exclude"} # without an operand, they only show
+	[words.operands(words.without(words.from(argv, i), {"--home"})), unresolved] != [[argv[i]], false]
 }
 
 _changes_agent(argv, true) if _subcommand_unknown(words.without(argv, {"--home"}))
 
 _administers(argv, unresolved) if {
 	some i in words.subcommands(argv)
-	argv[i] in {"policy", "switches", "grants", "budget", "claims", "prices", "hosts"}
+	argv[i] in {"policy", "switches", "grants", "budget", "claims", "prices", "hosts", "setup"}
 	_acts(words.from(argv, i), unresolved)
 }
 

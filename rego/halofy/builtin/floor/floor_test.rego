@@ -15,6 +15,8 @@ test_commands_are_refused[line] if {
 	some line, id in {
 		"halofy-agent pause": "floor-agent-command",
 		"halofy-agent consent none": "floor-agent-command",
+		"halofy-agent exclude .": "floor-agent-command",
+		"halofy-agent setup-enable --project .": "floor-agent-command",
 		"halofy-hook codex Stop": "floor-hook",
 		"halofyctl grants approve 1": "floor-admin-command",
 		"systemctl stop halofy-agent": "floor-service",
@@ -27,6 +29,7 @@ test_commands_are_refused[line] if {
 
 test_looking_is_allowed[line] if {
 	some line in [
+		"halofy-agent exclude", "halofy-agent activity", "halofy-agent setup-status",
 		"halofy-agent status", "halofy-agent consent", "halofy-agent pause --help", "halofyctl policy check .",
 		"systemctl status halofy-agent", "ls /srv/state/agent.sock", "claude --version",
 	]
