@@ -14,6 +14,8 @@ import (
 const (
 	// SkillEntry is the file that makes a folder a skill.
 	SkillEntry = "SKILL.md"
+	// SkillSeal is the file that the agent adds to a skill's folder, to show that it is Halofy's.
+	SkillSeal = ".halofy"
 	// KnowledgeSkill is the skill as which knowledge is delivered. No published skill has its name.
 	KnowledgeSkill = "halofy-knowledge"
 	// MarkerPrefix starts the lines that enclose our section of a person's file, so no instruction may hold it.
@@ -54,6 +56,8 @@ func ParseSkill(body string) (files SkillBody, err error) {
 		switch {
 		case !Portable(file.Path):
 			return nil, fmt.Errorf("the path %.200q leaves its folder, or is not valid on every system", file.Path)
+		case strings.HasPrefix(folded, SkillSeal):
+			return nil, fmt.Errorf("the name %s is Halofy's own", SkillSeal)
 		case taken[folded]:
 			return nil, fmt.Errorf("it has two files named %q, which some systems cannot tell apart", file.Path)
 		}
