@@ -1,0 +1,188 @@
+package content
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/all"
+	"halofy-agent/hosts/edit"
+	"halofy-agent/protocol"
+)
+
+// The owners in the ledger start with ownerPrefix, then a kind, then the path that they are about.
+const (
+	ownerPrefix = "content:"
+	rulesOwner  = ownerPrefix + "rules:"
+	skillOwner  = ownerPrefix + "skill:"
+)
+
+// Home is the account's side of delivery.
+type Home struct {
+	Ledger      *edit.Ledger
+	Supplements []Supplement
+	// Target describes a host's profile, or returns false if that is not connected.
+	Target func(host hosts.Host, profile string) (hosts.Target, bool)
+	// Skill asks the service for a skill's files.
+	Skill func(ctx context.Context, name string) (protocol.SkillBody, error)
+}
+
+// note is what the ledger keeps beside an owner.
+type note struct {
+	Hosts  []string `json:"hosts"`
+	Digest string   `json:"digest,omitempty"` // of a skill
+}
+
+// wish is what one owner should have. Its files are worked out only when it is applied.
+type wish struct {
+	note
+	apply func(ctx context.Context, owner string, w wish) (changed bool, err error)
+}
+
+// pass is one run over an account's files.
+type pass struct {
+	Home
+	notes  map[string]note
+	wishes map[string]wish
+	report Report
+	// unsure has the hosts whose wishes are not all known. Nothing of theirs is removed.
+	unsure []string
+	// watched has the paths at which a change may call for another pass.
+	watched []string
+}
+
+// Deliver makes the account's files match a consignment. What goes wrong for one host or one
+// skill is in the report, and stops no other. It also returns the paths that are worth watching.
+func (h Home) Deliver(ctx context.Context, c Consignment) (report Report, watched []string, err error) {
+	p, err := h.begin()
+	if err != nil {
+		return report, nil, err
+	}
+	p.report.Order = c.ID()
+	profiles := p.profiles(c.Order)
+	p.wishRules(ctx, profiles, c.Text)
+	p.wishSkills(ctx, profiles, c.Skills)
+	p.wishSupplements(profiles)
+
+	// Removal comes first, since a link may have made two owners' paths one file.
+	for _, owner := range slices.Sorted(maps.Keys(p.notes)) {
+		unsure := slices.ContainsFunc(p.notes[owner].Hosts, func(host string) bool { return slices.Contains(p.unsure, host) })
+		if _, wanted := p.wishes[owner]; !wanted && (!unsure || strings.HasPrefix(owner, skillOwner)) {
+			err := p.Ledger.Remove(ctx, owner)
+			p.record(p.notes[owner].Hosts, err == nil, err)
+		}
+	}
+	for _, owner := range slices.Sorted(maps.Keys(p.wishes)) {
+		w := p.wishes[owner]
+		changed, err := w.apply(ctx, owner, w)
+		p.record(w.Hosts, changed && err == nil, err)
+	}
+	maps.DeleteFunc(p.report.Hosts, func(host string, o Outcome) bool { return o.Reason == "" && c.Profiles[host] == nil })
+	err = p.weighSkills()
+	return p.report, p.watched, errors.Join(err, ctx.Err())
+}
+
+// Withdraw removes all that is there for the named hosts alone. It needs no service.
+func (h Home) Withdraw(ctx context.Context, names []string) error {
+	p, err := h.begin()
+	for owner, n := range p.notes {
+		if !slices.ContainsFunc(n.Hosts, func(host string) bool { return !slices.Contains(names, host) }) {
+			err = errors.Join(err, h.Ledger.Remove(ctx, owner))
+		}
+	}
+	return err
+}
+
+func (h Home) begin() (*pass, error) {
+	p := &pass{Home: h, notes: map[string]note{}, wishes: map[string]wish{}, report: Report{Hosts: map[string]Outcome{}}}
+	notes, err := h.Ledger.Notes(ownerPrefix)
+	for owner, text := range notes {
+		var n note
+		_ = json.Unmarshal([]byte(text), &n) // without it, the owner is applied or removed all the same
+		p.notes[owner] = n
+	}
+	return p, err
+}
+
+func (p *pass) profiles(order Order) (profiles []profile) {
+	for _, host := range all.Hosts() {
+		name := host.Spec().Name
+		var seen []string
+		for _, folder := range order.Profiles[name] {
+			target, connected := p.Target(host, folder)
+			if !connected || slices.Contains(seen, resolve(folder)) {
+				continue
+			}
+			seen = append(seen, resolve(folder))
+			loading := hosts.LoadingOf(host)
+			var err error
+			if adjuster, ok := host.(hosts.Adjuster); ok {
+				loading, err = adjuster.Adjust(target, loading)
+			}
+			p.doubt(name, err)
+			profiles = append(profiles, profile{host, name, target, loading})
+		}
+	}
+	return profiles
+}
+
+func (p *pass) wishSupplements(profiles []profile) {
+	for _, supplement := range p.Supplements {
+		for _, profile := range profiles {
+			files, err := supplement.Plan(profile.host, profile.Target)
+			p.wish(ownerPrefix+supplement.Name+":"+profile.name+":"+profile.Profile, []string{profile.name}, files, err)
+		}
+	}
+}
+
+// wish asks for files. With an error, what the owner has stays as it is.
+func (p *pass) wish(owner string, names []string, files []edit.File, err error) {
+	p.wishes[owner] = wish{note{Hosts: names}, func(ctx context.Context, owner string, w wish) (bool, error) {
+		if err != nil || len(files) == 0 && p.notes[owner].Hosts == nil {
+			return false, err
+		}
+		return p.apply(ctx, owner, w, files)
+	}}
+}
+
+func (p *pass) apply(ctx context.Context, owner string, w wish, files []edit.File) (bool, error) {
+	text, _ := json.Marshal(w.note) // strings only
+	return p.Ledger.Apply(ctx, owner, string(text), files...)
+}
+
+// doubt records whether something that a host's wishes depend on could be read.
+func (p *pass) doubt(name string, err error) {
+	if p.record([]string{name}, false, err); err != nil {
+		p.unsure = append(p.unsure, name)
+	}
+}
+
+// shortfall is an error with a reason of its own.
+type shortfall struct{ Outcome }
+
+func (s shortfall) Error() string { return s.Cause }
+
+// record adds to some hosts' outcomes. Of several troubles, the first that needs attention stands.
+func (p *pass) record(names []string, changed bool, err error) {
+	var next Outcome
+	if short, ok := errors.AsType[shortfall](err); ok {
+		next = short.Outcome
+	} else if obstacle, ok := errors.AsType[*edit.Obstacle](err); ok {
+		next = Outcome{Reason: protocol.ReasonConflict, Cause: obstacle.Cause, Remedy: obstacle.Remedy}
+	} else if err != nil {
+		next = Outcome{Reason: protocol.ReasonWrite, Cause: err.Error() + "."}
+	}
+	for _, name := range names {
+		was := p.report.Hosts[name]
+		outcome := next
+		if was.Reason != "" && (stateOf(was.Reason) == protocol.NeedsAttention || next.Reason == "") {
+			outcome = was
+		}
+		outcome.Changed = was.Changed || changed
+		p.report.Hosts[name] = outcome
+	}
+}
