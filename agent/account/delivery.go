@@ -1,0 +1,83 @@
+package account
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"halofy-agent/agent/gate"
+	"halofy-agent/hosts"
+	"halofy-agent/protocol/event"
+)
+
+// maxVisits is far more conversations than an account has open.
+const maxVisits = 1000
+
+// delivery is the part of published content that is not stored. record.Content is the rest.
+type delivery struct {
+	// stocking is held while the stock changes, and so across requests to the server.
+	stocking sync.Mutex
+	// fetchError is guarded by Account.mu.
+	fetchError string
+	visits     visits
+}
+
+// progress is how far delivery has come, for hooks.
+type progress struct {
+	order     string // its id
+	behind    bool   // a companion has yet to carry it out
+	published bool
+}
+
+// visits is when conversations began, as far as this run of the service has seen.
+type visits struct {
+	mu     sync.Mutex
+	began  map[[2]string]time.Time // by host and session
+	latest map[string]visit        // by host
+	// awaited is the last order that a conversation has waited for.
+	awaited *string
+}
+
+type visit struct {
+	session string
+	began   time.Time // zero once it has ended
+}
+
+func (v *visits) note(hook *gate.Hook) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.began == nil || len(v.began) >= maxVisits {
+		v.began, v.latest = map[[2]string]time.Time{}, map[string]visit{}
+	}
+	key := visitKey(hook)
+	switch _, known := v.began[key]; {
+	case hook.Moment == hosts.Ending:
+		if delete(v.began, key); v.latest[key[0]].session == key[1] {
+			v.latest[key[0]] = visit{}
+		}
+	case !known || hook.Fresh: // some hosts start a session again when they compact it
+		v.began[key] = time.Now()
+		v.latest[key[0]] = visit{key[1], v.began[key]}
+	}
+}
+
+func visitKey(hook *gate.Hook) [2]string {
+	return [2]string{hook.Host(), strings.Clone(hook.Session[:min(len(hook.Session), event.MaxLabel)])}
+}
+
+func (v *visits) start(hook *gate.Hook) time.Time {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.began[visitKey(hook)]
+}
+
+// correct puts what hooks have shown in place of when each host's process started.
+func (v *visits) correct(running map[string]time.Time) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for host, latest := range v.latest {
+		if running[host] = latest.began; latest.began.IsZero() {
+			delete(running, host)
+		}
+	}
+}
