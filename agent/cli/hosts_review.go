@@ -82,6 +82,10 @@ func (a *app) runReview(ctx context.Context, host hosts.Reviewable, program stri
 	if err := health.CheckHook(); err != nil {
 		return report, err
 	}
+	if _, pins := host.(hosts.Pinnable); pins && host.Spec().MachineWide && adapters.Gateway(ipc.Place{}).On() {
+		return report, fmt.Errorf("%s is pinned to this device's gateway, which does not lead to the mock model; "+
+			"review it on a device without one", host.Spec().Title)
+	}
 	if program == "" {
 		found := programs.Find(ctx, host.Spec(), a.companion.Adapters.Env())
 		if len(found) == 0 {

@@ -19,6 +19,9 @@ type intake struct {
 	subject  *Subject
 	origin   Origin
 	withheld []event.Category
+	level    event.Level
+	staged   bool
+	privacy  *Privacy
 }
 
 func (in intake) live(ctx context.Context, h *Hook, records []hosts.Record) (events, standby []event.Event) {
@@ -54,7 +57,9 @@ func (in intake) past(ctx context.Context, records []hosts.Record) []event.Event
 		if then := history.At(e.Time); then.Suspended(e.Host) && !then.From.Equal(excluded) {
 			excluded = then.From
 			gap := event.Event{Type: event.Gap, Time: then.From, Missing: &event.Missing{Reason: event.Excluded}}
-			events = append(events, in.identify(gap, in.origin.Session+"/"+then.From.UTC().String()))
+			if in.narrow(&gap, in.level) {
+				events = append(events, in.identify(gap, in.origin.Session+"/"+then.From.UTC().String()))
+			}
 		}
 	}
 	return events
@@ -71,14 +76,17 @@ func (in intake) identify(e event.Event, native string) event.Event {
 
 // keep appends a consented event as it may be stored, and a gap for each thing it lost.
 func (in intake) keep(ctx context.Context, events []event.Event, e event.Event, r hosts.Record) []event.Event {
-	withheld, call := in.withheld, r.Call
-	if e.Type == event.ToolResult && call != nil { // a rule that withholds a call must withhold its result too
+	withheld, level, call := in.withheld, in.level, r.Call
+	// A rule that withholds a call must withhold its result too. A judged call has been asked about.
+	if call != nil && e.Receipt == nil {
 		question := policy.Question{Standing: in.gate.standing(in.subject, in.origin), Call: call}
-		withheld = in.gate.Policy.Decide(ctx, question).Withhold
+		decision := in.gate.Policy.Decide(ctx, question)
+		withheld, level = decision.Withhold, decision.Capture
 	}
-	if !consent.Filter(consent.Without(in.subject.Consent.Now().Consent, withheld), &e) {
+	if !in.narrow(&e, level) || !consent.Filter(consent.Without(in.subject.Consent.Now().Consent, withheld), &e) {
 		return events
 	}
+	in.gate.scrubLabels(&e)
 	var gaps []event.Event
 	// A summary, a total and a tool's result each tell of a stretch of time.
 	broken := (e.Type == event.Compaction || !r.Since.IsZero()) && !in.subject.Consent.Unbroken(&e, r.Since)
@@ -91,7 +99,7 @@ func (in intake) keep(ctx context.Context, events []event.Event, e event.Event, 
 	case broken:
 		e.Content, gaps = nil, []event.Event{e.Gap(event.Excluded)}
 	default:
-		gaps = in.scrub(&e, call)
+		gaps = in.scrubContent(ctx, &e, call)
 	}
 	if e.Validate() != nil {
 		bare := event.Event{ID: e.ID, Time: time.Now().UTC(), Host: e.Host}
