@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
 	"halofy-agent/protocol"
@@ -118,10 +120,15 @@ func (a *app) runSync(ctx context.Context) error {
 		if a.place.Managed() {
 			_, _ = a.companion.Survey(ctx) // so that a newly installed host is connected
 		}
+		pinned := adapters.Gateway(a.place)
 		_, repair := a.companion.Adapters.Tend(ctx)
 		_, survey := a.companion.Survey(ctx)
 		probe := a.companion.Probe(ctx)
 		_, sync := control.Sync.Call(ctx, a.service, control.None{})
+		if !reflect.DeepEqual(pinned, adapters.Gateway(a.place)) { // the new policy has moved the pins
+			_, repair = a.companion.Adapters.Tend(ctx)
+			_, survey = a.companion.Survey(ctx)
+		}
 		return errors.Join(repair, survey, probe, sync)
 	})
 }

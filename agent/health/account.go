@@ -63,6 +63,7 @@ func (e exam) examineAccount(f Facts, a Account) {
 		for _, in := range a.Installations {
 			if in.Host == e.host {
 				e.installation(f, in)
+				e.pin(f, in.Pin)
 				connected = connected || in.Entry != ""
 				started = in.Started
 			}
@@ -84,6 +85,8 @@ func (e exam) consent(a Account) {
 		e.found("consent.signed_out", "not signed in, so no conversation is shared")
 	case len(a.Consent.Categories) == 0:
 		e.found("consent.declined", "%s shares nothing", a.Person.Email)
+	case a.Consent.Outdated:
+		e.found("consent.outdated", "the terms have changed since %s agreed, so nothing is shared", a.Person.Email)
 	case a.Consent.Paused:
 		e.found("consent.paused", "%s has paused sharing", a.Person.Email)
 	default:

@@ -26,8 +26,8 @@ func (s *Store) Activity(ctx context.Context, email string, q protocol.ActivityQ
 		return a, err
 	}
 	if err := c.row(`SELECT (SELECT count(*) FROM subscriptions WHERE person = $1),
-		(SELECT coalesce(sum(files), 0) FROM setup_reports WHERE person = $1)`, person).
-		Scan(&a.Plans, &a.SetupFiles); err != nil {
+		(SELECT count(*) FROM memories WHERE person = $1), (SELECT coalesce(sum(files), 0) FROM setup_reports WHERE person = $1)`, person).
+		Scan(&a.Plans, &a.Memories, &a.SetupFiles); err != nil {
 		return a, err
 	}
 	a.SignIns = []protocol.SignedIn{}
@@ -76,7 +76,7 @@ func (s *Store) exportParts(ctx context.Context, a Account, withContent bool) []
 	if withContent {
 		setups = s.SetupReports
 	}
-	return []part{
+	parts := []part{
 		exporting("", func(p Paging) (admin.Page[admin.Record], error) {
 			if withContent { // not as the person, so that it is among their views
 				return s.Export(ctx, Actor(email), admin.Filter{Person: email}, p)
@@ -90,8 +90,15 @@ func (s *Store) exportParts(ctx context.Context, a Account, withContent bool) []
 		exporting("setup", func(p Paging) (admin.Page[admin.Setup], error) {
 			return setups(own, admin.SetupQuery{Person: email}, p)
 		}),
-		exporting("view", func(p Paging) (admin.Page[protocol.View], error) { return s.Views(own, email, p) }),
 	}
+	if withContent {
+		parts = append(parts, exporting("memory", func(p Paging) (admin.Page[admin.Memory], error) {
+			return s.OwnMemories(ctx, a, p)
+		}))
+	}
+	return append(parts, exporting("view", func(p Paging) (admin.Page[protocol.View], error) {
+		return s.Views(own, email, p)
+	}))
 }
 
 // exporting makes a part of a list. Its records are given a type, unless they have their own.

@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -23,6 +24,7 @@ type Fields = map[string]any
 type Session struct {
 	ID      string
 	Version string
+	Dir     string // the working folder, if not the home's "project"
 	// Command is the hook's command line, before the event's name.
 	Command []string
 
@@ -45,7 +47,7 @@ func (s *Session) Env() []string {
 // Payload returns what the host sends for an event.
 func (s *Session) Payload(name string, own Fields) string {
 	fields := Fields{
-		"session_id": s.ID, "transcript_path": s.Transcript(), "cwd": s.device.Home("project"),
+		"session_id": s.ID, "transcript_path": s.Transcript(), "cwd": cmp.Or(s.Dir, s.device.Home("project")),
 		"prompt_id": s.turn, "permission_mode": "default", "hook_event_name": name,
 	}
 	maps.Copy(fields, own)
