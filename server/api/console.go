@@ -10,7 +10,7 @@ import (
 func (a *API) consoleRoutes() (devices routes, admins []route) {
 	s := a.Store
 	backlog := func(ctx context.Context, _ nothing) (admin.Backlog, error) { return s.Backlog(ctx) }
-	return nil, []route{
+	return nil, append([]route{
 		reads("/overview", admin.View, "Count devices by rollout, health and version", s.Overview).scoped(),
 		reads("/spending", admin.View, "Sum up a month's usage", s.Spending).scoped(),
 		lists("/policy/recent", admin.View, "List the revisions of the policy, newest first", s.RecentRevisions).scoped(),
@@ -24,9 +24,5 @@ func (a *API) consoleRoutes() (devices routes, admins []route) {
 			"List a conversation's events, with the content that the caller may read", s.Timeline).scoped(),
 		lists("/search", admin.Content, "Find messages by their words", s.Search).scoped(),
 		reads("/search/backlog", admin.Self, "Say how far search is behind the archive", backlog),
-		lists("/me/conversations", admin.Self, "List the caller's conversations", s.Conversations),
-		reads("/me/conversations/{id}", admin.Self, "Describe a conversation of the caller's", s.Conversation),
-		lists("/me/conversations/{id}/events", admin.Self, "List the events of a conversation of the caller's", s.Timeline),
-		lists("/me/search", admin.Self, "Find the caller's messages by their words", s.Search),
-	}
+	}, a.ownRoutes()...)
 }

@@ -49,19 +49,19 @@ func (s *settings) budgetSet() *cobra.Command {
 	b.Per = "month"
 	flags := cmd.Flags()
 	flags.Var(periodFlag(&b.Per), "per", "when it starts afresh, in the server's time zone")
-	flags.Var(amount{&b.Tokens, "N", parseTokens}, "tokens", `cap tokens too; with DOLLARS as "none", only tokens`)
+	flags.Var(amount{&b.Tokens, "N", admin.ParseTokens}, "tokens", `cap tokens too; with DOLLARS as "none", only tokens`)
 	flags.BoolVar(&b.Each, "each", false, "give every member of the team this much, rather than all together")
 	flags.Var(choice{&counting, []string{"all", event.ByAPIKey}}, "count", "api-key leaves out use under a subscription")
 	flags.Var(&grace, "grace", "let work go on for this long while the server cannot be reached")
 	flags.BoolVar(&b.WarnOnly, "warn-only", false, "warn, and never refuse")
-	flags.Var(amount{&b.ReserveMicros, "DOLLARS", parseDollars}, "reserve",
+	flags.Var(amount{&b.ReserveMicros, "DOLLARS", admin.ParseDollars}, "reserve",
 		"what a turn holds while it runs (default: 1% of the limit, from $0.01 to $1)")
-	flags.Var(amount{&b.ReserveTokens, "N", parseTokens}, "reserve-tokens", "likewise (default: 1%, from 1k to 1M)")
+	flags.Var(amount{&b.ReserveTokens, "N", admin.ParseTokens}, "reserve-tokens", "likewise (default: 1%, from 1k to 1M)")
 	return cmd
 }
 
 func dollarsArgument(text string) (int64, error) {
-	micros, err := parseDollars(text)
+	micros, err := admin.ParseDollars(text)
 	if err != nil {
 		return 0, command.Usage("the amount %q is not clear: %w", text, err)
 	}
@@ -106,7 +106,7 @@ func (s *settings) budgetRaise() *cobra.Command {
 		})
 	name = naming(cmd)
 	cmd.Flags().Var(&lasts, "for", "how long it lasts (default: until the limit resets)")
-	cmd.Flags().Var(amount{&tokens, "N", parseTokens}, "tokens", "add this many tokens")
+	cmd.Flags().Var(amount{&tokens, "N", admin.ParseTokens}, "tokens", "add this many tokens")
 	cmd.Flags().Var(filter{person, "person", "EMAIL"}, "person", "only for this member, in a budget set with --each")
 	return cmd
 }

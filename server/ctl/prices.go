@@ -66,14 +66,14 @@ func (s *settings) pricesSet() *cobra.Command {
 			return c.changePrices("/prices", change)
 		})
 	rate := func(into **int64, name, usage string) {
-		cmd.Flags().Var(amount{into, "DOLLARS", parseRate}, name, usage)
+		cmd.Flags().Var(amount{into, "DOLLARS", admin.ParseRate}, name, usage)
 	}
 	rate(&change.Input, "input", "for input that is not cached")
 	rate(&change.CacheRead, "cache-read", "for input read from the cache (in a new price: as --input)")
 	rate(&change.CacheWrite, "cache-write", "for input cached for 5 minutes (in a new price: as --input)")
 	rate(&change.CacheWrite1h, "cache-write-1h", "for input cached for an hour (in a new price: as --cache-write)")
 	rate(&change.Output, "output", "for output, with reasoning")
-	cmd.Flags().Var(amount{&above, "N", parseTokens}, "above", "set the tier for contexts of over this many tokens")
+	cmd.Flags().Var(amount{&above, "N", admin.ParseTokens}, "above", "set the tier for contexts of over this many tokens")
 	return withRepricing(cmd, &change.Repricing)
 }
 
