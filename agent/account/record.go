@@ -8,6 +8,7 @@ import (
 	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/budget"
 	"halofy-agent/agent/consent"
+	"halofy-agent/agent/content"
 	"halofy-agent/agent/exclude"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
@@ -40,6 +41,9 @@ type record struct {
 	Excluded exclude.List `json:"excluded,omitempty"`
 	// NextSeq carries the account's sequence from one person's queue to the next.
 	NextSeq uint64 `json:"next_seq,omitempty"`
+
+	// Content is what is published for the account, and how far it has come.
+	Content content.State `json:"content,omitzero"`
 
 	Installations []adapters.Installation    `json:"installations,omitempty"`
 	Activity      map[string]health.Activity `json:"activity,omitempty"`

@@ -31,6 +31,7 @@ type Recorder struct {
 	narrowed bool // since the last Withdraw
 	sessions map[sessionKey]*session
 	began    map[sessionKey]time.Time // of the sessions that have no transcript to follow
+	levels   levels
 
 	following, withdrawing sync.Mutex
 }
@@ -53,7 +54,7 @@ func New(q *queue.Queue, history consent.History, listener Listener) *Recorder {
 	})
 	return &Recorder{
 		queue: q, listener: listener, consent: history, narrowed: narrowed,
-		sessions: loadSessions(q), began: map[sessionKey]time.Time{},
+		sessions: loadSessions(q), began: map[sessionKey]time.Time{}, levels: loadLevels(q),
 	}
 }
 
@@ -92,6 +93,7 @@ func (r *Recorder) RecordDamage() error {
 func (r *Recorder) record(c *gate.Capture, allowed func(*event.Event) bool) error {
 	events, standby := filter(c.Events, allowed), filter(c.Standby, allowed)
 	marks := queue.Marks{}
+	r.levels.note(c, r.sessions, marks)
 	r.touch(sessionKey{c.Host, c.Session}, c.Excluded, c.Time, events, marks)
 	switch {
 	case !followable(c):
@@ -109,7 +111,7 @@ func (r *Recorder) append(events []event.Event, marks queue.Marks) error {
 	if len(events) == 0 && len(marks) == 0 {
 		return nil
 	}
-	events = r.keepOut(events, marks)
+	events = r.keepOut(r.levels.hold(events), marks)
 	err := r.queue.Append(events, marks)
 	r.listener.Queued(events) // tokens were spent even if the disk is full
 	return err

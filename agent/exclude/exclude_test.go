@@ -90,6 +90,7 @@ var _ = Describe("A list", func() {
 		for i := range exclude.MaxFolders {
 			list = append(list, exclude.Folder{Path: fmt.Sprint("/", i)})
 		}
-		Expect(list.With(exclude.Folder{Path: "/more"})).Error().To(MatchError(ContainSubstring("excluded already")))
+		_, err := list.With(exclude.Folder{Path: "/more"})
+		Expect(err).To(MatchError(ContainSubstring("excluded already")))
 	})
 })

@@ -24,7 +24,7 @@ func (a *API) transparencyRoutes() (devices routes, admins []route) {
 		"POST " + protocol.SetupReportPath: byKey(a, MaxSetupReport, s.Account, telling(s.ReportSetup)),
 	}
 	return devices, []route{
-		lists("/events/replay", admin.View, "List events for a policy to be tried on", a.replay).scoped(),
+		lists("/events/replay", admin.Content, "List events for a policy to be tried on", a.replay).scoped(),
 		lists("/setups", admin.View, "List the accounts that offer their setup", s.Setups).scoped(),
 		lists("/setups/reports", admin.Content, "List those accounts with what they reported", s.SetupReports).scoped(),
 		writes("/setups/request", admin.Manage, "Ask a person's accounts for their setup", s.RequestSetup).scoped(),

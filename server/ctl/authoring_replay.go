@@ -170,7 +170,7 @@ func (c *client) archive(events url.Values) authoring.Feed {
 			query := maps.Clone(events)
 			query.Set("type", string(judged))
 			group.Go(func() error {
-				return pages(&reader, "/events", query, func(page []json.RawMessage) error {
+				return pages(&reader, "/events/replay", query, func(page []json.RawMessage) error {
 					return send(authoring.Batch{Lines: page})
 				})
 			})
