@@ -46,11 +46,13 @@ type Account struct {
 	lookups    lookups
 	pinned     pinned
 	companions companions
+	delivery   delivery
 	announced  announced
 	screenings screenings
 	upload     upload
 
 	toSend, toRead, toStore signal
+	toStock, toDispatch     signal
 	toResume                signal
 	sending                 sync.Mutex
 
@@ -64,6 +66,7 @@ type Account struct {
 // standing is what a hook needs.
 type standing struct {
 	subject gate.Subject
+	content progress
 	// These are nil unless someone is signed in.
 	recorder *capture.Recorder
 	seed     identity.Secret
@@ -94,7 +97,7 @@ func open(ctx context.Context, dir state.Dir, l *link.Link, user identity.User) 
 	a := &Account{
 		id: user.ID, state: dir, dir: dir.Private("accounts", user.ID), link: l,
 		lines: map[string]*line{}, toSend: newSignal(), toRead: newSignal(), toStore: newSignal(),
-		toResume: newSignal(),
+		toResume: newSignal(), toStock: newSignal(), toDispatch: newSignal(),
 	}
 	var err error
 	a.record, err = state.Read[record](a.path())

@@ -34,13 +34,17 @@ type Companion struct {
 	service   control.Service
 	lastCall  atomic.Int64 // in Unix seconds
 	records   atomic.Int64 // read so far
+	passes    atomic.Int64 // of delivery
+	poked     chan struct{}
 	untilIdle bool
 	tended    map[string]hosts.Setup
 }
 
 // New returns the companion for the service at place.
 func New(place ipc.Place) *Companion {
-	return &Companion{Adapters: adapters.OpenAccount(place), service: control.Service{Place: place}}
+	return &Companion{
+		Adapters: adapters.OpenAccount(place), service: control.Service{Place: place}, poked: make(chan struct{}, 1),
+	}
 }
 
 // Attach answers the service's calls until ctx ends or the service leaves, and

@@ -13,6 +13,7 @@ import (
 	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/budget"
 	"halofy-agent/agent/consent"
+	"halofy-agent/agent/content"
 	"halofy-agent/agent/gateway"
 	"halofy-agent/agent/uplink"
 	"halofy-agent/hosts"
@@ -94,6 +95,9 @@ type Account struct {
 	Spooled         int    `json:"spooled,omitempty"`
 	SnapshotError   string `json:"snapshot_error,omitempty"`
 	TranscriptError string `json:"transcript_error,omitempty"`
+
+	// Deliveries has how published content stands for each host. Only the service knows.
+	Deliveries []content.Receipt `json:"deliveries,omitempty"`
 
 	Installations []adapters.Installation `json:"installations,omitempty"`
 	// Hosts has an entry for each host that was found or heard from.
