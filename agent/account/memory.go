@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"halofy-agent/agent/control"
+	"halofy-agent/agent/exclude"
 	"halofy-agent/agent/gate"
 	"halofy-agent/hosts"
-	"halofy-agent/hosts/all"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 	"halofy-agent/protocol/memory"
@@ -21,7 +21,13 @@ import (
 // toolPatience is how long a coding agent is kept waiting for the server.
 const toolPatience = 15 * time.Second
 
-var errPaused = errors.New("sharing is paused, so nothing was sent; the person can run `halofy-agent resume`")
+var (
+	errPaused   = errors.New("sharing is paused, so nothing was sent; `halofy-agent resume` ends the pause")
+	errWithheld = errors.New("your organization's policy keeps content from here on this device, so nothing was sent; " +
+		"go on without it")
+	errExcluded = errors.New("this work touches a folder that is excluded from sharing, so it stays on this device; " +
+		"`halofy-agent exclude` lists those")
+)
 
 // Tool passes a call of a memory tool on to the server. Its arguments leave the
 // device only as the archive could have them: consented, not excluded, and redacted.
@@ -42,12 +48,18 @@ func (a *Account) Tool(ctx context.Context, call control.ToolCall) (memory.Answe
 	if len(call.Arguments) == 0 {
 		call.Arguments = json.RawMessage("{}")
 	}
+	content := &event.Content{Input: call.Arguments, Project: from.Project}
+	if from.Project != call.Folder {
+		call.Real = ""
+	}
 	shared := a.shareable(ctx, from, event.Event{
-		Type: event.ToolCall, Tool: &event.Tool{Name: call.Tool, Kind: event.MCP},
-		Content: &event.Content{Input: call.Arguments, Project: from.Project},
+		Type: event.ToolCall, Tool: &event.Tool{Name: call.Tool, Kind: event.MCP}, Content: content,
 	})
-	if shared == nil || shared.Input == nil {
-		return memory.Answer{}, errNotShared(from.Project)
+	switch {
+	case shared == nil || shared.Input == nil:
+		return memory.Answer{}, errWithheld
+	case a.keptOut(ctx, from.Project, call.Real, content), call.Tool == memory.Write && a.mayRetell(ctx, from):
+		return memory.Answer{}, errExcluded
 	}
 	client, key, err := a.signer()
 	if err != nil {
@@ -57,11 +69,6 @@ func (a *Account) Tool(ctx context.Context, call control.ToolCall) (memory.Answe
 	defer cancel()
 	answer, err := client.Tool(ctx, key.Signer(), host, from.Session, call.Tool, shared.Input)
 	return answer, unanswered(err)
-}
-
-func errNotShared(folder string) error {
-	return fmt.Errorf("content from %s stays on this device, because the folder is excluded or policy "+
-		"withholds it, so nothing was sent; go on without this tool", folder)
 }
 
 // unanswered adds what to do next to a failure that is not the server's own refusal.
@@ -109,75 +116,36 @@ func (a *Account) shareable(ctx context.Context, from gate.Origin, e event.Event
 	return nil
 }
 
+// keptOut reports whether work in a folder, with some content, touches an excluded one. Given
+// the folder's real path, it does not need the companion.
+func (a *Account) keptOut(ctx context.Context, folder, resolved string, content *event.Content) bool {
+	now := a.standing.Load()
+	x := a.exclusions(ctx, now)
+	excluded := x.Honoured(ctx, folder, now.subject.Excluded.Now())
+	if len(excluded) == 0 {
+		return false
+	}
+	screen := exclude.Screen{Home: now.subject.Home, Project: folder, Links: map[string]string{}}
+	paths := screen.Paths()
+	for _, path := range paths {
+		screen.Links[path] = resolved
+	}
+	var err error
+	if resolved == "" {
+		screen.Links, err = x.Links(paths)
+	}
+	_, touched := screen.Touched(excluded, paths, event.Event{Content: content})
+	return touched || err != nil || folder == ""
+}
+
+// mayRetell reports whether a session has read from an excluded folder, so that a memory could tell of that.
+func (a *Account) mayRetell(ctx context.Context, from gate.Origin) bool {
+	a.awaitScreenings(ctx)
+	recorder := a.standing.Load().recorder
+	return recorder != nil && recorder.MayRetell(from)
+}
+
 // Whence returns the session that a call of a tool comes from.
 func (a *Account) Whence(_ context.Context, call control.ToolCall) (gate.Origin, error) {
 	return a.announced.origin(call), nil
-}
-
-// Handoff returns the person's last session in a project, as far as the archive has it and could have it now.
-func (a *Account) Handoff(ctx context.Context, s control.Succession) (protocol.Handoff, error) {
-	if err := a.mayUseTools(s.To, s.Held); err != nil {
-		return protocol.Handoff{}, err
-	}
-	query, err := a.handoffQuery(ctx, s)
-	if err != nil || len(query.Consent.Hosts) == 0 {
-		return protocol.Handoff{}, err
-	}
-	client, key, err := a.signer()
-	if err != nil {
-		return protocol.Handoff{}, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, toolPatience)
-	defer cancel()
-	_ = a.catchUp(ctx) // only the last reply may depend on it
-	if err := a.send(ctx); err != nil {
-		return protocol.Handoff{}, unanswered(err)
-	}
-	h, err := client.Handoff(ctx, key.Signer(), query)
-	if h.From != nil && a.sharedFolder(ctx, h.From.Host, h.From.Folder) == "" { // it has been excluded since
-		return protocol.Handoff{}, errNotShared(h.From.Folder)
-	}
-	return h, unanswered(err)
-}
-
-func (a *Account) handoffQuery(ctx context.Context, s control.Succession) (protocol.HandoffQuery, error) {
-	choice := a.standing.Load().subject.Consent.Now()
-	query := protocol.HandoffQuery{Consent: choice.Consent, Below: s.Project.Below, Asking: s.To.Session}
-	if !slices.Contains(choice.Categories, event.Prompts) {
-		return query, errors.New("prompts are not shared, so there is no task to hand over; " +
-			"the person can consent to `prompts` with `halofy-agent login`")
-	}
-	if _, known := all.Named(s.From); s.From != "" && !known {
-		return query, fmt.Errorf("%.40q is not a coding agent; name one of %v", s.From, all.Names())
-	}
-	query.Consent.Hosts = slices.DeleteFunc(slices.Clone(choice.Hosts), func(host string) bool {
-		return choice.Suspended(host) || host != s.From && (s.From != "" || host == s.To.Host)
-	})
-	if len(query.Consent.Hosts) == 0 {
-		return query, nil
-	}
-	query.Consent.Hosts = slices.DeleteFunc(query.Consent.Hosts, func(host string) bool {
-		return a.sharedFolder(ctx, host, s.To.Project) == ""
-	})
-	if len(query.Consent.Hosts) == 0 {
-		return query, errNotShared(s.To.Project)
-	}
-	for _, folder := range s.Project.Folders {
-		if shared := a.sharedFolder(ctx, query.Consent.Hosts[0], folder); shared != "" {
-			query.Folders = append(query.Folders, shared)
-		}
-	}
-	if len(query.Folders) == 0 {
-		return query, errNotShared(s.To.Project)
-	}
-	return query, nil
-}
-
-// sharedFolder returns a folder's path as the archive would have it with a host's prompt, or "" if it would not.
-func (a *Account) sharedFolder(ctx context.Context, host, folder string) string {
-	prompt := event.Event{Type: event.Prompt, Content: &event.Content{Text: memory.Handoff, Project: folder}}
-	if kept := a.shareable(ctx, gate.Origin{Host: host, Project: folder}, prompt); kept != nil && kept.Text != "" {
-		return kept.Project
-	}
-	return ""
 }

@@ -13,6 +13,7 @@ type ToolCall struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Host      string          `json:"host"`
 	Folder    string          `json:"folder"`         // in which the host started the proxy
+	Real      string          `json:"real"`           // the same, with its links followed
 	Held      bool            `json:"held,omitempty"` // as in ipc.Frame
 }
 
@@ -23,5 +24,6 @@ type Succession struct {
 	From string      `json:"from,omitempty"` // a host; empty for any but that of To
 	// Project names the folders to look in.
 	Project protocol.HandoffQuery `json:"project"`
+	Real    string                `json:"real"` // the folder of To, with its links followed
 	Held    bool                  `json:"held,omitempty"`
 }

@@ -40,13 +40,12 @@ func (p Proxy) Handoff(ctx context.Context, to gate.Origin, from string) (Report
 	if root != "" {
 		report.Project = root
 	}
-	project := protocol.HandoffQuery{Folders: []string{report.Project}, Below: root != ""}
-	if resolved, err := filepath.EvalSymlinks(report.Project); err == nil {
-		project.Folders = slices.Compact(append(project.Folders, resolved))
+	project := protocol.HandoffQuery{
+		Folders: slices.Compact([]string{report.Project, resolved(report.Project)}), Below: root != "",
 	}
 
 	var err error
-	succession := control.Succession{To: to, From: from, Project: project, Held: p.held()}
+	succession := control.Succession{To: to, From: from, Project: project, Real: resolved(to.Project), Held: p.held()}
 	if report.Handoff, err = control.Handoff.Call(ctx, p.Service, succession); err != nil {
 		return report, err
 	}

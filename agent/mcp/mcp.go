@@ -8,6 +8,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"halofy-agent/agent/control"
+	"halofy-agent/agent/exclude"
 	"halofy-agent/protocol/memory"
 )
 
@@ -43,7 +45,8 @@ func (p Proxy) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser) 
 
 func (p Proxy) call(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 	call := control.ToolCall{
-		Tool: r.Params.Name, Arguments: r.Params.Arguments, Host: p.Host, Folder: p.Folder, Held: p.held(),
+		Tool: r.Params.Name, Arguments: r.Params.Arguments, Host: p.Host, Folder: p.Folder, Real: resolved(p.Folder),
+		Held: p.held(),
 	}
 	var answer memory.Answer
 	var err error
@@ -73,6 +76,8 @@ func (p Proxy) handOff(ctx context.Context, call control.ToolCall) (memory.Answe
 	report, err := p.Handoff(ctx, to, arguments.From)
 	return memory.AnswerWith(report, nil), err
 }
+
+func resolved(folder string) string { return cmp.Or(exclude.Links([]string{folder})[folder], folder) }
 
 // held reports whether the person has paused while the service was down.
 func (p Proxy) held() bool {

@@ -18,6 +18,17 @@ func (s *Store) Memories(ctx context.Context, q admin.MemoryQuery, p Paging) (ad
 	if err != nil {
 		return admin.Page[admin.Memory]{}, err
 	}
+	return s.showMemories(c, c.caller().Name, w, p)
+}
+
+// OwnMemories is Memories for those that an account's person wrote, read by that person.
+func (s *Store) OwnMemories(ctx context.Context, a Account, p Paging) (admin.Page[admin.Memory], error) {
+	var w conditions
+	w.add(`m.person = ?`, a.person)
+	return s.showMemories(s.reading(ctx), Actor(a.Person.Email), w, p)
+}
+
+func (s *Store) showMemories(c conn, by Actor, w conditions, p Paging) (admin.Page[admin.Memory], error) {
 	scan, authors := s.memoryScanner(), map[string]int{}
 	page, err := listWhere(c, p, func(row scanner, item *admin.Memory) (string, error) {
 		var m recalled
@@ -33,7 +44,7 @@ func (s *Store) Memories(ctx context.Context, q admin.MemoryQuery, p Paging) (ad
 	for _, author := range slices.Sorted(maps.Keys(authors)) {
 		seen = append(seen, Seen{Person: author, Items: authors[author]})
 	}
-	return page, s.NoteViews(ctx, c.caller().Name, protocol.ReadMemory, seen...)
+	return page, s.NoteViews(c.ctx, by, protocol.ReadMemory, seen...)
 }
 
 // selectingMemories returns the conditions for what a query names, within the caller's reach.
