@@ -53,6 +53,9 @@ func (d dialect) catalog(c conn) (catalog, error) {
 	}, d.selectColumns()); err != nil {
 		return nil, err
 	}
+	if i := slices.Index(found, found.table("people")); i >= 0 { // first, since some rows name it with no reference
+		ordered, found = catalog{found[i]}, slices.Delete(slices.Clone(found), i, i+1)
+	}
 	for len(found) > 0 {
 		next := slices.IndexFunc(found, func(t *table) bool {
 			return !slices.ContainsFunc(t.columns, func(col column) bool {
@@ -120,6 +123,8 @@ func (k catalog) ties(t *table) (ties []string) {
 	for _, col := range t.columns {
 		if t.namesPerson(col) {
 			ties = append(ties, col.name+` = $1`)
+		} else if t.name == "budgets" && col.name == "scope" {
+			ties = append(ties, `scope IN (SELECT email FROM people WHERE id = $1)`)
 		} else if parent := k.parent(t, col); parent != nil {
 			for _, tie := range k.ties(parent) {
 				ties = append(ties, col.name+` IN (SELECT `+parent.key()+` FROM `+parent.name+` WHERE `+tie+`)`)

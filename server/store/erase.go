@@ -123,9 +123,6 @@ func (e *erasure) apply(ctx context.Context, by Actor) (erased admin.Erased, err
 
 // finish deletes what is left, and makes sure that nothing is.
 func (e *erasure) finish(c conn, audited int64) error {
-	if err := c.exec(`DELETE FROM budgets WHERE scope = $1`, e.Email); err != nil {
-		return err
-	}
 	if err := c.markDevicesOf(`person = $1`, e.person); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -29,16 +30,19 @@ func mayMention(text string) string { return `lower(` + text + `) LIKE '%' || $1
 
 const auditWords = `actor || ' ' || subject || ' ' || detail`
 
-// eachMention calls visit with each different text outside the audit log that has the address
-// in it, and with how many rows hold it. It passes over what other people's devices reported of
-// their work, and what administrators published, which is signed or hashed.
+// eachMention calls visit with each different text that has the address in it and would stay, and
+// with how many rows hold it. It passes over the audit log, what other people's devices reported
+// of their work, and what administrators published, which is signed or hashed.
 func (e *erasure) eachMention(c conn, visit func(table, column, text string, rows int64) error) error {
-	passedOver := []string{"audit", "events", "sessions", "usage", "person_days", "policies.content", "published.body"}
+	passedOver := []string{
+		"audit", "events", "sessions", "conversations", "decisions", "usage", "person_days", "person_periods",
+		"memories", "memory_sources", "policies.content", "published.body", "passages",
+	}
 	redact := e.redactor()
 	for _, t := range e.tables {
+		theirs := strings.ReplaceAll(strings.Join(append(e.tables.ties(t), `FALSE`), ` OR `), "$1", fmt.Sprint(e.person))
 		for _, col := range t.columns {
-			if col.kind != "TEXT" || t.name == "people" ||
-				slices.Contains(passedOver, t.name) || slices.Contains(passedOver, t.name+"."+col.name) {
+			if col.kind != "TEXT" || slices.Contains(passedOver, t.name) || slices.Contains(passedOver, t.name+"."+col.name) {
 				continue
 			}
 			texts := map[string]int64{}
@@ -49,7 +53,8 @@ func (e *erasure) eachMention(c conn, visit func(table, column, text string, row
 					texts[text]++
 				}
 				return err
-			}, `SELECT `+col.name+` FROM `+t.name+` WHERE `+mayMention(col.name), e.Email); err != nil {
+			}, `SELECT `+col.name+` FROM `+t.name+` WHERE `+mayMention(col.name)+` AND (`+theirs+`) IS NOT TRUE`,
+				e.Email); err != nil {
 				return err
 			}
 			for text, rows := range texts {
