@@ -68,7 +68,7 @@ func (l *layer) check(ctx context.Context) error {
 	if err := checkRules(rules.program, l.Source, schema, l.defaults.settings); err != nil {
 		return err
 	}
-	if err := l.checkPrivacy(rules); err != nil {
+	if err := l.checkPrivacy(rules.program); err != nil {
 		return err
 	}
 	return l.smokeTest(ctx)

@@ -22,6 +22,7 @@ type facts struct {
 	view
 	call   call
 	budget *Budget
+	skills []Skill
 
 	enforcing, auditing time.Duration // how long rules have run
 }
@@ -37,6 +38,7 @@ func newFacts(q Question, now time.Time) *facts {
 		situation: situation{Standing: q.Standing, moment: q.Moment},
 		call:      newCall(q.Call, q.Project, q.Account.Home),
 		budget:    q.Budget,
+		skills:    q.Skills,
 	}
 	f.call.caseless = q.Device.OS == "darwin" || q.Device.OS == "windows"
 	// Rules see whole days and no clock, so their verdicts keep until the next day.
@@ -83,6 +85,9 @@ func (f *facts) describe(doc object) error {
 	}
 	if f.found.Kind != "" {
 		doc.nest("finding", f.found.describe)
+	}
+	if len(f.skills) > 0 && doc.wants("skills") {
+		nestEach(doc, "skills", f.skills, describeSkill)
 	}
 	if f.call.folders.exhausted() {
 		return errTooManyPaths

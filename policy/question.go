@@ -26,8 +26,12 @@ type Question struct {
 	// Call is the tool call at the moment "tool". At "result" and the empty moment
 	// it may be the call whose record or result is about to be captured.
 	Call *event.Call
+	// Found has each kind of finding in the prompt, call or result that is about to go on.
+	Found []Found
 	// Budget is nil when no limit applies.
 	Budget *Budget
+	// Skills are the managed skills that the prompt or the call is about.
+	Skills []Skill
 	// Grants has the id of each grant that may be spent, by the id of its rule.
 	Grants map[string]string
 	// CannotAsk means that the host will turn an ask into a denial, so that no

@@ -45,7 +45,7 @@ func newStage(p *program, rules []*rule) *stage {
 	}
 	var volatile bool
 	s.reach, volatile = reachOf(p.compiler, rules)
-	if !volatile && s.reach.field("tool") == nil && s.reach.field("budget") == nil {
+	if !volatile && s.reach.field("tool") == nil && s.reach.field("budget") == nil && s.reach.field("skills") == nil {
 		s.cache = newCache()
 	}
 	s.floor = sync.OnceValue(func() *stage {

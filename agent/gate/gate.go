@@ -1,7 +1,7 @@
 // Package gate takes one hook from payload to answer: it decodes, lets policy
 // decide, and turns what consent allows into redacted events.
 //
-// It does no I/O and keeps no state, so that the service and the outage fallback
+// It does no I/O and stores nothing, so that the service and the outage fallback
 // run the very same code. They differ only in where the Subject comes from and
 // where the Capture goes. Start at Decode, then Gate.Pass.
 package gate
@@ -26,6 +26,7 @@ type Gate struct {
 
 	detector *detect.Detector
 	device   policy.Device
+	memory   memory
 }
 
 // New returns the gate of a device.
@@ -48,15 +49,19 @@ func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Captu
 	if h.Version == "" {
 		h.Version = s.Versions[h.Host()]
 	}
-	decision := g.Policy.Decide(ctx, g.question(ctx, s, h))
-	records := g.receipts(s, h, decision, c)
+	q := g.question(ctx, s, h)
+	privacy := g.privacy(ctx, q.Standing)
+	q.Found = privacy.screen(h)
+	decision := g.Policy.Decide(ctx, q)
+	records := g.receipts(ctx, s, h, decision, privacy, c)
 
 	_, accepted := s.Accepted(h.Origin())
 	if c.Stray = s.Consent.Now().Captures(c.Host) && !accepted; s.Consent.Now().Captures(c.Host) && accepted {
 		c.Origin = h.Origin()
 		c.Person, c.Agent, c.Fresh, c.Ephemeral = s.Person.ID, h.Agent, h.Fresh, h.Ephemeral
-		in := intake{gate: g, subject: s, origin: c.Origin, withheld: decision.Withhold}
-		c.Events, c.Standby = in.live(ctx, h, records)
+		c.Level = decision.Capture
+		c.Events, c.Standby = g.intake(s, c.Origin, decision, privacy).live(ctx, h, records)
+		g.scrubOrigin(c)
 	}
 	if c.Receipt != nil && !c.Objected && hasReceipt(c.Events) {
 		c.Receipt = nil
@@ -71,6 +76,7 @@ func (g *Gate) Off(s *Subject, part string) bool { return g.Policy.Off(s.Team, p
 func (g *Gate) question(ctx context.Context, s *Subject, h *Hook) policy.Question {
 	q := policy.Question{Standing: g.standing(s, h.Origin()), Call: h.Call, Grants: h.Grants, CannotAsk: !h.canAsk()}
 	q.Host.Breach, q.Host.Stranded = h.Breach, h.Stranded
+	q.Skills = h.skills
 	if facts := h.Budget.Facts(h.time); facts != nil && h.Spends() {
 		_, accepted := s.Accepted(h.Origin())
 		facts.Billing = s.Billing(h.Origin(), "")
@@ -86,9 +92,13 @@ func (g *Gate) question(ctx context.Context, s *Subject, h *Hook) policy.Questio
 
 // Admit turns records read from a transcript into the events that may be kept.
 func (g *Gate) Admit(ctx context.Context, s *Subject, from Origin, records []hosts.Record) []event.Event {
-	decision := g.Policy.Decide(ctx, policy.Question{Standing: g.standing(s, from)})
-	in := intake{gate: g, subject: s, origin: from, withheld: decision.Withhold}
-	return in.past(ctx, records)
+	standing := g.standing(s, from)
+	decision := g.Policy.Decide(ctx, policy.Question{Standing: standing})
+	return g.intake(s, from, decision, g.privacy(ctx, standing)).past(ctx, records)
+}
+
+func (g *Gate) intake(s *Subject, from Origin, d policy.Decision, p *Privacy) intake {
+	return intake{gate: g, subject: s, origin: from, withheld: d.Withhold, level: d.Capture, staged: d.Staged, privacy: p}
 }
 
 func (g *Gate) standing(s *Subject, from Origin) policy.Standing {

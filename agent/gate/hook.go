@@ -13,6 +13,7 @@ import (
 	"halofy-agent/agent/ipc"
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
+	"halofy-agent/policy"
 )
 
 // Hook is a frame that a host's adapter has decoded.
@@ -41,6 +42,7 @@ type Hook struct {
 	stopped bool // by its verdict
 	time    time.Time
 	echo    Echo
+	skills  []policy.Skill // see WeighSkills
 }
 
 // Echo tells a hook that ran twice for one event, once from each entry in the

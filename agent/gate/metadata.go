@@ -1,8 +1,7 @@
 package gate
 
 import (
-	"context"
-
+	"halofy-agent/policy/detect"
 	"halofy-agent/protocol/event"
 )
 
@@ -40,6 +39,26 @@ func (g *Gate) scrubOrigin(c *Capture) {
 	g.relabel(&c.Session, &c.Project, &c.Version, &c.Mode, &c.Model, &c.Permission, &c.Agent)
 }
 
+// unquote takes out of a rule's message what it quotes of the findings in the step that it
+// judged. A password alone, as a message may have it, would not be found again.
+func (p *Privacy) unquote(message string, h *Hook) string {
+	if len(h.Records) == 0 || h.Records[0].Event.Content == nil {
+		return message
+	}
+	var values []detect.Known
+	for _, part := range p.search(h.Records[0].Event.Content) {
+		for _, f := range part.found {
+			if f.Class == detect.Secret || f.Kind != "email" { // which is found by its shape, and shares parts with names
+				values = append(values, detect.Known{Kind: f.Kind, Value: part.text[f.Start:f.End]})
+			}
+		}
+	}
+	if len(values) == 0 {
+		return message
+	}
+	return string(detect.Redact(message, detect.Quotes(message, p.Detector.Find(message), values)))
+}
+
 // narrow applies a level of capture, and reports whether anything is left of e.
 func (in intake) narrow(e *event.Event, level event.Level) bool {
 	switch level {
@@ -50,8 +69,4 @@ func (in intake) narrow(e *event.Event, level event.Level) bool {
 		return counts && (in.subject.Consent.Now().Metered || len(in.subject.Budget.Limits) > 0)
 	}
 	return true
-}
-
-func (in intake) scrubContent(_ context.Context, e *event.Event, call *event.Call) []event.Event {
-	return in.scrub(e, call)
 }

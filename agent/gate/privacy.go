@@ -20,6 +20,11 @@ type Privacy struct {
 	engine   *policy.Engine
 	standing policy.Standing
 	treated  map[policy.Found]policy.Treatment
+	memory   *memory
+
+	last     *event.Content // that was searched
+	parts    searched
+	screened map[policy.Found]int // in what a hook is about to send on
 }
 
 // Privacy returns the settings in force for a session, and what decides about the
@@ -35,7 +40,10 @@ func (g *Gate) MayExclude(ctx context.Context, s *Subject, folder string) bool {
 
 func (g *Gate) privacy(ctx context.Context, standing policy.Standing) *Privacy {
 	settings := g.Policy.Privacy(ctx, standing)
-	return &Privacy{Privacy: settings, Detector: g.detector.With(settings.Patterns), engine: g.Policy, standing: standing}
+	return &Privacy{
+		Privacy: settings, Detector: g.detector.With(settings.Patterns),
+		engine: g.Policy, standing: standing, memory: &g.memory,
+	}
 }
 
 // Treat says what to do about a finding in a place.

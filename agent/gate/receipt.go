@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -19,7 +20,9 @@ const ShortID = 10
 // Every judged prompt and tool call carries its receipt. A decision in which a
 // rule objected is an event of its own as well, so that it is archived under any
 // consent, and can be found without reading conversations.
-func (g *Gate) receipts(s *Subject, h *Hook, d policy.Decision, c *Capture) []hosts.Record {
+func (g *Gate) receipts(
+	ctx context.Context, s *Subject, h *Hook, d policy.Decision, p *Privacy, c *Capture,
+) []hosts.Record {
 	records := h.Records
 	if h.Drift != nil {
 		records = append(records, hosts.Record{Event: h.event(event.Gap)})
@@ -30,6 +33,7 @@ func (g *Gate) receipts(s *Subject, h *Hook, d policy.Decision, c *Capture) []ho
 	}
 
 	receipt := &event.Receipt{Outcome: d.Outcome, Revision: g.Policy.Revision(), Staged: d.Staged, Offline: g.Offline}
+	receipt.Found = p.blocked(ctx)
 	for _, finding := range d.Findings {
 		receipt.Rules, c.Messages = append(receipt.Rules, finding.Rule), append(c.Messages, finding.Message)
 	}
@@ -49,10 +53,11 @@ func (g *Gate) receipts(s *Subject, h *Hook, d policy.Decision, c *Capture) []ho
 	bare := decision.Event
 	bare.ID = event.ID(s.Person.ID, h.Host(), event.Decision, decision.Native)
 	bare.Host, bare.HostVersion, bare.Time = h.Host(), h.Version, h.time
+	g.scrubLabels(&bare)
 	c.Receipt, c.Objected = &bare, slices.ContainsFunc(d.Findings, h.isNews)
 
 	if c.Objected {
-		decision.Event.Content = &event.Content{Text: strings.Join(c.Messages, "\n")}
+		decision.Event.Content = &event.Content{Text: p.unquote(strings.Join(c.Messages, "\n"), h)}
 		records = append(records, decision)
 	}
 	return records
@@ -61,7 +66,7 @@ func (g *Gate) receipts(s *Subject, h *Hook, d policy.Decision, c *Capture) []ho
 // isNews is false for an audit finding that would repeat at every step of a
 // session, such as an unreviewed version. One event at the start records that.
 func (h *Hook) isNews(f policy.Finding) bool {
-	standing := f.Gate == "host" || f.Gate == "consent"
+	standing := f.Gate == "host" || f.Gate == "consent" || f.Gate == "privacy" && !f.Incidental
 	return !f.Audit || !standing || h.Moment == hosts.Starting
 }
 

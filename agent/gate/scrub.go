@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -9,10 +10,10 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// scrub makes e's content fit to store, and returns a gap for a body that it
+// scrubContent makes e's content fit to store, and returns a gap for a body that it
 // had to leave out.
-func (in intake) scrub(e *event.Event, call *event.Call) []event.Event {
-	content := *e.Content
+func (in intake) scrubContent(ctx context.Context, e *event.Event, call *event.Call) []event.Event {
+	original, content := e.Content, *e.Content
 	e.Content = &content
 	var gaps []event.Event
 	// An event has one body: a text, a tool's input or a tool's output.
@@ -31,13 +32,20 @@ func (in intake) scrub(e *event.Event, call *event.Call) []event.Event {
 	switch {
 	case len(body) == 0:
 	case in.holdsCredentials(e.Type, call, body):
+		in.privacy.search(original) // what it shows may be repeated
 		leaveOut(event.CredentialFile)
 	case content.Size() > event.MaxContent:
 		leaveOut(event.Oversized)
 	case detect.Binary(body):
 		leaveOut(event.Binary)
+	default:
+		in.redact(ctx, e, in.privacy.search(original))
 	}
-	e.Redactions = in.redact(&content)
+	content.Home = in.gate.label(content.Home)
+	if found := onlySecrets(in.gate.detector.Find(content.Project)); len(found) > 0 {
+		content.Project = string(detect.Redact(content.Project, found))
+		count(e, found)
+	}
 	if content.Size() > event.MaxContent { // placeholders can be longer than secrets
 		leaveOut(event.Oversized)
 	}
@@ -47,11 +55,71 @@ func (in intake) scrub(e *event.Event, call *event.Call) []event.Event {
 	return gaps
 }
 
-func (in intake) redact(c *event.Content) int {
-	var text, project, input, output int
-	c.Text, text = in.gate.detector.Text(c.Text)
-	c.Project, project = in.gate.detector.Text(c.Project)
-	c.Input, input = in.gate.detector.JSON(c.Input)
-	c.Output, output = in.gate.detector.JSON(c.Output)
-	return text + project + input + output
+// redact replaces what policy does not allow, and every secret whatever it allows. The
+// event's receipt says what was decided about each kind.
+func (in intake) redact(ctx context.Context, e *event.Event, parts *searched) {
+	var decided []event.Found
+	for i, part := range parts {
+		var replace []detect.Finding
+		for _, f := range part.found {
+			action, found := event.Redact, foundIn(e, f)
+			if found.Place != "" {
+				action = in.privacy.treat(ctx, found).Action
+			}
+			if action == event.Block && in.privacy.screened[found] == 0 {
+				action = event.Redact // it is too late for more
+			}
+			decided = tally(decided, event.Found{Kind: f.Kind, Class: string(f.Class), Place: found.Place, Action: action})
+			if action != event.Leave || f.Class == detect.Secret {
+				replace = append(replace, f)
+			}
+		}
+		if len(replace) == 0 {
+			continue
+		}
+		count(e, replace)
+		switch redacted := detect.Redact(part.text, replace); i {
+		case 0:
+			e.Content.Text = string(redacted)
+		case 1:
+			e.Content.Input = redacted
+		default:
+			e.Content.Output = redacted
+		}
+	}
+	if len(decided) == 0 || e.Type.Place() == "" {
+		return
+	}
+	receipt := event.Receipt{
+		Outcome: event.Allow, Revision: in.gate.Policy.Revision(), Staged: in.staged, Offline: in.gate.Offline,
+	}
+	if e.Receipt != nil {
+		receipt = *e.Receipt
+	} else if slices.ContainsFunc(decided, func(f event.Found) bool { return f.Action == event.Block }) {
+		receipt.Outcome = event.Deny
+	}
+	receipt.Found, e.Receipt = decided, &receipt
+}
+
+func tally(list []event.Found, one event.Found) []event.Found {
+	at := slices.IndexFunc(list, func(f event.Found) bool { return f.Kind == one.Kind && f.Class == one.Class })
+	if at < 0 {
+		at, list = len(list), append(list, one)
+	}
+	list[at].Count++
+	return list
+}
+
+func count(e *event.Event, replaced []detect.Finding) {
+	if e.Redacted == nil {
+		e.Redacted = map[string]int{}
+	}
+	for _, f := range replaced {
+		e.Redacted[f.Kind]++
+	}
+	e.Redactions += len(replaced)
+}
+
+func onlySecrets(found []detect.Finding) []detect.Finding {
+	return slices.DeleteFunc(found, func(f detect.Finding) bool { return f.Class != detect.Secret })
 }

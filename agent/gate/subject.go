@@ -5,6 +5,7 @@ import (
 
 	"halofy-agent/agent/budget"
 	"halofy-agent/agent/consent"
+	"halofy-agent/agent/content"
 	"halofy-agent/agent/exclude"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
@@ -29,6 +30,8 @@ type Subject struct {
 	Excluded exclude.List `json:"excluded,omitempty"`
 	// Connected lists the hosts whose own hooks are in place.
 	Connected []string `json:"connected,omitempty"`
+	// Skills has those that the organization delivers to the account, or lately did.
+	Skills content.Register `json:"skills,omitzero"`
 	// Plans has how each host's enrolled profile is paid for, where that is known.
 	Plans map[string]Plan `json:"plans,omitempty"`
 }

@@ -30,7 +30,7 @@ func (g *Gate) verdict(h *Hook, d policy.Decision, receipt *event.Event) hosts.V
 		}
 	}
 	v.Stop = slices.ContainsFunc(d.Findings, func(f policy.Finding) bool {
-		return f.Gate == "budget" && f.Stops()
+		return f.Stops() && (f.Gate == "budget" || f.Incidental && h.Result)
 	})
 	h.stopped = v.Stop
 	switch {

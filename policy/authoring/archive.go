@@ -63,7 +63,7 @@ func (d Directory) question(a *Archived, host hosts.Host) (q policy.Question, mi
 		Account: policy.Account{Name: a.Account, Home: a.Content.Home, Consented: true},
 		Host: policy.Host{
 			Name: a.Host, Version: a.HostVersion, Mode: a.Mode, Permission: a.Permission, Model: a.Model,
-			Profile: host.Spec().Profile(hosts.Env{Home: a.Content.Home}),
+			Profile: host.Spec().Profile(hosts.Env{Home: a.Content.Home}), Breach: breachOf(host),
 		},
 		Project: a.Content.Project,
 	}}

@@ -38,7 +38,7 @@ func (r *replaying) judge(ctx context.Context, a *Archived) comparison {
 	}
 	q, missing := r.question(a, host)
 	blind := r.reading(q, missing)
-	c := r.compare(ctx, q, blind)
+	c := r.compare(ctx, q, a, blind)
 	if len(blind) > 0 {
 		c.doubt = Doubt{Reason: NotArchived, Rule: cmp.Or(blind[0].id, blind[0].Where()), Field: blind[0].field}
 	}
@@ -48,7 +48,7 @@ func (r *replaying) judge(ctx context.Context, a *Archived) comparison {
 	suspects := r.reading(q, a.redacted(r.placeholder))
 	if slices.ContainsFunc(suspects, func(r reader) bool { return r.inspects }) {
 		other, _ := r.question(a.refilled(r.placeholder), host)
-		if again := r.compare(ctx, other, blind); !slices.Equal(c.shifts, again.shifts) {
+		if again := r.compare(ctx, other, a, blind); !slices.Equal(c.shifts, again.shifts) {
 			c = comparison{}
 		}
 		c.doubt = cmp.Or(c.doubt, Doubt{Reason: Redacted})
@@ -81,7 +81,7 @@ func (r *replaying) reading(q policy.Question, fields []string) (readers []reade
 }
 
 // compare decides a question under both releases, as if the blind rules were in neither.
-func (r *replaying) compare(ctx context.Context, q policy.Question, blind []reader) (c comparison) {
+func (r *replaying) compare(ctx context.Context, q policy.Question, a *Archived, blind []reader) (c comparison) {
 	if findings, agree := r.screen.agree(ctx, q); agree {
 		for _, f := range findings {
 			if f.Audit {
@@ -91,8 +91,8 @@ func (r *replaying) compare(ctx context.Context, q policy.Question, blind []read
 		return c
 	}
 	var before, after map[string]string
-	c.before, before = effects(r.published.Decide(ctx, q), blind)
-	c.after, after = effects(r.draft.Decide(ctx, q), blind)
+	c.before, before = r.decide(ctx, r.published, q, a, blind)
+	c.after, after = r.decide(ctx, r.draft, q, a, blind)
 	for id, effect := range before {
 		if after[id] == "" {
 			c.shifts = append(c.shifts, shift{id, effect, ""})
@@ -127,7 +127,7 @@ func effects(d policy.Decision, blind []reader) (outcome event.Outcome, byRule m
 }
 
 func (r *rule) mayGive(f policy.Finding) bool {
-	return r.name != withhold && r.gate == f.Gate && (r.id == "" || r.id == strings.TrimPrefix(f.ID, failedPrefix))
+	return r.name != withhold && r.gate == f.Gate && (r.id == "" || r.setting || r.id == strings.TrimPrefix(f.ID, failedPrefix))
 }
 
 func effectOf(f policy.Finding) string {

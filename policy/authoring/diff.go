@@ -93,7 +93,7 @@ func (r *rule) effect(layerAudits bool) string {
 	switch {
 	case r.builtIn && r.mode == "off":
 		return r.mode
-	case layerAudits && !r.fixed && r.name != withhold:
+	case layerAudits && !r.fixed && r.name != withhold && !r.setting:
 		return r.name + inAudit
 	case r.mode == enforced:
 		return r.name

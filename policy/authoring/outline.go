@@ -26,7 +26,8 @@ const (
 // withhold is the one kind of rule that is not named after an outcome.
 const withhold = "withhold"
 
-// rule is one definition of deny, ask, warn or withhold, as far as it can be known without running it.
+// rule is one definition of deny, ask, warn, withhold or a setting of halofy.privacy, as far as it can be
+// known without running it.
 type rule struct {
 	Place
 	gate, name string
@@ -34,6 +35,7 @@ type rule struct {
 	mode       string
 	builtIn    bool
 	fixed      bool // it is built in, and no setting gives its mode
+	setting    bool // its id is the setting's name, and its name what it sets that to
 	shared     bool // other rules read its results
 	source     *ast.Location
 	uses
@@ -60,10 +62,13 @@ func outline(ctx context.Context, src bundle.Source) ([]*rule, error) {
 	}
 	var entries []*ast.Rule
 	entry := regexp.MustCompile(`^data\.halofy\.(builtin\.)?\w+\.(deny|ask|warn|withhold)$`)
+	setting := regexp.MustCompile(
+		`^data\.halofy\.privacy\.(allow|redact|block|capture|patterns|gateway|gateway_port|upstreams|required|allow_exclude)$`)
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
 		for i, compiled := range t.compiler.Modules[file].Rules {
 			t.written[compiled] = fmt.Sprint(modules[file].Package, modules[file].Rules[i])
-			if entry.MatchString(compiled.Ref().String()) && compiled.Head.Key != nil {
+			name := compiled.Ref().String()
+			if entry.MatchString(name) && compiled.Head.Key != nil || setting.MatchString(name) && !compiled.Default {
 				entries = append(entries, compiled)
 			}
 		}
@@ -90,10 +95,17 @@ func (t *tracker) describe(ctx context.Context, compiled *ast.Rule) *rule {
 	case "budget": // it runs only where a limit applies
 		r.note("input.budget")
 	}
-	result := meaning(compiled, compiled.Head.Key)
-	r.fixed = r.builtIn && meaning(compiled, result.Get(ast.StringTerm("mode"))) == nil
-	r.id = textOf(meaning(compiled, result.Get(ast.StringTerm("id"))))
-	r.mode = t.modeOf(ctx, compiled, result)
+	if r.setting = compiled.Head.Key == nil; r.setting {
+		r.id, r.name, r.mode = r.name, "set", enforced
+		if value := compiled.Head.Value; ast.IsScalar(value.Value) && compiled.Else == nil {
+			r.name = cmp.Or(textOf(value), value.String())
+		}
+	} else {
+		result := meaning(compiled, compiled.Head.Key)
+		r.fixed = r.builtIn && meaning(compiled, result.Get(ast.StringTerm("mode"))) == nil
+		r.id = textOf(meaning(compiled, result.Get(ast.StringTerm("id"))))
+		r.mode = t.modeOf(ctx, compiled, result)
+	}
 	if r.id == "" { // its findings are named after its file and its exact text
 		r.parts = append(r.parts, r.File, string(r.source.Text))
 	}

@@ -16,6 +16,7 @@ import (
 	"halofy-agent/hosts/all"
 	"halofy-agent/policy"
 	"halofy-agent/policy/bundle"
+	"halofy-agent/policy/detect"
 	"halofy-agent/protocol/event"
 )
 
@@ -46,6 +47,7 @@ type replaying struct {
 	Replay
 	published, draft *policy.Engine
 	screen           *screen
+	finder           finder
 	hosts            map[string]hosts.Host
 	placeholder      *regexp.Regexp
 	tally            *tally
@@ -90,7 +92,7 @@ func (r Replay) Run(ctx context.Context, feed Feed) (Report, error) {
 
 func (r Replay) start(ctx context.Context) (run *replaying, err error) {
 	run = &replaying{
-		Replay: r, hosts: map[string]hosts.Host{}, tally: newTally(r.Examples),
+		Replay: r, hosts: map[string]hosts.Host{}, tally: newTally(r.Examples), finder: finder{detect.New()},
 		placeholder: regexp.MustCompile(`\[REDACTED:[\w-]+\]`),
 	}
 	for _, host := range all.Hosts() {

@@ -27,10 +27,12 @@ type Scene struct {
 	Hook                      []byte // a payload as the host sent it
 
 	Arguments string // of MCP or Tool, as JSON
+	Prompt    string // which Question takes from Hook, if that has one
+	Unpinned  bool   // the session is outside the gateway, though its host can be pinned
 }
 
 // Question puts the scene in policy's terms.
-func (s Scene) Question() (q policy.Question, err error) {
+func (s *Scene) Question() (q policy.Question, err error) {
 	host, known := all.Named(s.Host.Name)
 	if !known {
 		return q, fmt.Errorf("the host %q is unknown; use one of %s", s.Host.Name, strings.Join(all.Names(), ", "))
@@ -42,6 +44,13 @@ func (s Scene) Question() (q policy.Question, err error) {
 		hook, err = decode(host, hosts.Invocation{Env: env, Payload: s.Hook})
 	} else if hook.Call, err = s.call(host); hook.Call != nil {
 		hook.Moment = hosts.BeforeTool
+	}
+
+	if hook.Moment == hosts.BeforePrompt && len(hook.Records) > 0 && hook.Records[0].Event.Content != nil {
+		s.Prompt = hook.Records[0].Event.Content.Text
+	}
+	if s.Host.Breach = breachOf(host); s.Host.Breach == "" && s.Unpinned {
+		s.Host.Breach = "this session is not pinned to the gateway"
 	}
 
 	q = policy.Question{Standing: s.Standing, Moment: string(hook.Moment), Call: hook.Call}
@@ -78,7 +87,7 @@ func decode(host hosts.Host, in hosts.Invocation) (hosts.Hook, error) {
 }
 
 // call returns nil for a prompt.
-func (s Scene) call(host hosts.Host) (*event.Call, error) {
+func (s *Scene) call(host hosts.Host) (*event.Call, error) {
 	one := func(key, value string) []byte {
 		arguments, _ := json.Marshal(map[string]string{key: value})
 		return arguments

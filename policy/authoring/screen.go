@@ -20,6 +20,9 @@ type screen struct {
 	changed []*rule
 	// quiet has the ids that only unchanged rules give their findings.
 	quiet map[string]bool
+	// privacy means that some rule of halofy.privacy has changed. Those act on what is found in an
+	// event, and not only by objecting, so the screen cannot vouch for any event then.
+	privacy bool
 }
 
 func newScreen(ctx context.Context, published, draft bundle.Release) (*screen, error) {
@@ -46,6 +49,7 @@ func newScreen(ctx context.Context, published, draft bundle.Release) (*screen, e
 		same, changed := p.split(parts)
 		for _, r := range changed {
 			loud[r.id], removes = true, removes || !p.draft
+			s.privacy = s.privacy || r.gate == privacyGate
 		}
 		// A default rule that only goes into audit mode, or out of it, reads nothing new.
 		changed = slices.DeleteFunc(changed, func(r *rule) bool { return r.builtIn && p.everywhere[r.sum] })
@@ -54,7 +58,7 @@ func newScreen(ctx context.Context, published, draft bundle.Release) (*screen, e
 			s.quiet[r.id] = true
 		}
 		p.Source = without(p.Source, slices.DeleteFunc(same, func(r *rule) bool {
-			return r.builtIn || r.shared || p.draft && (p.Audit || r.mode != enforced)
+			return r.builtIn || r.shared || r.setting || p.draft && (p.Audit || r.mode != enforced)
 		}))
 	}
 	maps.DeleteFunc(s.quiet, func(id string, _ bool) bool { return loud[id] || loud[""] })
@@ -81,6 +85,9 @@ func without(src bundle.Source, rules []*rule) bundle.Source {
 // agree reports whether no changed rule has anything to say. If so, the findings
 // that it returns include those of all the draft's audit rules.
 func (s *screen) agree(ctx context.Context, q policy.Question) ([]policy.Finding, bool) {
+	if s.privacy {
+		return nil, false
+	}
 	silent := func(d policy.Decision) bool {
 		return len(d.Withhold) == 0 && !slices.ContainsFunc(d.Findings, func(f policy.Finding) bool { return !s.quiet[f.ID] })
 	}

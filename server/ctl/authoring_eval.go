@@ -37,7 +37,7 @@ func (s *settings) policyEval() *cobra.Command {
 	flags.StringVar(&e.MCP, "mcp", "", "call this `SERVER/TOOL`")
 	flags.StringVar(&e.Tool, "tool", "", "call any tool, by the host's own `NAME` for it")
 	flags.StringVar(&e.Arguments, "arguments", "", "the `JSON` arguments of --mcp or --tool")
-	flags.String("prompt", "", "send this `TEXT` as a prompt; rules see only who sends it, and where")
+	flags.StringVar(&e.Prompt, "prompt", "", "send this `TEXT` as a prompt; rules see only the kinds of data found in it")
 	flags.StringVar(&e.hook, "hook", "", "judge a hook's payload from this `FILE`, or - for standard input")
 	flags.StringVar(&e.Person.Email, "person", "sam@example.com", "the person's `EMAIL`")
 	flags.StringVar(&e.Person.Team, "team", "example", "the person's `TEAM`")
@@ -48,6 +48,7 @@ func (s *settings) policyEval() *cobra.Command {
 	flags.StringVar(&e.Host.Mode, "mode", "", "its `MODE`, such as headless (default: interactive)")
 	flags.StringVar(&e.Host.Permission, "permission", "", "its permission `MODE`, such as bypassPermissions")
 	flags.StringVar(&e.Host.Model, "model", "", "the model's `NAME`")
+	flags.BoolVar(&e.Unpinned, "unpinned", false, "its session is not pinned to the privacy gateway")
 	flags.StringVar(&e.Device.OS, "os", "linux", "the device's `SYSTEM`: linux, darwin or windows")
 	flags.StringVar(&e.Account.Home, "home", "/home/sam", "the home `FOLDER`")
 	flags.StringVar(&e.Project, "project", "", "the working `FOLDER` (default: project, in the home)")
@@ -70,7 +71,7 @@ func (e *evaluation) run(cmd *cobra.Command, f *folder) error {
 	if err := f.read(cmd.Context(), ""); err != nil {
 		return err
 	}
-	result, err := authoring.Eval(cmd.Context(), f.src, q)
+	result, err := authoring.Eval(cmd.Context(), f.src, q, e.Prompt)
 	if err == nil && e.input {
 		result.Input, err = authoring.Input(cmd.Context(), f.src, q)
 	}
@@ -139,6 +140,7 @@ func (f *folder) showEvaluation(e authoring.Evaluation, q policy.Question) {
 	if len(e.Withhold) > 0 {
 		f.say("\nWithheld from the archive: %s", commas(e.Withhold))
 	}
+	f.showPrivacy(e)
 	switch {
 	case q.Call != nil && q.Call.Kind == event.Shell:
 		f.say("\nCommands seen:")
@@ -155,6 +157,22 @@ func (f *folder) showEvaluation(e authoring.Evaluation, q policy.Question) {
 		for _, path := range e.Paths {
 			f.say("    %s", command.Plain(path))
 		}
+	}
+}
+
+func (f *folder) showPrivacy(e authoring.Evaluation) {
+	if e.Capture != event.Full {
+		f.say("\nCaptured: %s", e.Capture)
+	}
+	if len(e.Found) == 0 {
+		return
+	}
+	f.say("\nFound:")
+	for _, found := range e.Found {
+		f.say("    %-6s  %s (%s) in the %s", found.Action, found.Kind, found.Class, found.Place)
+	}
+	if !e.Gateway {
+		f.say("The gateway is off, so what is redacted stays out of the archive and still reaches the model provider.")
 	}
 }
 

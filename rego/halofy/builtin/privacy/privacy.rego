@@ -37,6 +37,7 @@ action := "block" if {
 	settings.allow == true
 } else := "allow" if {
 	# Every commit has an address, so these count once the organization asks for privacy.
+	input.finding.class == "personal"
 	input.finding.kind in {"email", "phone"}
 	not _guarded
 } else := "redact"

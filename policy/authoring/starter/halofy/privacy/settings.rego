@@ -1,0 +1,22 @@
+# What may reach the model provider, and how much is archived.
+package halofy.privacy
+
+# Remove the # before a setting to use it.
+#
+# Redact secrets and personal data from model requests, in the coding agents that can be pinned to the gateway.
+# gateway := true
+#
+# Also refuse the coding agents that cannot.
+# required := true
+#
+# Refuse a prompt or tool call that holds a payment card. By default it is redacted.
+# block if input.finding.kind == "card"
+#
+# Find your own identifiers too.
+# patterns := {"employee-id": `\bEMP-\d{6}\b`}
+#
+# Archive times, tool names and token counts, and no content. "nothing" archives less still.
+# capture := "metadata" if "acme/legal" in input.teams
+#
+# Do not let people keep a folder out of the archive.
+# allow_exclude := false
