@@ -78,6 +78,7 @@ func (b *bench) run(bin string) error {
 		run  func() error
 	}{
 		{"hooks", b.hooks}, {"hosts", b.hosts}, {"policy", b.policy}, {"usage", b.usage}, {"access", b.access},
+		{"memory", b.memory},
 		{"rest", b.rest},
 	} {
 		if b.only == "" || slices.Contains(strings.Split(b.only, ","), part.name) {
