@@ -106,7 +106,7 @@ var _ = onEachDatabase("Connect", func(w *world) {
 			Expect(strings.NewReplacer("<code>", "`", "</code>", "`").Replace(html.UnescapeString(page.Body))).To(
 				ContainSubstring(term.Answer))
 		}
-		Expect(page).To(And(say("administrators of Acme"), say("kept for 90 days")))
+		Expect(page).To(And(say("the server of Acme"), say("kept for 90 days")))
 		Expect(page.Header.Get("Content-Security-Policy")).To(HavePrefix("default-src 'none'"))
 	})
 

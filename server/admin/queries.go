@@ -26,9 +26,9 @@ type SubscriptionQuery struct {
 
 // BudgetQuery selects the budgets that apply to a team or a person, or else all.
 type BudgetQuery struct {
-	Scope string `json:"scope,omitempty"`
-	Teams bool   `json:"teams,omitempty"` // leave out those of one person
-	Brief bool   `json:"brief,omitempty"` // leave out whom each affects, which is slow for a large team
+	Scope  string `json:"scope,omitempty"`
+	Shared bool   `json:"shared,omitempty"` // only those that a whole team shares
+	Brief  bool   `json:"brief,omitempty"`  // leave out whom each affects, which is slow for a large team
 }
 
 // PriceQuery selects one model, or else all.

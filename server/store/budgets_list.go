@@ -18,7 +18,7 @@ func (s *Store) ListBudgets(ctx context.Context, q admin.BudgetQuery, p Paging) 
 		return page, err
 	}
 	cursor := func(l limit) string { return fmt.Sprintf("%s %016x", l.Scope, l.row) }
-	limits = slices.DeleteFunc(limits, func(l limit) bool { return cursor(l) <= p.After || q.Teams && isEmail(l.Scope) })
+	limits = slices.DeleteFunc(limits, func(l limit) bool { return cursor(l) <= p.After || q.Shared && !l.pooled() })
 	slices.SortFunc(limits, func(a, b limit) int { return strings.Compare(cursor(a), cursor(b)) })
 	if len(limits) > p.limit() {
 		limits = limits[:p.limit()]
