@@ -70,13 +70,11 @@ func (a *app) showActivity(r activityReport) {
 	}
 
 	a.say("\nRedacted before it left your devices")
-	kinds := sum(held).Redacted
-	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-		a.say("  %6d  %s", kinds[kind], kind)
+	all := sum(held)
+	for _, kind := range slices.Sorted(maps.Keys(all.Redacted)) {
+		a.say("  %6d  %s", all.Redacted[kind], kind)
 	}
-	if len(kinds) == 0 {
-		a.say("  Nothing.")
-	}
+	a.say("  %s in all.", health.Count(int(all.Redactions), "value"))
 	if r.Server != nil {
 		a.showViews(r.Server.Views)
 	}
