@@ -72,6 +72,11 @@ type Decision struct {
 // RuleDays is for how many days before today, in UTC, a RuleCount counts.
 const RuleDays = 7
 
+// RuleCounts has up to MaxPage counts, the highest first.
+type RuleCounts struct {
+	Rules []RuleCount `json:"rules"`
+}
+
 // RuleCount is how often a rule had one effect, today and in the RuleDays before.
 type RuleCount struct {
 	Gate   string `json:"gate"`

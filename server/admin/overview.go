@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"slices"
 	"time"
 
 	"halofy-agent/protocol"
@@ -78,6 +79,17 @@ type Overview struct {
 	Findings []Tally                 `json:"findings"` // the worst first
 	Agents   []Tally                 `json:"agents"`   // the status is current or outdated
 	Hosts    []Tally                 `json:"hosts"`    // the status is that of the review
+}
+
+// At returns how many devices have reached a stage, and not the next.
+func (o Overview) At(stage Stage) int {
+	stages := append(Stages(), StageRevoked) // which counts none
+	return o.Funnel[stage] - o.Funnel[stages[slices.Index(Stages(), stage)+1]]
+}
+
+// Severity orders the statuses of findings, from the best to the worst.
+func Severity(status protocol.Status) int {
+	return slices.Index([]protocol.Status{protocol.OK, protocol.Unknown, protocol.Warning, protocol.Failed}, status)
 }
 
 // Tally counts the devices that have a finding, or one version of a program.

@@ -34,6 +34,14 @@ type Share struct {
 	protocol.Amount
 }
 
+// MaxPlans is the most plans in Plans.
+const MaxPlans = 15
+
+// Plans has the most common ways of paying, the commonest first.
+type Plans struct {
+	Plans []Plan `json:"plans"`
+}
+
 // Plan counts the installations of a host that are paid for in one way.
 type Plan struct {
 	Host          string `json:"host"`

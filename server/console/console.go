@@ -20,6 +20,9 @@ import (
 	"halofy-agent/server/site"
 )
 
+// FrontPath is where someone who names no page is sent.
+const FrontPath = "/overview"
+
 const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; " +
 	"frame-ancestors 'none'; base-uri 'none'"
 
@@ -47,7 +50,7 @@ func Register(mux *http.ServeMux, s *site.Site) error {
 		mux.Handle(pattern, origins.Handler(handle))
 	}
 	mux.Handle("/", c.rendering(notFound))
-	mux.Handle("GET /{$}", http.RedirectHandler(site.ConnectPath, http.StatusFound))
+	mux.Handle("GET /{$}", http.RedirectHandler(FrontPath, http.StatusFound))
 	mux.Handle("GET /assets/{name}", http.FileServerFS(files))
 	return nil
 }

@@ -39,17 +39,18 @@ func (s *Store) Decisions(ctx context.Context, q admin.DecisionQuery, p Paging) 
 }
 
 // RuleCounts says how often each rule has lately objected, the most often first.
-func (s *Store) RuleCounts(ctx context.Context, q admin.TeamQuery) (admin.Page[admin.RuleCount], error) {
+func (s *Store) RuleCounts(ctx context.Context, q admin.TeamQuery) (admin.RuleCounts, error) {
 	c := s.reading(ctx)
 	w, err := c.owned(`rule_days`, "", q.Team)
 	if err != nil {
-		return admin.Page[admin.RuleCount]{}, err
+		return admin.RuleCounts{}, err
 	}
 	w.add(`day >= ?`, c.now/int64(24*time.Hour)-admin.RuleDays)
-	return list(c, admin.MaxPage, func(row scanner, r *admin.RuleCount) (string, error) {
+	counts, err := list(c, admin.MaxPage, func(row scanner, r *admin.RuleCount) (string, error) {
 		return "", row.Scan(&r.Gate, &r.Rule, &r.Effect, &r.Times)
 	}, `SELECT gate, rule, effect, sum(times) FROM rule_days`+w.where()+
 		` GROUP BY gate, rule, effect ORDER BY 4 DESC, 2, 3`, w.args...)
+	return admin.RuleCounts{Rules: counts.Items}, err
 }
 
 const cursorFormat = "%d.%d"

@@ -74,11 +74,6 @@ func scanDevice(row scanner, d *admin.Device) (id string, err error) {
 	return id, err
 }
 
-// Devices lists devices, oldest first.
-func (s *Store) Devices(ctx context.Context, p Paging) (admin.Page[admin.Device], error) {
-	return s.FindDevices(ctx, admin.DeviceQuery{}, p)
-}
-
 // DescribeDevice returns one device.
 func (s *Store) DescribeDevice(ctx context.Context, id string) (admin.Device, error) {
 	c, one := s.reading(ctx), make([]admin.Device, 1)

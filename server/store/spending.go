@@ -127,17 +127,18 @@ func (c conn) shares(name, group, tokens, table string, w conditions) (shares []
 }
 
 // Plans counts the installations by how they are paid for, the most first.
-func (s *Store) Plans(ctx context.Context, q admin.TeamQuery) (admin.Page[admin.Plan], error) {
+func (s *Store) Plans(ctx context.Context, q admin.TeamQuery) (admin.Plans, error) {
 	c := s.reading(ctx)
 	w, err := c.owned(`members`, "", q.Team)
 	if err != nil {
-		return admin.Page[admin.Plan]{}, err
+		return admin.Plans{}, err
 	}
 	if len(w.terms) > 0 {
 		w.terms = []string{`person + 0 IN (SELECT person FROM members` + w.where() + `)`}
 	}
-	return list(c, admin.MaxPage, func(row scanner, p *admin.Plan) (string, error) {
+	plans, err := list(c, admin.MaxPlans, func(row scanner, p *admin.Plan) (string, error) {
 		return "", row.Scan(&p.Host, &p.Kind, &p.Plan, &p.Installations)
 	}, `SELECT host, kind, plan, count(*) FROM subscriptions`+w.where()+
 		` GROUP BY host, kind, plan ORDER BY 4 DESC, 1, 2, 3`, w.args...)
+	return admin.Plans{Plans: plans.Items}, err
 }

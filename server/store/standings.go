@@ -42,11 +42,6 @@ type standing struct {
 	marks           []mark
 }
 
-// severity orders statuses from the best to the worst.
-func severity(status protocol.Status) int {
-	return slices.Index([]protocol.Status{protocol.OK, protocol.Unknown, protocol.Warning, protocol.Failed}, status)
-}
-
 func standingOf(facts protocol.Device, health admin.Health, now time.Time) standing {
 	s := standing{
 		hostname: Fold(facts.Hostname), agent: facts.Agent, stage: admin.Installed, worst: protocol.OK,
@@ -55,7 +50,7 @@ func standingOf(facts protocol.Device, health admin.Health, now time.Time) stand
 	for _, f := range health.Findings {
 		s.marks = append(s.marks, mark{findingMark, f.Code, "", string(f.Status)})
 		s.rejected = s.rejected || f.Code == "policy.rejected"
-		if severity(f.Status) > severity(s.worst) {
+		if admin.Severity(f.Status) > admin.Severity(s.worst) {
 			s.worst = f.Status
 		}
 	}

@@ -1,0 +1,63 @@
+package dashboard
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
+	"halofy-agent/server/admin"
+	"halofy-agent/server/store"
+)
+
+// minePath is where each person finds their own data. The API has it at the same path.
+const minePath = "/me"
+
+func mine(v *visit) data {
+	activity := get[protocol.Activity](v, "/me/activity", nil)
+	var byType []protocol.Held
+	for _, kind := range event.Types() {
+		sum := protocol.Held{Type: kind}
+		for _, held := range activity.Holdings.Events {
+			if held.Type == kind {
+				sum.Add(held)
+			}
+		}
+		if sum.Count > 0 {
+			byType = append(byType, sum)
+		}
+	}
+	return data{
+		"Activity": activity, "Held": byType, "Views": activity.Views[:min(len(activity.Views), glance)],
+		"Usage":         get[admin.Usage](v, "/me/usage", nil),
+		"Budgets":       meters(first[admin.Budget](v, "/me/budgets", nil, pageSize).Items),
+		"Conversations": first[admin.Conversation](v, "/me/conversations", nil, glance),
+	}
+}
+
+func views(v *visit) data {
+	return data{"Views": list[protocol.View](v, "/me/views", nil, pageSize)}
+}
+
+// export sends a person's events as JSON Lines, a page at a time.
+func export(v *visit) {
+	page := first[admin.Record](v, "/me/events", nil, admin.MaxPage)
+	if v.err != nil {
+		v.show("problem", nil)
+		return
+	}
+	v.w.Header().Set("Content-Type", "application/jsonl")
+	v.w.Header().Set("Content-Disposition", `attachment; filename="my-events.jsonl"`)
+	encoder := json.NewEncoder(v.w)
+	encoder.SetEscapeHTML(false)
+	for ; v.err == nil; page = listFrom[admin.Record](v, "/me/events", nil, store.Paging{After: page.Next}) {
+		for _, record := range page.Items {
+			_ = encoder.Encode(record) // if the browser has gone, the next page fails
+		}
+		if page.Next == "" {
+			return
+		}
+	}
+	v.d.Explain(v.w, v.r, v.err)
+	panic(http.ErrAbortHandler) // so that the browser does not take a part for the whole
+}

@@ -1,0 +1,113 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"halofy-agent/protocol/event"
+)
+
+// label returns the words for a state of any kind.
+func label(state any) string {
+	name := fmt.Sprint(state)
+	switch name {
+	case "firing":
+		return "hooks firing"
+	case "ok":
+		return "healthy"
+	case "api-key":
+		return "API key"
+	case "unavailable":
+		return "could not be determined"
+	case "unreported":
+		return "not reported"
+	}
+	return strings.NewReplacer("-", " ", "_", " ").Replace(name)
+}
+
+// tone returns the class that colours a state of any kind. Its words always say the same.
+func tone(state any) string {
+	switch fmt.Sprint(state) {
+	case "ok", "reviewed", "current", "configured", "synced", "approved", "granted", "firing":
+		return "good"
+	case "warning", "unreviewed", "outdated", "behind", "ahead", "asked", "warned", "pending", "paused", "restart_required":
+		return "warn"
+	case "failed", "rejected", "missing", "blocked", "denied", "needs_attention":
+		return "bad"
+	case "would-deny", "would-ask", "would-warn", "subscription":
+		return "info"
+	}
+	return "plain"
+}
+
+// findingWords says what a code of doctor's means. A heartbeat carries only the code and its remedy.
+func findingWords(code string) string {
+	return cmp.Or(map[string]string{
+		"agent.outdated":        "halofy-agent is older than the server",
+		"service.outdated":      "The service has not restarted since its upgrade",
+		"service.no_hook":       "halofy-hook cannot be run",
+		"service.no_snapshot":   "The outage snapshot cannot be written",
+		"config.invalid":        "The settings do not load",
+		"config.exposed":        "Accounts can read the enrollment token",
+		"clock.wrong":           "The clock is wrong",
+		"policy.behind":         "The newest policy has not been fetched",
+		"policy.ahead":          "Its policy is newer than the server's",
+		"policy.rejected":       "The newest policy was rejected",
+		"policy.switched_off":   "Something is switched off",
+		"account.unseen":        "An account has never contacted the service",
+		"account.gone":          "An account is gone",
+		"consent.signed_out":    "Nobody is signed in",
+		"consent.paused":        "Sharing is paused",
+		"consent.revoked":       "A sign-in was revoked",
+		"consent.new_host":      "A coding agent is not covered by the consent",
+		"budget.failing":        "A budget cannot be checked",
+		"budget.unmetered":      "A budget applies, and tokens are not shared",
+		"queue.stuck":           "Events are not being sent",
+		"queue.unwritable":      "Events are being lost",
+		"queue.spooled":         "Events from an outage are waiting",
+		"transcript.unreadable": "A transcript cannot be read",
+		"host.ungoverned":       "A coding agent has no adapter",
+		"host.unreviewed":       "A coding agent's version is unreviewed",
+		"host.rejected":         "A coding agent's version is rejected",
+		"hooks.missing":         "Hooks were removed or altered",
+		"hooks.blocked":         "Hooks cannot be installed",
+		"hooks.unchecked":       "Hooks could not be checked",
+		"hooks.not_connected":   "Hooks are not installed",
+		"hooks.displaced":       "Company settings displace the hooks",
+		"hooks.silent":          "No hook has fired yet",
+		"hooks.running_silent":  "A coding agent runs, and no hook fires",
+		"hooks.unreadable":      "A hook sent something unknown",
+	}[code], strings.NewReplacer(".", ": ", "_", " ").Replace(code))
+}
+
+// gapWords says what is missing from a conversation, and why.
+func gapWords(m *event.Missing) string {
+	if m == nil {
+		return "Something is missing here."
+	}
+	what := "Something is"
+	switch noun := label(cmp.Or(m.Of, "event")); {
+	case m.Of == event.Usage:
+		what = "Token usage is"
+	case m.Count > 1:
+		what = count(m.Count, noun) + " are"
+	case m.Of != "" || m.Count == 1:
+		what = "One " + noun + " is"
+	}
+	return what + " missing here: " + cmp.Or(map[event.Reason]string{
+		event.Binary:         "it was not text",
+		event.Oversized:      "it was over the size limit",
+		event.CredentialFile: "it came from a credential file",
+		event.Excluded:       "it was not shared at the time",
+		event.Unreadable:     "the coding agent's record could not be understood",
+		event.NoTranscript:   "the coding agent kept no transcript",
+		event.Unreported:     "the coding agent does not report it",
+		event.Expired:        "it waited on the device for too long",
+		event.Overflow:       "the device's queue was full",
+		event.Unstored:       "the device could not write its queue",
+		event.Corrupt:        "the device could not read its queue back",
+		event.Withdrawn:      "consent was withdrawn before it was sent",
+		event.Refused:        "the server refused it",
+	}[m.Reason], label(m.Reason)) + "."
+}
