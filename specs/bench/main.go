@@ -79,6 +79,7 @@ func (b *bench) run(bin string) error {
 	}{
 		{"hooks", b.hooks}, {"hosts", b.hosts}, {"policy", b.policy}, {"usage", b.usage}, {"access", b.access},
 		{"memory", b.memory},
+		{"records", b.records},
 		{"rest", b.rest},
 		{"gateway", b.gateway},
 	} {
