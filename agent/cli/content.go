@@ -45,6 +45,18 @@ func (a *app) deliverAlong(ctx context.Context) {
 	}
 }
 
+// withdraw takes content from some hosts. With the service up, those that shared their files then get their own.
+func (a *app) withdraw(ctx context.Context, names []string) error {
+	err := a.companion.Withdraw(ctx, names)
+	a.deliverQuietly(ctx)
+	return err
+}
+
+// deliverQuietly is for a command that takes something away. If it fails, doctor says so and it is tried again.
+func (a *app) deliverQuietly(ctx context.Context) {
+	_, _ = a.companion.Deliver(ctx, companion.Errand{})
+}
+
 // contentWords says how a host's content stands, or nothing while none is published and all is well.
 func contentWords(receipts []content.Receipt, host string) []string {
 	i := slices.IndexFunc(receipts, func(r content.Receipt) bool { return r.Host == host })
@@ -55,11 +67,13 @@ func contentWords(receipts []content.Receipt, host string) []string {
 }
 
 // syncContent is the part of sync that comes after the heartbeat, which has named the version.
-func (a *app) syncContent(ctx context.Context, restore bool) error {
-	err := a.deliver(ctx, companion.Errand{Fetch: true, Restore: restore})
+func (a *app) syncContent(ctx context.Context, restore, online bool) error {
+	err := a.deliver(ctx, companion.Errand{Fetch: online, Restore: restore})
 	if restore && err == nil {
 		a.say("Whatever was edited has a copy in %s.", a.companion.Adapters.Ledger().Backups())
 	}
-	_, _ = control.Sync.Call(ctx, a.service, control.None{}) // so that the receipts have arrived when sync returns
+	if online { // so that the receipts have arrived when sync returns
+		_, _ = control.Sync.Call(ctx, a.service, control.None{})
+	}
 	return err
 }

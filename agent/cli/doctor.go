@@ -74,7 +74,9 @@ func (a *app) repair(ctx context.Context) {
 	if !a.place.Managed() || a.administers() {
 		_ = service.Manager{Place: a.place}.Repair(ctx)
 	}
-	if a.runSync(ctx) == nil && a.administers() {
+	online := a.runSync(ctx) == nil
+	_ = a.syncContent(ctx, false, online)
+	if online && a.administers() {
 		a.asEachAccount(ctx, "sync")
 	}
 }
