@@ -123,6 +123,8 @@ func open(ctx context.Context, dir state.Dir, l *link.Link, user identity.User) 
 	go a.keepSending(ctx)
 	go a.keepReading(ctx)
 	go a.keepStoring(ctx)
+	go a.keepStocking(ctx)
+	go a.keepDispatching(ctx)
 	go a.keepResuming(ctx)
 	a.toSend.raise()
 	return a, nil
@@ -188,6 +190,7 @@ func (a *Account) publish() error {
 			next.recorder = l.recorder
 		}
 	}
+	a.announceContent(next)
 	a.standing.Store(next)
 	a.troubles.snapshot = health.Text(snapshot.WriteSubject(a.state, a.record.User, &next.subject))
 	return errors.Join(a.save(), err)

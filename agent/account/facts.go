@@ -42,6 +42,7 @@ func (a *Account) Facts() health.Account {
 			q.Oldest = stats.Oldest
 		}
 	}
+	facts.Deliveries = a.contentReceipts()
 	facts.Describe(a.activity.peek(), a.link.Gate().Policy.Review)
 	facts.NoteSwitches(func(part string) bool { return a.link.Gate().Policy.Off(a.record.Team, part) })
 	return facts

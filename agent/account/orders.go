@@ -25,6 +25,7 @@ func (a *Account) Obey(statuses []protocol.KeyStatus) {
 			if status.Revoked && r.revoke(status.Key) || !status.Revoked && r.refresh(status) {
 				changed = true
 			}
+			changed = r.hearContent(status) || changed
 			if status.Erased && r.noteErased(status.Person.ID) {
 				changed = true
 				a.toSend.raise()

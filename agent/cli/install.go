@@ -76,6 +76,7 @@ func (a *app) connect(ctx context.Context, names []string) error {
 	if added := slices.DeleteFunc(names, choice.Names); len(choice.Categories) > 0 && len(added) > 0 {
 		a.say("Nothing of %s is shared until you agree to it with `halofy-agent login`.", titles(added))
 	}
+	a.deliverAlong(ctx)
 	if choice.Paused {
 		a.say("Sharing is paused until `halofy-agent resume`.")
 	}
@@ -145,6 +146,7 @@ func (a *app) runUninstall(ctx context.Context, args []string) error {
 			a.say("%s is disconnected.", title(name))
 		}
 	}
+	failures = append(failures, a.withdraw(ctx, names))
 	_, _ = a.companion.Survey(ctx) // removal must work with the service down
 	return errors.Join(failures...)
 }

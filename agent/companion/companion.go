@@ -72,6 +72,8 @@ func (c *Companion) answer(ctx context.Context, conn net.Conn) {
 	handlers := control.Handlers[*Companion]{}
 	control.Handle(handlers, control.Read, read)
 	control.Handle(handlers, control.Identify, identify)
+	control.Handle(handlers, control.Deliver, c.poke)
+	control.Handle(handlers, control.Inquire, inquire)
 	control.Handle(handlers, control.Links, links)
 	control.Handle(handlers, control.CollectSetup, collectSetup)
 	control.Handle(handlers, control.Interrupt, interrupt)

@@ -28,17 +28,21 @@ func EndAll(ctx context.Context, place ipc.Place) {
 	}
 }
 
-// Leave takes the account's own hooks out, and deletes its folder unless events
+// Leave takes the account's own hooks and content out, and deletes its folder unless events
 // are still waiting there.
 func (c *Companion) Leave() error {
 	own := c.service.Place.Own()
 	if _, err := os.Stat(own); errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
+	edited := c.Withdraw(context.Background(), all.Names()) // what someone has edited stays, and keeps no hook in place
 	for _, host := range all.Hosts() {
 		if err := c.Adapters.Uninstall(host); err != nil {
 			return err
 		}
+	}
+	if edited != nil {
+		return edited
 	}
 	if waiting, _ := filepath.Glob(filepath.Join(own, "spool", "*", "*")); len(waiting) > 0 || c.Held() {
 		return nil

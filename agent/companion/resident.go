@@ -46,6 +46,7 @@ func (c *Companion) Reside(ctx context.Context, untilIdle bool) error {
 	c.lastCall.Store(time.Now().Unix())
 	for ctx.Err() == nil && !c.idle() {
 		if detached, err := c.Attach(ctx); err == nil {
+			go c.keepDelivering(ctx, detached)
 			c.work(ctx, detached)
 		}
 		// One that runs as the account starts its own companion again. On Windows,
@@ -98,7 +99,7 @@ func (c *Companion) work(ctx context.Context, detached <-chan struct{}) {
 		if c.idle() {
 			return
 		}
-		sleeper.Glance(c.records.Load() + surveyed.Unix())
+		sleeper.Glance(c.records.Load() + c.passes.Load() + surveyed.Unix())
 	}
 }
 

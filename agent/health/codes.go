@@ -26,7 +26,7 @@ const (
 
 // Codes lists everything that an examination can find.
 func Codes() []Code {
-	return slices.Concat(deviceCodes(), accountCodes(), gatewayCodes())
+	return slices.Concat(deviceCodes(), accountCodes(), gatewayCodes(), contentCodes())
 }
 
 // Probed returns what `doctor --probe` found of an account's host.

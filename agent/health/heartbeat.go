@@ -24,7 +24,7 @@ func Heartbeat(f Facts) protocol.Heartbeat {
 	for _, a := range slices.DeleteFunc(slices.Clone(f.Accounts), Account.Bystander) {
 		account := protocol.Account{
 			Name: a.Name, Key: a.LastKey, SignedOut: a.LastKey != "" && a.Person.ID == "",
-			Consent: a.Consent.Consent, Paused: a.Consent.Paused, GrantUses: a.GrantUses,
+			Consent: a.Consent.Consent, Paused: a.Consent.Paused, GrantUses: a.GrantUses, Deliveries: a.Receipts(),
 		}
 		if a.Queue != nil {
 			account.Queued = a.Queue.Events

@@ -43,6 +43,9 @@ func (s *Service) routes() control.Handlers[caller] {
 	route(h, control.Usage, (*account.Account).Usage)
 	route(h, control.Unprobed, (*account.Account).Unprobed)
 	route(h, control.Probed, (*account.Account).Probed)
+	route(h, control.Consign, (*account.Account).Consign)
+	route(h, control.SkillFiles, (*account.Account).SkillFiles)
+	route(h, control.Delivered, (*account.Account).Delivered)
 	route(h, control.Invitation, (*account.Account).Invitation)
 	route(h, control.Invited, (*account.Account).Invited)
 	return h
