@@ -20,6 +20,7 @@ import (
 
 	"halofy-agent/server/api"
 	"halofy-agent/server/console"
+	"halofy-agent/server/console/dashboard"
 	"halofy-agent/server/metrics"
 	"halofy-agent/server/relay"
 	"halofy-agent/server/site"
@@ -82,8 +83,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		Store: db, Log: config.Log, URL: config.URL, Organization: config.Organization, BehindProxy: config.BehindProxy,
 		Provider: provider,
 	}
-	(&api.API{Site: shared, AdminToken: token, Stopping: ctx.Done()}).Register(s.mux)
-	if err := console.Register(s.mux, shared); err != nil {
+	routes := &api.API{Site: shared, AdminToken: token, Stopping: ctx.Done()}
+	routes.Register(s.mux)
+	if err := errors.Join(console.Register(s.mux, shared), dashboard.Register(ctx, s.mux, routes)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.mux.HandleFunc("GET /readyz", s.ready)

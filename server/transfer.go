@@ -43,7 +43,7 @@ func transferCommands() []*cobra.Command {
 			"certificate there is erased again. The preview reads and checks the whole file.",
 		example:  "restore /backups/halofy-2027-01-31 --data /var/lib/halofy-server --apply",
 		database: "the postgres:// `URL` of an empty database, to fill in place of SQLite",
-		done:     "Changes after that time are gone. Before you serve, see "After a restore" in docs/server.md.",
+		done:     "Later holds, revocations, offboardings and changes of retention or policy are gone: make them again.",
 		run: func(ctx context.Context, config store.Config, args []string, apply bool) (store.Transfer, error) {
 			if apply {
 				if err := makePrivate(config.Dir); err != nil {
