@@ -44,6 +44,7 @@ func newDefaults() (*defaults, error) {
 	} {
 		d.gates[gate] = sync.OnceValue(func() *stage { return d.compile(gate, packages) })
 	}
+	d.gates[skillRules] = sync.OnceValue(d.compileSkills)
 	d.declarePrivacy()
 	return d, nil
 }

@@ -104,7 +104,7 @@ func (e *Engine) Off(team, name string) bool { return e.release.Off(team, name) 
 func (e *Engine) Decide(ctx context.Context, q Question) Decision {
 	f := newFacts(q, time.Now())
 	staged := e.isStaged(q.Standing)
-	v := e.judge(ctx, f, staged)
+	v := e.guardSkills(ctx, f, e.judge(ctx, f, staged))
 	for _, found := range q.Found {
 		v.findings = append(v.findings, e.Treat(ctx, q.Standing, found).Findings...)
 	}

@@ -1,5 +1,7 @@
 package policy
 
+import "context"
+
 // skillRules is the package of the default rules that guard managed skills.
 const skillRules = "skill"
 
@@ -37,4 +39,24 @@ func describeSkill(o object, s Skill) {
 	if s.Predates != nil {
 		o.flag("predates", *s.Predates)
 	}
+}
+
+// guardSkills adds what the skill guard finds. Its rules are neither compiled nor run until a
+// hook is about a managed skill.
+func (e *Engine) guardSkills(ctx context.Context, f *facts, v verdict) verdict {
+	if len(f.skills) > 0 && !e.gateOff(f, toolGate) {
+		f.view = view{settings: e.defaults.values, reviews: e.reviews}
+		v.add(e.defaults.gates[skillRules]().run(ctx, f))
+	}
+	return v
+}
+
+// compileSkills counts the guard as part of the tool gate, whose switch turns it off.
+func (d *defaults) compileSkills() *stage {
+	p := d.program(skillRules)
+	rules := p.objections(builtInRoot, skillRules)
+	for _, r := range rules {
+		r.gate = toolGate
+	}
+	return newStage(p, rules)
 }

@@ -20,6 +20,7 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 	a.resumeIfDue()
 	a.witnessNow()
 	summon := a.companions.summon()
+	a.attend(ctx, hook)
 	hook.Learn(a.lookUp(ctx, hook, frame.Parent, summon))
 	a.bound(hook)
 	a.date(hook)

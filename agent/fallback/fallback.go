@@ -61,6 +61,7 @@ func decide(
 		hook.Learn(programs.Describe(ctx, host, frame.Parent, hook.Env()))
 	}
 	hook.Bound("")
+	weighSkills(hook, &subject)
 	hook.Budget = subject.Budget.Offline(snapshot.Alive(dir))
 	g := gate.New(engine, detect.New(), device.Policy(dir))
 	g.Offline = true

@@ -129,7 +129,7 @@ func validCPF(id string) bool {
 func validResident(id string) bool {
 	sum := weighted(id, 7, 9, 10, 5, 8, 4, 2, 1, 6, 3, 7, 9, 10, 5, 8, 4, 2)
 	provinces := " 11 12 13 14 15 21 22 23 31 32 33 34 35 36 37 41 42 43 44 45 46 50 51 52 53 54 61 62 63 64 65 "
-	return id[17] == "10X98765432"[sum%11] && id[6:10] >= "1920" && id[6:10] < "2030" && isDay(id[10:14]) &&
+	return id[17] == "10X98765432"[sum%11] && id[6:10] >= "1900" && id[6:10] < "2030" && isDay(id[10:14]) &&
 		inList(provinces, id[:2])
 }
 

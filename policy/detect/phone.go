@@ -16,11 +16,9 @@ const minPhone, maxPhone = 7, 15 // digits
 func phone(text string, at int) (start, end int) {
 	switch before := byteAt(text, at-1); {
 	case before == '+':
-		// In a sum the sign follows an operand, and in a diff it starts the line.
 		end, digits := dialled(text, at)
-		operand := byteAt(text, at-2)
-		diff := at > 1 && operand == '\n' && end-at == digits
-		if isWord(operand) || oneOf(operand, ")]+") || diff || digits < minPhone || !international(text[at:end]) {
+		operand := byteAt(text, at-2) // of a sum
+		if isWord(operand) || oneOf(operand, ")]+") || digits < minPhone || !international(text[at:end]) {
 			return 0, 0
 		}
 		return at - 1, end
