@@ -67,10 +67,14 @@ func (a *assigned) bare(start, end int) bool {
 	value := a.text[start:end]
 	head := skip(value, 0, len(value), isName)
 	inEnvFile := a.joint == tight && a.isVariable() && some(value[:head], isDigit)
-	call := oneOf(byteAt(value, head), "([{<") && !inEnvFile
+	call := oneOf(byteAt(value, head), "([{<") && !inEnvFile || value[0] == '&' && strings.HasSuffix(value, "{")
 	operand, _, _ := strings.Cut(strings.TrimLeft(value, "&*!@"), ",")
 	switch {
 	case call, a.joint == comma, isSelector(operand) && !a.isFlag(), value[0] == '-' && !isRandom(value):
+		return false
+	case a.joint == tight && !a.isVariable() && !a.isFlag() && isPlainWord(operand): // minified code
+		return false
+	case a.joint == blank && a.isFlag() && strings.HasSuffix(a.text[:start], "   "): // a column of help
 		return false
 	case a.joint == blank && !a.isFlag():
 		return a.isVariable() && strings.HasSuffix(a.text[:a.begin], "ENV ")

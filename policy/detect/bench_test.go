@@ -41,7 +41,7 @@ func BenchmarkText(b *testing.B) {
 		"key=" + newMaker().matching(`[A-Za-z0-9]{20}`) + " ",
 		"key", "key=1", "password=", "password=$a", `password="`, "curl ", "mysql", "://", "://a:b", "ey-", `\`,
 		"-----BEGIN PRIVATE" + " KEY-----", "cookie:a=", "bearer ", "authorization:", "password is ", "kind: Secret\n",
-		"q~ facebook 1", "sk-",
+		"q~ facebook 1", "sk-", "1 ", "4111 ", "123-", "+1 ", "a@", "a@b.com ", "tel ", "tel,a\n", "ssn 1",
 	} {
 		texts["only "+hostile] = megabyte(hostile)
 	}
@@ -68,6 +68,17 @@ func BenchmarkJSON(b *testing.B) {
 				detector.JSON(raw)
 			}
 		})
+	}
+}
+
+func BenchmarkPatterns(b *testing.B) {
+	own, _ := detect.Compile(map[string]string{
+		"employee": `\bEMP-\d{6}\b`, "case": `\b[A-Z]{2,4}-\d{4}-\d{5}\b`, "project": `(?i)\bproject (falcon|heron)\b`,
+	})
+	text := source(b)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		detector.With(own).Find(text)
 	}
 }
 

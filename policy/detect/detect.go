@@ -74,7 +74,7 @@ func (d *Detector) Find(s string) []Finding {
 	if f.exhausted() {
 		return []Finding{unsearched(s)}
 	}
-	return found
+	return Repeats(s, found, Learn(nil, s, found))
 }
 
 // Text returns s with all that it holds replaced, and how many there were.

@@ -16,7 +16,7 @@ const (
 	roleMailboxes = " git hg root admin noreply no-reply donotreply do-not-reply postmaster hostmaster webmaster abuse" +
 		" mailer-daemon security support info help contact sales hello team dev opensource oss license licensing legal" +
 		" privacy bugs conduct user username name email you your.name yourname me someone somebody nobody foo bar test" +
-		" example ubuntu ec2-user deploy postgres "
+		" example sample mock bot ubuntu ec2-user deploy postgres "
 	nobodysDomains = " example.com example.org example.net example.edu domain.com yourdomain.com mydomain.com foo.com" +
 		" bar.com test.com host.com openssh.com libssh.org gserviceaccount.com amazonaws.com googlegroups.com sentry.io "
 	// fileEndings are also countries' and companies' domains, as in settings@prod.py.
@@ -35,7 +35,7 @@ func emails(sc *scan, sign string) {
 		at = mark + len(sign)
 		start := skipBack(text, mark, maxMailbox, inMailbox)
 		start = skip(text, start, mark-start, func(c byte) bool { return !isAlnum(c) })
-		if isEscape := byteAt(text, start-1) == '\\' || byteAt(text, start-1) == '['; isEscape && escapes(text, start) {
+		if inEscape(text, start) {
 			continue // it is found once that is undone
 		}
 		end := at + len(strings.TrimRight(text[at:skip(text, at, maxDomain, inDomain)], ".-"))
@@ -51,10 +51,13 @@ func inMailbox(c byte) bool {
 
 func inDomain(c byte) bool { return isAlnum(c) || c == '-' || c == '.' }
 
-// escapes reports whether the byte at an offset is the rest of a JSON escape or terminal colour.
-func escapes(text string, at int) bool {
-	_, width := escapeAt(text[at-1:])
-	return width > 0 || byteAt(text, at-2) == terminalEscape
+// inEscape reports whether the byte at an offset is the rest of a JSON escape or terminal colour.
+func inEscape(text string, at int) bool {
+	if byteAt(text, at-1) == '\\' {
+		_, width := escapeAt(text[at-1:])
+		return width > 0
+	}
+	return strings.HasSuffix(text[:at], "\x1b[") || strings.HasSuffix(text[:at], `\u001b[`)
 }
 
 func isAddress(mailbox, domain string) bool {
@@ -63,25 +66,19 @@ func isAddress(mailbox, domain string) bool {
 		return false
 	}
 	mailbox, domain = strings.ToLower(mailbox), strings.ToLower(domain)
-	if _, public := publicsuffix.PublicSuffix(domain[dot+1:]); !public && !hasPublicChild(domain) {
-		return false
-	}
 	owner := domain[strings.LastIndexByte(domain[:dot], '.')+1:]
-	return !inList(roleMailboxes, mailbox) && !inList(nobodysDomains, owner) && !inList(fileEndings, domain[dot+1:]) &&
-		!strings.HasPrefix(domain, "example.") && !strings.HasPrefix(domain, "lists.") || isCountrys(domain)
+	// The id of a message in an archive, or the name of an algorithm of SSH.
+	generated := len(mailbox) >= 32 && isRandom(mailbox) || strings.HasPrefix(mailbox, "ssh-")
+	return !generated && !inList(roleMailboxes, mailbox) && !inList(nobodysDomains, owner) &&
+		!strings.HasPrefix(domain, "example.") && !strings.HasPrefix(domain, "lists.") && isPublic(domain)
 }
 
-// hasPublicChild holds for the countries that have names only below others, as in co.za.
-func hasPublicChild(domain string) bool {
-	_, public := publicsuffix.PublicSuffix(domain)
-	return public
-}
-
-// isCountrys holds for a name such as firm.co.id, whose last part alone would pass for a file's ending.
-func isCountrys(domain string) bool {
-	suffix, public := publicsuffix.PublicSuffix(domain)
-	_, last, nested := strings.Cut(suffix, ".")
-	return public && nested && inList(fileEndings, last) && suffix != domain
+// isPublic reports whether a domain can be on the internet. One that ends like a file has to be like firm.co.id.
+func isPublic(domain string) bool {
+	last := domain[strings.LastIndexByte(domain, '.')+1:]
+	suffix, listed := publicsuffix.PublicSuffix(domain)
+	nested := suffix != last
+	return (listed || nested) && (nested || !inList(fileEndings, last))
 }
 
 // isLogin holds for the user and host of a URL, scp or ssh, for a home folder, and for a call in code.

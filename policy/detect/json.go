@@ -27,7 +27,8 @@ func (d *Detector) FindJSON(raw []byte) []Finding {
 		whole.Bare = true
 		return []Finding{whole}
 	}
-	return merge(doc.found)
+	found := merge(doc.found)
+	return Repeats(doc.text, found, Learn(nil, doc.text, found))
 }
 
 // literals yields the start and end of the inside of each string in JSON text.

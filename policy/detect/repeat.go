@@ -20,7 +20,7 @@ func Learn(known []Known, text string, found []Finding) []Known {
 	for _, f := range found[:min(len(found), 4*MaxKnown)] {
 		value := text[f.Start:f.End]
 		if f.Class != Secret || vagueness(f) == 0 || len(value) < shortest || len(value) > longest ||
-			!all(value, isBare) || !isMixed(value) || !some(value, func(c byte) bool { return isLetter(c) && c|0x20 != 'e' }) {
+			!isMixed(value) || !onlyInStrings(value) {
 			continue
 		}
 		if !slices.ContainsFunc(known, func(k Known) bool { return k.Value == value }) {
@@ -28,6 +28,12 @@ func Learn(known []Known, text string, found []Finding) []Known {
 		}
 	}
 	return known
+}
+
+// onlyInStrings holds for a value that JSON can have nowhere but inside one string.
+func onlyInStrings(value string) bool {
+	return all(value, isBare) && !strings.ContainsAny(value, ",[]{}") &&
+		some(value, func(c byte) bool { return isLetter(c) && c|0x20 != 'e' })
 }
 
 // Repeats returns found, with each place where a text or JSON document has a known value as a word of its own.

@@ -57,7 +57,7 @@ func (b *bench) hooks() error {
 		{"PreToolUse, 1 KB, denied", "PreToolUse", b.runs / 4, call("sudo terraform destroy -var n=%d"), "deny", "", false},
 		{"UserPromptSubmit, 1 KB", "UserPromptSubmit", b.runs / 4, prompt, "", "", false},
 		{"PostToolUse, 20 KB", "PostToolUse", b.runs / 4, result(20 << 10), "", "", false},
-		{"PostToolUse, 1 MB", "PostToolUse", b.runs / 40, result(1 << 20), "", "", false},
+		{"PostToolUse, 1 MB", "PostToolUse", b.runs / 40, result(1 << 20), "", "25x", false},
 	} {
 		ran, err := b.timeHook(c)
 		if expected += ran; err != nil {

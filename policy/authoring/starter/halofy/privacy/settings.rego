@@ -9,8 +9,14 @@ package halofy.privacy
 # Also refuse the coding agents that cannot.
 # required := true
 #
-# Refuse a prompt or tool call that holds a payment card. By default it is redacted.
-# block if input.finding.kind == "card"
+# Forward to your own endpoints, and listen on a port of your choice.
+# upstreams := {"anthropic": "https://llm.example.com"}
+# gateway_port := 787
+#
+# What to do about each finding. By default all are redacted, but email and phone only once the gateway is on.
+# block := true if input.finding.kind == "card"
+# redact := true if input.finding.class == "personal"
+# allow := true if input.finding.kind == "attachment"
 #
 # Find your own identifiers too.
 # patterns := {"employee-id": `\bEMP-\d{6}\b`}
