@@ -78,7 +78,7 @@ func (b *bench) run(bin string) error {
 		run  func() error
 	}{
 		{"hooks", b.hooks}, {"hosts", b.hosts}, {"policy", b.policy}, {"usage", b.usage}, {"access", b.access},
-		{"memory", b.memory},
+		{"memory", b.memory}, {"privacy", b.privacy},
 		{"records", b.records},
 		{"transparency", b.transparency}, {"rest", b.rest},
 		{"gateway", b.gateway},
