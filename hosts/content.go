@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -101,4 +102,34 @@ func leadingName(text string) string {
 		return ""
 	}
 	return strings.ToLower(text[:len(text)-len(rest)])
+}
+
+// Words says where a host's instructions and skills go, with "~" for the home and its usual profile.
+func (l Loading) Words(spec Spec) (instructions, skills string) {
+	target := Target{Home: "~", Profile: spec.Profile(Env{Home: "~"})}
+	list := func(paths []string, between string) string {
+		located := make([]string, len(paths))
+		for i, path := range paths {
+			located[i] = "`" + filepath.ToSlash(target.Locate(path)) + "`"
+		}
+		return strings.Join(located, between)
+	}
+	unless := func(others []string) string {
+		others = slices.DeleteFunc(slices.Clone(others), func(path string) bool { return !strings.HasPrefix(path, "~/") })
+		if len(others) == 0 {
+			return ""
+		}
+		return ", unless it has them from " + list(others, " or ")
+	}
+	instructions = list([]string{l.Rules}, "") + unless(l.OthersRules)
+	if l.Rules == "" {
+		instructions = "a section of " + list(l.Sections, ", or else ")
+	}
+	if l.Seeded {
+		instructions += ", once it has written that"
+	}
+	if l.Ceiling > 0 {
+		instructions += fmt.Sprintf("; up to %d bytes with the person's own", l.Ceiling)
+	}
+	return instructions, list([]string{l.Skills}, "") + unless(l.OthersSkills)
 }

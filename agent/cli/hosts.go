@@ -38,6 +38,7 @@ type declaration struct {
 	MachineWide bool                        `json:"machine_wide"`
 	SwitchOff   string                      `json:"switch_off"`
 	Limits      []string                    `json:"limits"`
+	Loads       hosts.Loading               `json:"loads"`
 }
 
 func (a *app) hosts() *cobra.Command {
@@ -87,7 +88,7 @@ func (a *app) hostReports(ctx context.Context) []hostReport {
 		add(spec, &declaration{
 			Evidence: spec.Evidence(), Modes: spec.Modes, Reviewed: append([]string{}, spec.Reviewed...), Reviewable: reviewable,
 			Captures: spec.Sources, Can: spec.Can, Asks: spec.Asks, MachineWide: spec.MachineWide,
-			SwitchOff: spec.SwitchOff, Limits: append([]string{}, spec.Limits...),
+			SwitchOff: spec.SwitchOff, Limits: append([]string{}, spec.Limits...), Loads: hosts.LoadingOf(host),
 		})
 	}
 	for _, spec := range all.Ungoverned() {
@@ -137,6 +138,10 @@ func (a *app) showHost(r hostReport) {
 		r.Can.BlockPrompt, r.Can.DenyTool, r.Asks, r.Can.StopTurn, r.Can.Warn, r.Can.Failures, r.Can.Subagents)
 	a.sayBeside("Can", cmp.Or(can, "only watch"))
 	a.sayBeside("Hooks", those([]string{"machine-wide", "per account"}, r.MachineWide, true))
+	host, _ := all.Named(r.Name)
+	instructions, skills := r.Loads.Words(host.Spec())
+	a.sayBeside("Instructions", strings.ReplaceAll(instructions, "`", ""))
+	a.sayBeside("Skills", strings.ReplaceAll(skills, "`", ""))
 	a.sayBeside("Switch-off", cmp.Or(r.SwitchOff, "No way is known for an account on a managed device."))
 	label := "Limits"
 	for _, limit := range r.Limits {

@@ -86,16 +86,16 @@ func (c *client) showChanges(request admin.Publication, outcome admin.Outcome) e
 
 func (c *client) publish(request admin.Publication) error {
 	outcome, err := post[admin.Outcome](c, "/content", request)
-	switch changes := tally(outcome); {
+	switch {
 	case err != nil:
 		return err
 	case c.json:
 		return c.printJSON(outcome)
-	case changes == "":
+	case tally(outcome) == "":
 		return c.report(outcome, "Nothing changed: %s has this already.", outcome.Team)
 	case !outcome.Applied:
 		return errors.Join(c.showChanges(request, outcome),
-			c.report(outcome, "Nothing was changed. For %s this would have %s.", outcome.Team, changes))
+			c.report(outcome, "Nothing was changed; without --dry-run this is published to %s.", outcome.Team))
 	case outcome.People == 0:
 		c.remark("No one is in %s yet; if that is a surprise, see `halofyctl teams list`.", outcome.Team)
 	default:
@@ -108,7 +108,7 @@ func (c *client) publish(request admin.Publication) error {
 func tally(outcome admin.Outcome) string {
 	var parts []string
 	for _, action := range [][2]string{
-		{admin.Added, "added"}, {admin.Replaced, "replaced"}, {admin.Withdrawn, "withdrawn"},
+		{admin.Added, "added"}, {admin.Replaced, "replaced"}, {admin.Withdrawn, "withdrew"},
 	} {
 		changes := slices.DeleteFunc(slices.Clone(outcome.Changes), func(c admin.ContentChange) bool {
 			return c.Action != action[0]
