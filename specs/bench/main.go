@@ -80,7 +80,7 @@ func (b *bench) run(bin string) error {
 		{"hooks", b.hooks}, {"hosts", b.hosts}, {"policy", b.policy}, {"usage", b.usage}, {"access", b.access},
 		{"memory", b.memory}, {"privacy", b.privacy},
 		{"records", b.records},
-		{"transparency", b.transparency}, {"rest", b.rest},
+		{"transparency", b.transparency}, {"content", b.content}, {"rest", b.rest},
 		{"gateway", b.gateway},
 	} {
 		if b.only == "" || slices.Contains(strings.Split(b.only, ","), part.name) {
