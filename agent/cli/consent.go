@@ -35,6 +35,7 @@ func (a *app) consent() *cobra.Command {
 				if _, err := control.Choose.Call(ctx, a.service, control.Change{Categories: &categories}); err != nil {
 					return a.holdIfDown(err)
 				}
+				a.deliverQuietly(ctx)
 				_ = a.companion.HandOver(ctx) // so that what was withdrawn leaves the spool now, and not only later
 			}
 			account := a.gather(ctx, false).Accounts[0]

@@ -96,6 +96,7 @@ func (a *app) logout() *cobra.Command {
 					return fmt.Errorf("signing out: %w", err)
 				}
 				a.say("Signed out. Nothing more is shared; your organization's rules still apply.")
+				a.deliverAlong(ctx)
 				if left > 0 {
 					a.say("%s from before now will be sent when the server accepts them.", health.Count(left, "event"))
 				}

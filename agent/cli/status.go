@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"halofy-agent/agent/adapters"
+	"halofy-agent/agent/content"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
 	"halofy-agent/protocol"
@@ -30,6 +31,7 @@ type statusReport struct {
 	Consent  consentJSON          `json:"consent"`
 	Queued   *int                 `json:"queued"` // null while the service is down
 	Hosts    []protocol.Inventory `json:"hosts"`
+	Content  []content.Receipt    `json:"content,omitempty"`
 }
 
 func (a *app) status() *cobra.Command {
@@ -57,7 +59,7 @@ func statusOf(f health.Facts) statusReport {
 	r := statusReport{
 		Running: f.Down == "", Managed: f.Managed, Server: f.Link.Server, Policy: f.Link.Revision,
 		Account: account.Name, SignedIn: account.Person.ID != "", Person: account.Person.Email, Team: account.Person.Team,
-		Consent: consentReport(account.Consent.Choice), Hosts: []protocol.Inventory{},
+		Consent: consentReport(account.Consent.Choice), Hosts: []protocol.Inventory{}, Content: account.Deliveries,
 	}
 	if account.Queue != nil {
 		r.Queued = &account.Queue.Events
@@ -91,6 +93,7 @@ func (a *app) showStatus(r statusReport) {
 	}
 	for _, host := range r.Hosts {
 		parts := []string{cmp.Or(host.Version, "version unknown"), string(host.Review), "hooks " + host.Hooks}
+		parts = append(parts, contentWords(r.Content, host.Host)...)
 		if !host.LastHook.IsZero() {
 			parts = append(parts, "last fired "+health.Ago(host.LastHook))
 		}
@@ -99,20 +102,26 @@ func (a *app) showStatus(r statusReport) {
 }
 
 func (a *app) sync() *cobra.Command {
-	return &cobra.Command{
+	var restore bool
+	cmd := &cobra.Command{
 		Use:     "sync",
-		Short:   "Fetch policy, read transcripts and send what is waiting",
+		Short:   "Fetch policy and content, read transcripts and send what is waiting",
 		Long:    "The service does all this by itself. This does it now, and exits with 1 if any of it is incomplete.",
 		Example: "  halofy-agent sync",
 		Args:    cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
-			if err := a.runSync(ctx); err != nil {
-				return err
+			err := a.runSync(ctx)
+			if !errors.Is(err, control.ErrDown) {
+				err = errors.Join(err, a.syncContent(ctx, restore, err == nil))
 			}
-			a.say("Up to date: policy is current, and nothing is waiting to be sent.")
-			return nil
+			if err == nil {
+				a.say("Up to date: policy and content are current, and nothing is waiting to be sent.")
+			}
+			return err
 		}),
 	}
+	cmd.Flags().BoolVar(&restore, "restore", false, "back up and undo edits to the organization's instructions and skills")
+	return cmd
 }
 
 func (a *app) runSync(ctx context.Context) error {

@@ -40,6 +40,7 @@ func (e exam) examineAccount(f Facts, a Account) {
 	e.consent(a)
 	e.budget(a)
 	e.queue(a)
+	defer e.content(a)
 	if len(a.Off) > 0 {
 		e.found("policy.switched_off", "switched off: %s", strings.Join(a.Off, ", "))
 	}
