@@ -39,10 +39,11 @@ func (a *Account) Choose(_ context.Context, change control.Change) (choice conse
 		} else if same {
 			return errUnchanged
 		}
-		if !change.Since.IsZero() && change.Since.Before(time.Now()) {
-			m.Consent = m.Consent.Paused(change.Since)
+		from := time.Now()
+		if !change.Since.IsZero() && change.Since.Before(from) && choice.Paused { // nothing else may be backdated
+			from = change.Since
 		}
-		m.Consent = m.Consent.With(choice, time.Now())
+		m.Consent = m.Consent.With(choice, from)
 		m.alignSetup()
 		return nil
 	})
