@@ -60,6 +60,8 @@ func BenchmarkJSON(b *testing.B) {
 		"1KB":          strings.Repeat("go test ./server/store/... -run TestOpen -count=1 && echo \"done\"\n", 14),
 		"1KB keywords": strings.Repeat("grep -rn \"api key\" src/auth && token=$(get_token --key name) make test\n", 13),
 		"1MB source":   source(b),
+		"1MB contacts": megabyte("id,name,email,phone,created\n" +
+			strings.Repeat("7,Ada Byron,ada.byron@corp-7.com,020 7946 0007,2026-03-01T10:00:00Z\n", 15)),
 	} {
 		raw, _ := json.Marshal(map[string]any{"command": text, "description": "Run the tests", "timeout": 120000})
 		b.Run(name, func(b *testing.B) {

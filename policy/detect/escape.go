@@ -100,7 +100,11 @@ func locate(found []Finding, source string, base int) []Finding {
 		return base + at
 	}
 	for i, f := range found {
-		found[i].Start = advance(f.Start)
+		advance(f.Start)
+		for r, width := escapeAt(source[at:]); r < 0; r, width = escapeAt(source[at:]) {
+			at += width // a colour before it is no part of it
+		}
+		found[i].Start = base + at
 		found[i].End = advance(f.End)
 	}
 	return found

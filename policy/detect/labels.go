@@ -17,6 +17,9 @@ func labelRules() []rule {
 		{[]string{"iban"}, kindIBAN, iban},
 	}
 	for _, s := range schemes() {
+		if s.labels == nil {
+			continue
+		}
 		labels = append(labels, label{s.labels, kindNationalID, func(text string, at int) (end int) {
 			for _, m := range s.others {
 				end = max(end, format{m, s.valid}.read(text, at))
@@ -50,7 +53,7 @@ func (l label) try(sc *scan, at int) int {
 		next = valueAfter(text, end, len(`", "`)) // a list goes on
 	}
 	if !found && !sc.naming {
-		l.column(sc, at)
+		l.below(sc, at)
 	}
 	return end
 }
@@ -92,67 +95,4 @@ func valueAfter(text string, from, near int) int {
 		return -1
 	}
 	return start
-}
-
-// column reads the cells below a label that heads a column of CSV, TSV or a table drawn with bars.
-func (l label) column(sc *scan, at int) {
-	const longestHeader = 1024
-	text := sc.text
-	inLine := func(c byte) bool { return c != '\n' }
-	lineEnd := skip(text, at, longestHeader, inLine)
-	if lineEnd == len(text) || text[lineEnd] != '\n' {
-		return
-	}
-	header := text[skipBack(text, at, longestHeader, inLine):lineEnd]
-	sc.effort += len(header)
-	separator := mostOf(header, ",;|\t")
-	if separator == 0 || strings.ContainsAny(header, "={") {
-		return
-	}
-	index := 0
-	for before := header[:len(header)-(lineEnd-at)]; cellEnd(before, separator) < len(before); index++ {
-		before = before[cellEnd(before, separator)+1:]
-	}
-	const maxMisses = 20 // rows in a row that have no such value
-	offset, misses := lineEnd+1, 0
-	for row := range strings.Lines(text[offset:]) {
-		cell := 0
-		for i := 0; i < index && cell < len(row); i++ {
-			cell += cellEnd(row[cell:], separator) + 1
-		}
-		start := skip(row, min(cell, len(row)), maxGap, func(c byte) bool { return c == ' ' || c == '"' })
-		if misses++; start < len(row) {
-			if end := l.read(row, start); end > 0 {
-				misses = 0
-				sc.addPersonal(l.kind, offset+start, offset+end)
-			}
-		}
-		offset += len(row)
-		isRow := strings.IndexByte(row, separator) >= 0 || strings.Contains(row, "---")
-		if sc.effort += leadCost + cell; misses > maxMisses || !isRow || sc.exhausted() {
-			return
-		}
-	}
-}
-
-// mostOf returns the byte of a set that a line has most of, or 0. A tab at the start is indentation.
-func mostOf(line, set string) (most byte) {
-	line, count := strings.TrimLeft(line, " \t"), 0
-	for i := range len(set) {
-		if n := strings.Count(line, set[i:i+1]); n > count {
-			most, count = set[i], n
-		}
-	}
-	return most
-}
-
-// cellEnd returns the end of the first cell of a row. A separator in quotes is part of it.
-func cellEnd(row string, separator byte) int {
-	quoted := false
-	for i := range len(row) {
-		if quoted = quoted != (row[i] == '"'); row[i] == separator && !quoted {
-			return i
-		}
-	}
-	return len(row)
 }

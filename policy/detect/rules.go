@@ -71,7 +71,8 @@ type scan struct {
 	text     string
 	naming   bool // only its start is searched for leads
 	found    []Finding
-	resume   map[uint16]int  // by rule
+	resume   map[uint16]int // by rule
+	readTo   map[column]int
 	lower    string          // the text in lower case, once it is needed
 	mentions map[string]bool // by keyword
 }
