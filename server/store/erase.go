@@ -85,11 +85,11 @@ func (e *erasure) step(ctx context.Context, step func(conn) error) error {
 
 func (e *erasure) apply(ctx context.Context, by Actor) (erased admin.Erased, err error) {
 	// The bulk goes in batches, so that everyone else's uploads go on.
-	for deleted := int64(sweepRows); deleted == sweepRows; {
-		if err := e.step(ctx, func(c conn) (err error) {
+	for deleted, pace := int64(1), newPace(); deleted > 0; {
+		if err := pace.batch(ctx, e.step, func(c conn) (err error) {
 			if _, err = c.revokeKeys("person", e.person); err == nil {
 				deleted, err = c.affect(`DELETE FROM events WHERE id IN (SELECT id FROM events WHERE person = $1 LIMIT $2)`,
-					e.person, sweepRows)
+					e.person, pace.rows)
 			}
 			return err
 		}); err != nil {

@@ -7,12 +7,8 @@ import (
 	"time"
 )
 
-const (
-	// clockMargin keeps rows past their expiry, for a server whose clock is behind.
-	clockMargin = 5 * time.Minute
-	// sweepRows is how much one transaction deletes, so that uploads go on meanwhile.
-	sweepRows = 500
-)
+// clockMargin keeps rows past their expiry, for a server whose clock is behind.
+const clockMargin = 5 * time.Minute
 
 // Sweep deletes what has expired, and returns how many rows of content that was.
 func (s *Store) Sweep(ctx context.Context) (total int64, err error) {
@@ -79,16 +75,16 @@ func (s *Store) deleteAll(ctx context.Context, all []selection) (map[string]int6
 	for _, sel := range all {
 		// Each batch is found by a reader, so that passing over held rows keeps no writer waiting.
 		between := fmt.Sprintf(` WHERE %s AND %s > $1 AND %[2]s <= $2 AND NOT %s`, sel.among, sel.age, sel.held())
-		next := fmt.Sprintf(`SELECT max(age) FROM (SELECT %s AS age FROM %s%s ORDER BY 1 LIMIT %d) batch`,
-			sel.age, sel.table, between, sweepRows)
-		for after := absurdTime; ; {
+		next := fmt.Sprintf(`SELECT max(age) FROM (SELECT %s AS age FROM %s%s ORDER BY 1 LIMIT $3) batch`,
+			sel.age, sel.table, between)
+		for after, pace := absurdTime, newPace(); ; {
 			var last sql.NullInt64
-			if err := s.reading(ctx).row(next, after, sel.cutoff-1).Scan(&last); err != nil {
+			if err := s.reading(ctx).row(next, after, sel.cutoff-1, pace.rows).Scan(&last); err != nil {
 				return deleted, err
 			} else if !last.Valid {
 				break
 			}
-			if err := s.writing(ctx, func(c conn) error {
+			if err := pace.batch(ctx, s.writing, func(c conn) error {
 				rows, err := c.affect(sel.action+between, after, last.Int64)
 				deleted[sel.table] += rows
 				return err
