@@ -33,7 +33,7 @@ func (c Choice) Pauses() bool { return c.Paused || c.Outdated || len(c.Off) > 0 
 func (h History) Witness(t time.Time) (_ History, stray bool) {
 	t = t.Truncate(time.Millisecond)
 	for i, p := range slices.Backward(h) {
-		if !p.Pauses() || i > 0 && h[i-1].Pauses() && t.Before(p.From) { // one pause can be several periods
+		if !p.Pauses() || i > 0 && h[i-1].Suspended("") && t.Before(p.From) { // one pause can be several periods
 			continue
 		}
 		spans := slices.Clone(p.Readings)
