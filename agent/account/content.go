@@ -44,7 +44,7 @@ func (r *record) order() content.Order {
 
 func (r *record) progress() progress {
 	order := r.order().ID()
-	return progress{order: order, behind: order != r.Content.Report.Order, published: r.Content.Offered != ""}
+	return progress{order: order, behind: order != r.Content.Report.Order}
 }
 
 // announceContent adds to a standing that is about to be in force, and has whatever is due done.
@@ -74,7 +74,9 @@ func (a *Account) restock(ctx context.Context) error {
 	var held content.Holding
 	var err error
 	switch {
-	case team == "" && was.Offered+was.Held.Version == "", team != "" && was.Offered == was.Held.Version:
+	case team == "" && was.Offered+was.Held.Version == "":
+		return a.stock().Prune(held) // the record may have been started anew
+	case team != "" && was.Offered == was.Held.Version:
 		return nil
 	case team != "" && was.Offered != "":
 		held, err = a.fetchContent(ctx)
@@ -174,7 +176,11 @@ func (a *Account) contentReceipts() []content.Receipt {
 		}
 	}
 	a.delivery.visits.correct(running)
-	return a.record.Content.Receipts(content.Circumstances{
+	receipts := a.record.Content.Receipts(content.Circumstances{
 		Order: a.record.order(), Now: time.Now(), FetchError: a.delivery.fetchError, Running: running,
 	})
+	if slices.ContainsFunc(receipts, func(r content.Receipt) bool { return r.State == protocol.RestartRequired }) {
+		a.delivery.restart.Store(true)
+	}
+	return receipts
 }

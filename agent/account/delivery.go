@@ -3,6 +3,7 @@ package account
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"halofy-agent/agent/gate"
@@ -20,13 +21,14 @@ type delivery struct {
 	// fetchError is guarded by Account.mu.
 	fetchError string
 	visits     visits
+	// restart means that a receipt has called for one.
+	restart atomic.Bool
 }
 
 // progress is how far delivery has come, for hooks.
 type progress struct {
-	order     string // its id
-	behind    bool   // a companion has yet to carry it out
-	published bool
+	order  string // its id
+	behind bool   // a companion has yet to carry it out
 }
 
 // visits is when conversations began, as far as this run of the service has seen.

@@ -23,11 +23,12 @@ const (
 func (a *Account) attend(ctx context.Context, hook *gate.Hook) {
 	now := a.standing.Load()
 	if hook.Moment == hosts.Starting || hook.Moment == hosts.Ending {
+		a.delivery.visits.note(hook) // first, since the host may have read its files already
 		if hook.Moment == hosts.Starting && now.content.behind {
 			a.awaitDelivery(ctx, now.content.order)
 		}
-		if a.delivery.visits.note(hook); now.content.published {
-			a.link.Nudge() // a receipt may no longer call for a restart
+		if a.delivery.restart.Swap(false) {
+			a.link.Nudge() // that receipt may have changed
 		}
 		return
 	}

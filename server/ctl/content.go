@@ -18,7 +18,7 @@ type genre struct {
 	group, short       string
 	source, about      string // the argument of publish, and what it is
 	example, exampleOf string // a source, and the name that it gets
-	read               func(path string) (map[string]string, error)
+	read               func(o output, path string) (map[string]string, error)
 }
 
 func (s *settings) contentCommands() []*cobra.Command {

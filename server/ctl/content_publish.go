@@ -30,7 +30,7 @@ func (s *settings) contentPublish(g genre) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if request.Bodies, err = g.read(args[0]); err != nil {
+			if request.Bodies, err = g.read(c.output, args[0]); err != nil {
 				return err
 			}
 			if request.Preview || !source.IsDir() || c.json {

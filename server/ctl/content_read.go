@@ -1,6 +1,7 @@
 package ctl
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -35,7 +36,8 @@ func readFiles(source string, wanted func(name string) bool) (files protocol.Ski
 			return fmt.Errorf("%s has over %d MiB; publish less", source, protocol.MaxCatalog>>20)
 		}
 		data, err := fs.ReadFile(tree, name)
-		files = append(files, protocol.SkillFile{Path: name, Data: data, Executable: info.Mode()&0o100 != 0})
+		runs := info.Mode()&0o100 != 0 || bytes.HasPrefix(data, []byte("#!")) // Windows keeps no such mode
+		files = append(files, protocol.SkillFile{Path: name, Data: data, Executable: runs})
 		return err
 	}
 	if info, err := os.Stat(source); err == nil && !info.IsDir() {
@@ -52,12 +54,16 @@ func readFiles(source string, wanted func(name string) bool) (files protocol.Ski
 		switch {
 		case err == nil && hidden && entry.IsDir():
 			return fs.SkipDir
-		case err != nil || hidden || entry.IsDir() || entry.Type().IsRegular() && !wanted(name):
+		case err != nil || hidden || entry.IsDir():
 			return err
+		}
+		// A link to a folder is refused rather than passed over, or what is in it would be missed in silence.
+		if info, err := os.Stat(filepath.Join(source, name)); (err != nil || !info.IsDir()) && !wanted(name) {
+			return nil
 		}
 		return add(root.FS(), name)
 	})
-	return slices.DeleteFunc(files, func(f protocol.SkillFile) bool { return !wanted(f.Path) }), err
+	return files, err
 }
 
 // textOf reads a file as it was saved: in UTF-8, or in UTF-16 with a byte-order mark.
@@ -69,10 +75,18 @@ func textOf(file protocol.SkillFile) (string, error) {
 	return text, nil
 }
 
-func readKnowledge(source string) (map[string]string, error) {
+func readKnowledge(o output, source string) (map[string]string, error) {
+	var others []string
 	files, err := readFiles(source, func(name string) bool {
-		return slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".rst"}, strings.ToLower(path.Ext(name)))
+		if slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".rst"}, strings.ToLower(path.Ext(name))) {
+			return true
+		}
+		others = append(others, name)
+		return false
 	})
+	if len(others) > 0 {
+		o.remark("Left out %s other than Markdown or text, such as %s.", count(len(others), "file"), others[0])
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +106,8 @@ func readKnowledge(source string) (map[string]string, error) {
 	return texts, nil
 }
 
-func readInstructions(source string) (map[string]string, error) {
-	texts, err := readKnowledge(source)
+func readInstructions(o output, source string) (map[string]string, error) {
+	texts, err := readKnowledge(o, source)
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		parts = append(parts, editorial.Clean(texts[name]))
@@ -101,7 +115,7 @@ func readInstructions(source string) (map[string]string, error) {
 	return map[string]string{string(protocol.Instructions): strings.Join(parts, "\n")}, err
 }
 
-func readSkills(source string) (map[string]string, error) {
+func readSkills(_ output, source string) (map[string]string, error) {
 	isEntry := func(name string) bool { return strings.EqualFold(path.Base(name), protocol.SkillEntry) }
 	if info, err := os.Stat(source); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file; name the folder that holds the skill's %s", source, protocol.SkillEntry)
