@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"halofy-agent/hosts/edit"
@@ -18,6 +19,9 @@ type Gateway struct {
 	// Upstreams has the base URL of each provider that it forwards to, by name.
 	Upstreams map[string]string `json:"upstreams"`
 }
+
+// Relayed is the Cause of a decision about a model request at the gateway.
+const Relayed = "gateway"
 
 // On reports whether hosts are to be pinned.
 func (g Gateway) On() bool { return g.Address != "" }
@@ -48,8 +52,8 @@ type Pinning struct {
 	Trusting bool
 	// Effects says what else changes for the person, a sentence each.
 	Effects []string
-	// Trouble says what in this environment keeps the pin from working as meant.
-	Trouble *edit.Obstacle
+	// Proxied is as in Pin, for this environment.
+	Proxied bool
 }
 
 // Pin is what a hook shows of where its session's model requests go.
@@ -57,6 +61,8 @@ type Pin struct {
 	Address string // the gateway's, or empty if they go elsewhere
 	// Loose means that the host's command line could have overridden it.
 	Loose bool
+	// Proxied means that requests for that address would be sent to a proxy, unscreened.
+	Proxied bool
 }
 
 // PinURL returns the base URL at which a host reaches an upstream through the gateway.
@@ -82,15 +88,18 @@ func OtherUpstream(source, upstream string) error {
 	}
 }
 
-// Proxied returns the trouble with a variable that would send requests to the gateway by way of a proxy.
-func (e Env) Proxied(variable string) *edit.Obstacle {
-	get := func(name string) string { return e.Vars[name] + e.Vars[strings.ToLower(name)] }
-	if exempt := get("NO_PROXY"); get(variable)+get("ALL_PROXY") == "" ||
-		strings.Contains(exempt, "127.0.0.") || strings.Trim(exempt, "*") == "" && exempt != "" {
-		return nil
+// Proxied reports whether any of these variables, in either case, names a proxy that
+// applies to the gateway's address too. Hosts make no exception for loopback.
+func (e Env) Proxied(variables ...string) bool {
+	values := func(names ...string) (set []string) {
+		for _, name := range names {
+			set = append(set, e.Vars[name], e.Vars[strings.ToLower(name)])
+		}
+		return slices.DeleteFunc(set, func(value string) bool { return value == "" })
 	}
-	return &edit.Obstacle{
-		Cause:  "A proxy is set for it, so requests for the gateway would go to the proxy instead.",
-		Remedy: "Add 127.0.0.1 to NO_PROXY.",
+	lacking := func(list string) bool {
+		return list != "*" && !slices.Contains(strings.Fields(strings.ReplaceAll(list, ",", " ")), "127.0.0.1")
 	}
+	exceptions := values("NO_PROXY") // hosts differ in which case they prefer
+	return len(values(variables...)) > 0 && (len(exceptions) == 0 || slices.ContainsFunc(exceptions, lacking))
 }

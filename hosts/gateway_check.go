@@ -1,13 +1,11 @@
 package hosts
 
-import "halofy-agent/hosts/edit"
-
 // PinSetup is the state of a target's pin, for doctor.
 type PinSetup struct {
 	Setup
-	Trusting bool           `json:"trusting,omitempty"`
-	Effects  []string       `json:"effects,omitempty"`
-	Trouble  *edit.Obstacle `json:"trouble,omitempty"`
+	Trusting bool     `json:"trusting,omitempty"`
+	Effects  []string `json:"effects,omitempty"`
+	Proxied  bool     `json:"proxied,omitempty"`
 }
 
 // CheckPin tells the state of the pin in a target whose hooks have the given state.
@@ -21,5 +19,5 @@ func CheckPin(host Host, target Target, env Env, hooks Setup) *PinSetup {
 		return &PinSetup{Setup: setupOf(err)}
 	}
 	p := pinnable.Pinning(target, env)
-	return &PinSetup{Setup: hooks, Trusting: p.Trusting, Effects: p.Effects, Trouble: p.Trouble}
+	return &PinSetup{Setup: hooks, Trusting: p.Trusting, Effects: p.Effects, Proxied: p.Proxied}
 }

@@ -45,6 +45,10 @@ func (a *Account) positionForCall(ctx context.Context, model string) budget.Posi
 	if known, only := a.unasked(a.standing.Load()); only {
 		return known
 	}
+	// Beside a model call, a round trip is nothing, so one that is due is waited for.
+	if a.meter.Urgency() == budget.Soon && a.meter.Position().Failing.IsZero() {
+		return a.check(ctx, budget.Turn{Model: model})
+	}
 	return a.midTurn(ctx, budget.Turn{Model: model})
 }
 

@@ -13,6 +13,7 @@ import (
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
+	"halofy-agent/hosts"
 	"halofy-agent/policy"
 	"halofy-agent/protocol/command"
 	"halofy-agent/protocol/event"
@@ -60,6 +61,8 @@ func (a *app) showExplanation(x control.Explanation) {
 	what := "a prompt or the start of a session"
 	if d.Tool != nil {
 		what = "a call of " + d.Tool.Name
+	} else if d.Cause == hosts.Relayed {
+		what = "a model request at the gateway"
 	}
 	verb := map[event.Outcome]string{
 		event.Allow: "allowed", event.Warn: "warned about", event.Ask: "wanted approval for", event.Deny: "refused",

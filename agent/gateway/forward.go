@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"halofy-agent/agent/gateway/screen"
 	"halofy-agent/agent/gateway/wire"
@@ -142,9 +144,8 @@ func (q *request) inspect(r *http.Request) (screen.Result, error) {
 	if r.ContentLength > MaxBody {
 		return screen.Result{}, tooLarge
 	}
-	var body strings.Builder
-	body.Grow(int(max(r.ContentLength, 0)))
-	if n, err := io.Copy(&body, io.LimitReader(r.Body, MaxBody+1)); err != nil {
+	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
+	if n, err := body.ReadFrom(io.LimitReader(r.Body, MaxBody+1)); err != nil {
 		return screen.Result{}, unsent("its body was cut off")
 	} else if n > MaxBody {
 		return screen.Result{}, tooLarge
@@ -153,7 +154,8 @@ func (q *request) inspect(r *http.Request) (screen.Result, error) {
 	if err != nil {
 		return screen.Result{}, unsent("the privacy policy could not be worked out: %w", err)
 	}
-	result, err := q.from.screen.Pass(screen.Request{API: q.Route.API, Session: q.Session, Body: body.String()}, rules)
+	text := unsafe.String(unsafe.SliceData(body.Bytes()), body.Len()) // a copy would cost as much as screening it
+	result, err := q.from.screen.Pass(screen.Request{API: q.Route.API, Session: q.Session, Body: text}, rules)
 	if err != nil {
 		return result, unsent("it cannot be inspected, because %w", err)
 	}

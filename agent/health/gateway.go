@@ -55,8 +55,8 @@ func (e exam) pin(f Facts, pin *hosts.PinSetup) {
 	for _, effect := range pin.Effects {
 		e.found("gateway.effect", "%s", effect)
 	}
-	if pin.Trouble != nil {
-		e.found("gateway.proxied", "%s", pin.Trouble.Cause)
+	if pin.Proxied {
+		e.found("gateway.proxied", "it would send its requests for the gateway to a proxy")
 	}
 	if pin.Trusting {
 		e.found("gateway.port_open",

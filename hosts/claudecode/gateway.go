@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"halofy-agent/hosts"
@@ -97,7 +98,7 @@ func (Host) Pinning(target hosts.Target, env hosts.Env) hosts.Pinning {
 		Effects: []string{
 			"It skips the server-managed settings of your Claude organization, and Remote Control is unavailable.",
 		},
-		Trouble: env.Proxied("HTTPS_PROXY"),
+		Proxied: proxied(env),
 	}
 	if target.MachineWide() {
 		p.Effects = append(p.Effects, "It refuses to start with Bedrock, Vertex or Foundry.")
@@ -115,7 +116,7 @@ func (Host) Pinning(target hosts.Target, env hosts.Env) hosts.Pinning {
 // pinOf reads the hook's environment, which is the host's own with its settings applied.
 // The gateway is no provider, so a subscription may still pay.
 func (host Host) pinOf(env hosts.Env) (pin hosts.Pin, ownKey bool) {
-	pin.Address = hosts.PinnedAt(env.Vars[baseVar])
+	pin = hosts.Pin{Address: hosts.PinnedAt(env.Vars[baseVar]), Proxied: proxied(env)}
 	for _, name := range providerVars() {
 		if env.Vars[name] != "" {
 			pin.Address = ""
@@ -126,6 +127,22 @@ func (host Host) pinOf(env hosts.Env) (pin hosts.Pin, ownKey bool) {
 		delete(env.Vars, baseVar)
 	}
 	return pin, host.Spec().OwnKey(env)
+}
+
+// proxied takes either variable for both schemes, as Claude Code does.
+func proxied(env hosts.Env) bool { return env.Proxied("HTTPS_PROXY", "HTTP_PROXY") }
+
+// pinEntries returns the pin for an account's settings. One that is there already is ours, whatever the ledger says.
+func pinEntries(target hosts.Target, pin map[string]string) (entries []edit.Entry) {
+	if pin == nil {
+		return nil
+	}
+	own, _ := edit.Read(settingsPath(target), edit.JSON) // PinObstacle has read it
+	base, _ := own.Get("env", baseVar).(string)
+	for _, name := range slices.Sorted(maps.Keys(pin)) {
+		entries = append(entries, edit.Entry{Key: []string{"env", name}, Value: pin[name], Adopt: hosts.PinnedAt(base) != ""})
+	}
+	return entries
 }
 
 func providerVars() (names []string) {

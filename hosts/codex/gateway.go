@@ -62,6 +62,10 @@ func replaced(target hosts.Target) (map[string]any, error) {
 			Remedy: "Have an administrator remove it there.",
 		}
 	}
+	// A provider for OpenAI's own endpoint may be there for the odd run with an API key.
+	_, earlier := highest(layers, []any{"model_providers", provider})
+	copied, _ := earlier.(map[string]any)
+	inUse := !target.Gateway.Leads(upstream, "https://api.openai.com") || copied != nil && copied["requires_openai_auth"] != true
 	var same map[string]any
 	for _, l := range slices.Backward(layers) {
 		providers, _ := l.settings["model_providers"].(map[string]any)
@@ -75,6 +79,7 @@ func replaced(target hosts.Target) (map[string]any, error) {
 	for _, l := range layers {
 		base, _ := l.settings["openai_base_url"].(string)
 		if id, _ := l.settings["model_provider"].(string); id != "" && id != provider && id != "openai" {
+			inUse = true
 			_, set := highest(layers, []any{"model_providers", id, "base_url"})
 			if base, _ = set.(string); base == "" {
 				base = id // one that is built in, such as ollama
@@ -83,6 +88,9 @@ func replaced(target hosts.Target) (map[string]any, error) {
 		if base != "" && !target.Gateway.Leads(upstream, base) {
 			return nil, hosts.OtherUpstream(l.name, upstream)
 		}
+	}
+	if !inUse {
+		return nil, nil
 	}
 	return same, nil
 }
@@ -113,7 +121,7 @@ func (Host) Pinning(target hosts.Target, env hosts.Env) hosts.Pinning {
 			"Its provider is " + provider + ", without WebSockets; the list of threads to resume may leave out earlier ones.",
 			"After the gateway is turned on or off, a running daemon may ask for `codex app-server daemon restart`.",
 		},
-		Trouble: env.Proxied("HTTP_PROXY"),
+		Proxied: proxied(env),
 	}
 }
 
@@ -127,6 +135,8 @@ func pinArgs(target hosts.Target) []string {
 	}
 	return []string{pinArg + target.Gateway.Address, "loose"}
 }
+
+func proxied(env hosts.Env) bool { return env.Proxied("HTTP_PROXY", "ALL_PROXY") }
 
 func pinOf(args []string) (pin hosts.Pin) {
 	if len(args) > 1 {

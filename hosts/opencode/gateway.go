@@ -10,6 +10,6 @@ func (Host) Pinning(_ hosts.Target, env hosts.Env) hosts.Pinning {
 	return hosts.Pinning{
 		SessionHeader: "Halofy-Session", AgentHeader: "Halofy-Agent",
 		Effects: []string{"Only providers among the gateway's upstreams can be used."},
-		Trouble: env.Proxied("HTTPS_PROXY"),
+		Proxied: env.Proxied("HTTPS_PROXY"),
 	}
 }

@@ -12,7 +12,7 @@ const relayGateway = (() => {
     return path && relayFs.existsSync(path) ? JSON.parse(relayFs.readFileSync(path, "utf8")).data : undefined;
   }
 
-  /** @type {Promise<import("node:https").Agent> | undefined} */
+  /** @type {import("node:https").Agent | undefined} */
   let agent;
 
   /** @param {Request} request @param {Buffer} body @returns {Promise<Response>} */
@@ -28,7 +28,7 @@ const relayGateway = (() => {
     const options = {
       method: "POST",
       headers: { ...headers, host: address, "content-length": body.length, "halofy-destination": origin + pathname },
-      agent: await (agent ??= Promise.resolve(new https.Agent({ keepAlive: true }))),
+      agent: (agent ??= new https.Agent({ keepAlive: true })),
       ca: relayFs.readFileSync(certificate ?? ""),
       rejectUnauthorized: true,
       signal: request.signal,
@@ -61,9 +61,10 @@ const relayGateway = (() => {
         if (!posts || !forModel(input?.url ?? input) || !published()) return direct.call(self, input, init);
         const request = new Request(input, init);
         const body = Buffer.from(await request.arrayBuffer());
-        if (isRPC(body)) return direct.call(self, request.url, { ...init, method: "POST", headers: request.headers, body });
+        const { url, method, headers } = request;
+        if (!headers.has("content-encoding") && isRPC(body)) return direct(url, { ...init, method, headers, body });
         const id = session();
-        if (id) request.headers.set("halofy-session", id);
+        if (id) headers.set("halofy-session", id);
         return forward(request, body);
       },
     });

@@ -22,11 +22,6 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// maxPieces is many times the messages that fit in any model's context.
-const maxPieces = 100_000
-
-var errMalformed = errors.New("it is not one JSON object, or is nested too deeply")
-
 // Rules is what policy says for one request.
 type Rules struct {
 	Detector *detect.Detector
@@ -133,38 +128,4 @@ func replace(body string, changes []mark) string {
 	}
 	out.WriteString(body[done:])
 	return out.String()
-}
-
-// piece is the value of one of a request's fields or, if that is a list, one element.
-type piece struct {
-	member, text string
-	at           int
-}
-
-// cut returns a body's pieces, and its outline: the body with null for each. It
-// checks nothing else, since gjson reads whatever it is given.
-func cut(body string) (pieces []piece, outline string, err error) {
-	request := gjson.Parse(body)
-	if !request.IsObject() {
-		return nil, "", errMalformed
-	}
-	var rest strings.Builder
-	done := 0
-	for member, value := range request.ForEach {
-		elements := value.ForEach
-		if !value.IsArray() {
-			elements = func(yield func(_, _ gjson.Result) bool) { yield(member, value) }
-		}
-		for _, element := range elements {
-			if len(pieces) == maxPieces {
-				return nil, "", errors.New("it has more messages than any model takes")
-			} else if element.Index < done || !strings.HasPrefix(body[min(element.Index, len(body)):], element.Raw) {
-				return nil, "", errMalformed
-			}
-			pieces = append(pieces, piece{member.Str, element.Raw, element.Index})
-			rest.WriteString(body[done:element.Index] + "null")
-			done = element.Index + len(element.Raw)
-		}
-	}
-	return pieces, rest.String() + body[done:], nil
 }
