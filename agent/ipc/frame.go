@@ -38,18 +38,19 @@ func Vars() []string {
 		"CLINE_DATA_DIR", "CLINE_DIR", "COPILOT_CLI_BINARY_VERSION", "COPILOT_HOME", "CURSOR_VERSION",
 		"GEMINI_CLI_HOME", "GROK_HOME", "HERMES_HOME", "KIMI_CODE_HOME", "OPENCLAW_STATE_DIR",
 		"OPENCLAW_HOME", "OPENCODE_CONFIG_DIR", "PI_CODING_AGENT_DIR", "XDG_CONFIG_HOME",
+		"NO_PROXY", "no_proxy",
 	}
 }
 
 // KeyVars lists the variables of which a frame tells only that they are set. They
-// mean that no subscription can be assumed to pay.
+// mean that no subscription can be assumed to pay, or that a proxy is in use.
 func KeyVars() []string {
 	return []string{
 		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_FEDERATION_RULE_ID",
 		"ANTHROPIC_PROFILE", "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR", "CLAUDE_CODE_USE_ANTHROPIC_AWS",
 		"CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY",
 		"CLAUDE_CODE_USE_GATEWAY", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_VERTEX", "CODEX_API_KEY",
-		"OPENAI_BASE_URL",
+		"OPENAI_BASE_URL", "HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy",
 	}
 }
 

@@ -2,9 +2,7 @@ package claudecode
 
 import (
 	"encoding/json"
-	"maps"
 	"path/filepath"
-	"slices"
 
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/edit"
@@ -41,9 +39,7 @@ func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
 		entry := edit.Entry{Key: []string{"hooks", event}, Value: hookGroup(target, event), List: list}
 		file.Entries = append(file.Entries, entry)
 	}
-	for _, name := range slices.Sorted(maps.Keys(pin)) {
-		file.Entries = append(file.Entries, edit.Entry{Key: []string{"env", name}, Value: pin[name]})
-	}
+	file.Entries = append(file.Entries, pinEntries(target, pin)...)
 	return []edit.File{file}, nil
 }
 

@@ -40,6 +40,7 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	transcript := p.Get("transcript_path")
 	h.Ephemeral = transcript.Exists() && transcript.Type == gjson.Null
 	h.OwnKey, h.Pin = host.Spec().OwnKey(in.Env), pinOf(in.Args)
+	h.Pin.Proxied = proxied(in.Env)
 	h.Result = p.Event == dialect.PostToolUse || p.Event == dialect.PreCompact || p.Event == interrupted
 	h.Unstoppable = p.Event == dialect.PreToolUse || p.Event == dialect.PostToolUse
 	if p.Event == interrupted {
