@@ -75,6 +75,17 @@ var _ = onEachDatabase("A role", func(w *world) {
 		Expect(w.redeem(newAccount(newKey()), claim)).To(And(beRefused(protocol.InvalidGrant), say("may no longer")))
 	})
 
+	It("is not given to an account whose password a lesser administrator could know", func() {
+		Expect(w.setPassword(w.hire(bo, "acme/eng", "admin").do("people invite "+ada), passphrase)).To(beOK())
+		planted := w.newBrowser()
+		planted.logIn(ada, passphrase)
+		w.do("roles set " + ada + " auditor")
+		Expect(w.try("roles", "set", ada, "owner")).To(exit(1, "have them set another"))
+		w.browser(ada)
+		w.do("roles set " + ada + " owner")
+		Expect(planted.signedIn()).To(BeFalse())
+	})
+
 	It("does not read someone's conversations by signing in as them", func() {
 		blind := w.hire(bo, "acme/eng", "admin")
 		link := blind.do("people invite " + ada)

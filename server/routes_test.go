@@ -150,7 +150,8 @@ var _ = onEachDatabase("The admin API", func(w *world) {
 		w.twoTeams()
 		first := as[admin.Usage](w.root().get("/usage?by=person,model&limit=1"))
 		last := as[admin.Usage](w.root().get("/usage?by=person,model&limit=1&after=" + url.QueryEscape(first.Next)))
-		Expect(append(first.Rows, last.Rows...)).To(HaveExactElements(HaveField("Person", ada), HaveField("Person", outsider)))
+		Expect(append(first.Rows, last.Rows...)).To(
+			HaveExactElements(HaveField("Person", ada), HaveField("Person", outsider)))
 		Expect(last).To(And(HaveField("Next", ""), HaveField("Total.Micros", 2*dollar)))
 		models := as[admin.Prices](w.root().get("/prices?limit=3"))
 		rest := as[admin.Prices](w.root().get("/prices?after=" + url.QueryEscape(models.Next)))

@@ -70,7 +70,8 @@ func (s side) names() []string { return []string{s.email, s.team, s.device, s.ke
 
 // readings returns ways to ask a GET: plainly, and about each thing of either side in each parameter.
 func (two twoSides) readings(o operation) (paths []string) {
-	names := slices.Concat(two.inside.names(), two.outside.names(), []string{"acme", two.inside.conversation, two.outside.conversation})
+	names := slices.Concat(two.inside.names(), two.outside.names(),
+		[]string{"acme", two.inside.conversation, two.outside.conversation})
 	if o.at("") != o.Path {
 		for _, name := range names {
 			paths = append(paths, o.at(name))

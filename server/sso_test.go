@@ -24,7 +24,9 @@ var _ = onEachDatabase("Single sign-on", func(w *world) {
 		DeferCleanup(provider.Close)
 		secret := filepath.Join(GinkgoT().TempDir(), "secret")
 		Expect(os.WriteFile(secret, []byte("\ufeff"+ssotest.Secret+"\r\n"), 0o600)).To(Succeed())
-		w.sso = sso.Config{Issuer: provider.URL, ClientID: ssotest.ClientID, SecretFile: secret, Domains: []string{"Example.com"}}
+		w.sso = sso.Config{
+			Issuer: provider.URL, ClientID: ssotest.ClientID, SecretFile: secret, Domains: []string{"Example.com"},
+		}
 		DeferCleanup(func() { w.sso = sso.Config{} })
 		w.replica = w.start()
 	})
@@ -72,7 +74,8 @@ var _ = onEachDatabase("Single sign-on", func(w *world) {
 		enter(vouched(bo, "ops"))
 		Expect(person.me().Teams).To(ConsistOf("acme/guild", "acme/ops"))
 		Expect(person.me().Rights.String()).To(Equal("auditor of acme/guild"), "also in the earlier session")
-		Expect(w.orders(a, a.heartbeat()).Keys[0].Person).To(And(HaveField("Team", "acme/guild"), HaveField("Role", "auditor")))
+		Expect(w.orders(a, a.heartbeat()).Keys[0].Person).To(
+			And(HaveField("Team", "acme/guild"), HaveField("Role", "auditor")))
 
 		w.do("groups map ops --role owner")
 		Expect(w.orders(a, a.heartbeat()).Keys[0].Person.Role).To(Equal("owner"))
@@ -203,7 +206,8 @@ var _ = DescribeTable("A provider's settings are refused", func(config sso.Confi
 	Expect(sso.New(config, "https://halofy.example.com", nil)).Error().To(MatchError(ContainSubstring(cause)))
 },
 	Entry("without an issuer", sso.Config{ClientID: "c"}, "--oidc-issuer"),
+	Entry("with only a domain", sso.Config{Domains: []string{"example.com"}}, "--oidc-issuer"),
 	Entry("over plain HTTP", sso.Config{Issuer: "http://id.example.com", ClientID: "c"}, "--oidc-issuer"),
 	Entry("without a client", sso.Config{Issuer: "https://id.example.com"}, "--oidc-client-id"),
-	Entry("without saying who may sign in", sso.Config{Issuer: "https://id.example.com/t", ClientID: "c"}, "--oidc-domain"),
+	Entry("without a domain", sso.Config{Issuer: "https://id.example.com/t", ClientID: "c"}, "--oidc-domain"),
 )

@@ -2,7 +2,7 @@
 // server answers. It is to administrators what package protocol is to devices.
 //
 // Every route is under Prefix and takes a bearer token. A refusal is a
-// protocol.Problem. A list comes as a Page. docs/server.md is the reference.
+// protocol.Problem. A list comes as a Page. docs/access.md is the reference.
 package admin
 
 import "time"

@@ -35,9 +35,9 @@ func (s *settings) loginFile() (string, error) {
 
 // savedLogin returns an empty one if there is none.
 func (s *settings) savedLogin() (saved savedLogin, err error) {
-	path, nowhere := s.loginFile()
+	path, _ := s.loginFile() // with no folder it is empty, and names no file
 	data, err := os.ReadFile(path)
-	if nowhere != nil || errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return saved, nil
 	}
 	if err == nil && (json.Unmarshal(data, &saved) != nil || saved.Version != loginFormat) {

@@ -108,7 +108,8 @@ func (v *service) admitted(r *http.Request, handle handler) (object, error) {
 }
 
 func unserved(*http.Request, store.Actor) (object, error) {
-	return nil, admin.Refuse(admin.NotFound, "there is no such resource; only Users are served, and groups come with sign-in")
+	return nil, admin.Refuse(admin.NotFound,
+		"there is no such resource; only Users are served, and groups come with sign-in")
 }
 
 func decode(r *http.Request, into any) error {

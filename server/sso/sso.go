@@ -46,7 +46,7 @@ type discovered struct {
 // New returns the provider that a Config names, or nil. It does not call it: devices
 // must be served while the provider is down.
 func New(config Config, serverURL string, log *slog.Logger) (*Provider, error) {
-	if config.Issuer+config.ClientID == "" {
+	if config.Issuer+config.ClientID+config.SecretFile == "" && len(config.Domains) == 0 {
 		return nil, nil
 	}
 	if err := config.check(); err != nil {

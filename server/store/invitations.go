@@ -57,8 +57,8 @@ func (s *Store) SetPassword(ctx context.Context, secret, hash string) error {
 			return err
 		}
 		var email string
-		if err := c.row(`UPDATE people SET password = $1 WHERE id = $2 RETURNING email`,
-			hash, id).Scan(&email); err != nil {
+		if err := c.row(`UPDATE people SET password = $1, inviter = $2 WHERE id = $3 RETURNING email`,
+			hash, document{maker}, id).Scan(&email); err != nil {
 			return err
 		}
 		if err := c.withdrawInvitations(id); err != nil {

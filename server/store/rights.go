@@ -24,6 +24,9 @@ func (s *Store) Assign(ctx context.Context, by Actor, a admin.Assignment) (perso
 			RETURNING role, team, content`, id, a.Team); err != nil {
 			return err
 		}
+		if err := c.mayPromote(id, a.Right, taken); err != nil {
+			return err
+		}
 		if !c.caller().Rights.Cover(taken...) {
 			return admin.Refuse(admin.Forbidden, "%s is %s, which is more than you hold; ask an owner", a.Email, taken)
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"database/sql"
 	"errors"
 	"slices"
 
@@ -67,4 +68,21 @@ func (c conn) mayStillBecome(maker admin.Rights, id int64) error {
 			"whoever made this may no longer sign anyone in as %s; ask an owner for another", person.Email)
 	}
 	return err
+}
+
+// mayPromote refuses a right that would also go to whoever invited the person, if
+// they used the link themselves. What the person held before is no gain.
+func (c conn) mayPromote(id int64, right admin.Right, held admin.Rights) error {
+	var email string
+	var inviter admin.Rights
+	err := c.row(`SELECT email, inviter FROM people WHERE id = $1 AND password <> '' AND inviter IS NOT NULL`,
+		id).Scan(&email, document{&inviter})
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil
+	case err != nil || slices.Concat(inviter, held).Cover(right):
+		return err
+	}
+	return admin.Refuse(admin.Forbidden, "the password of %[1]s was set by a link from someone who holds less (%[2]s), "+
+		"and who could have used it; have them set another with `halofyctl people invite %[1]s` first", email, inviter)
 }

@@ -5,14 +5,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/go-resty/resty/v2"
 	"golang.org/x/sync/errgroup"
 
 	"halofy-agent/server/admin"
@@ -31,15 +30,12 @@ func (b *bench) timeTokens() error {
 		return err
 	}
 	var root, scoped runner
+	web := resty.New().SetDisableWarn(true)
 	for range b.runs {
 		for secret, r := range map[string]*runner{admin.ReadToken(file): &root, token: &scoped} {
-			request, err := http.NewRequest(http.MethodGet, b.server.URL+admin.Prefix+"/me", nil)
-			if err != nil {
-				return err
-			}
-			request.Header.Set("Authorization", "Bearer "+secret)
 			start := time.Now()
-			if err := answered(http.StatusOK)(http.DefaultClient.Do(request)); err != nil {
+			response, err := web.R().SetAuthToken(secret).Get(b.server.URL + admin.Prefix + "/me")
+			if err := answered(http.StatusOK, response, err); err != nil {
 				return err
 			}
 			r.times = append(r.times, time.Since(start))
@@ -52,12 +48,17 @@ func (b *bench) timeTokens() error {
 
 func (b *bench) timeOffice() error {
 	const people, password = 200, "plenty of plain words"
-	client := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	web := resty.New().SetCookieJar(nil).SetRedirectPolicy(resty.RedirectPolicyFunc(
+		func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }))
+	submit := func(link string, status int, form map[string]string) error {
+		response, err := web.R().SetFormData(form).Post(link)
+		return answered(status, response, err)
+	}
 	email := func(i int) string { return fmt.Sprintf("office%d@example.com", i) }
 	for i := range people {
 		link, err := b.server.Ctl("people", "add", email(i), "--team", "office")
 		if err == nil {
-			err = answered(http.StatusOK)(client.PostForm(link, url.Values{"password": {password}, "confirm": {password}}))
+			err = submit(link, http.StatusOK, map[string]string{"password": password, "confirm": password})
 		}
 		if err != nil {
 			return err
@@ -67,11 +68,10 @@ func (b *bench) timeOffice() error {
 	start := time.Now()
 	for i := range people {
 		office.Go(func() error {
-			try := func(typed string) (*http.Response, error) {
-				return client.PostForm(b.server.URL+"/signin", url.Values{"email": {email(i)}, "password": {typed}})
+			try := func(typed string, status int) error {
+				return submit(b.server.URL+"/signin", status, map[string]string{"email": email(i), "password": typed})
 			}
-			return errors.Join(answered(http.StatusUnauthorized)(try(strings.ToUpper(password))),
-				answered(http.StatusSeeOther)(try(password)))
+			return errors.Join(try(strings.ToUpper(password), http.StatusUnauthorized), try(password, http.StatusSeeOther))
 		})
 	}
 	if err := office.Wait(); err != nil {
@@ -82,17 +82,9 @@ func (b *bench) timeOffice() error {
 	return nil
 }
 
-// answered returns a check that a request got a status.
-func answered(status int) func(*http.Response, error) error {
-	return func(response *http.Response, err error) error {
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		if response.StatusCode != status {
-			return fmt.Errorf("%s answered %s: %.300s", response.Request.URL.Path, response.Status, body)
-		}
-		return err
+func answered(status int, response *resty.Response, err error) error {
+	if err == nil && response.StatusCode() != status {
+		return fmt.Errorf("the server answered %s: %.300s", response.Status(), response)
 	}
+	return err
 }

@@ -124,7 +124,9 @@ func (p *Provider) token(r *http.Request) any {
 		oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) != g.request.Get("code_challenge") {
 		return nil
 	}
-	claims := Claims{"iss": p.URL, "aud": ClientID, "exp": time.Now().Add(time.Hour).Unix(), "nonce": g.request.Get("nonce")}
+	claims := Claims{
+		"iss": p.URL, "aud": ClientID, "exp": time.Now().Add(time.Hour).Unix(), "nonce": g.request.Get("nonce"),
+	}
 	maps.Copy(claims, g.Token)
 	key := p.key
 	if g.Forged {

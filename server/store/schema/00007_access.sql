@@ -1,4 +1,5 @@
 ALTER TABLE people ADD COLUMN offboarded INTEGER;
+ALTER TABLE people ADD COLUMN inviter TEXT; -- the "maker" of the invitation that set their password
 
 -- The admin.Rights, as JSON, of whoever made it. They must still suffice when it is spent.
 ALTER TABLE invitations ADD COLUMN maker TEXT NOT NULL DEFAULT '[]';
