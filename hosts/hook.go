@@ -74,6 +74,8 @@ type Hook struct {
 	// Unstoppable means that the turn goes on whatever the answer, and that the host is an Interrupter.
 	Unstoppable bool
 
+	// Command names the skill or command that the host has already expanded into the prompt.
+	Command string
 	// Call is the tool call to judge, at BeforeTool.
 	Call *event.Call
 	// Records is what to capture. At BeforePrompt and BeforeTool, the first is

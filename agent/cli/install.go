@@ -66,6 +66,7 @@ func (a *app) connect(ctx context.Context, names []string) error {
 		failures = append(failures, err, notConnected(name, setup))
 	}
 	choice, err := control.Choose.Call(ctx, a.service, control.Change{On: profiles})
+	a.deliverQuietly(ctx) // at once, or the service would start a companion for it
 	found, unsent := a.companion.Survey(ctx)
 	for _, in := range found {
 		if slices.Contains(names, in.Host) && in.Hooks.State == hosts.Configured {
