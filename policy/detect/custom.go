@@ -9,6 +9,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // The limits of one table of patterns.
@@ -54,7 +55,10 @@ func Compile(expressions map[string]string) (*Patterns, error) {
 			problems = append(problems, fmt.Errorf("the pattern %.50q %w", kind, err))
 		}
 	}
-	return &Patterns{[]*customTable{table}}, errors.Join(problems...)
+	if len(problems) > 0 {
+		return nil, errors.Join(problems...)
+	}
+	return &Patterns{[]*customTable{table}}, nil
 }
 
 func (t *customTable) add(kind, expression string) error {
@@ -83,7 +87,7 @@ func (t *customTable) add(kind, expression string) error {
 		return fmt.Errorf("is too complex: %w", err)
 	}
 	for b := range t.starts {
-		if first.has(byte(b)) {
+		if first.has(byte(b)) && utf8.RuneStart(byte(b)) {
 			t.starts[b] |= 1 << len(t.patterns)
 		}
 	}

@@ -74,7 +74,10 @@ _changes_agent(argv, true) if _subcommand_unknown(words.without(argv, {"--home"}
 
 _administers(argv, unresolved) if {
 	some i in words.subcommands(argv)
-	argv[i] in {"policy", "switches", "grants", "budget", "claims", "prices", "hosts", "setup"}
+	argv[i] in {
+		"policy", "switches", "grants", "budget", "claims", "prices", "hosts", "setup",
+		"instructions", "skills", "knowledge",
+	}
 	_acts(words.from(argv, i), unresolved)
 }
 

@@ -38,8 +38,8 @@ deny contains {"id": "gateway-down", "message": message} if {
 	input.host.stranded
 
 	message := concat(" ", [
-		"This session sends its model requests to Halofy's privacy gateway, which is not running.",
-		"Start the coding agent again, or run `halofy-agent doctor`.",
+		"This session sends its model requests to Halofy's privacy gateway, which is not running or is out of its reach.",
+		"If a proxy is set, add 127.0.0.1 to NO_PROXY. Start the coding agent again, or run `halofy-agent doctor`.",
 	])
 }
 
