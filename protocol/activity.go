@@ -122,8 +122,10 @@ type Held struct {
 	Bytes       int64          `json:"bytes"`        // of that content, as stored
 	Redactions  int64          `json:"redactions"`
 	Redacted    map[string]int `json:"redacted,omitempty"` // the same, by kind
-	First       time.Time      `json:"first"`
-	Last        time.Time      `json:"last"`
+	// Screened counts, by kind, what the gateway kept from a model provider.
+	Screened map[string]int `json:"screened,omitempty"`
+	First    time.Time      `json:"first"`
+	Last     time.Time      `json:"last"`
 }
 
 // Add counts more events into h.
@@ -139,9 +141,33 @@ func (h *Held) Add(more Held) {
 	h.Bytes += more.Bytes
 	h.Redactions += more.Redactions
 	for kind, count := range more.Redacted {
-		if h.Redacted == nil {
-			h.Redacted = map[string]int{}
-		}
-		h.Redacted[kind] += count
+		h.Redacted = plus(h.Redacted, kind, count)
 	}
+	for kind, count := range more.Screened {
+		h.Screened = plus(h.Screened, kind, count)
+	}
+}
+
+// Note counts what was taken out of e, for each of h's events, which are all alike in that.
+// relayed means that e is a decision of the gateway.
+func (h *Held) Note(e *event.Event, relayed bool) {
+	h.Redactions += int64(e.Redactions) * h.Count
+	for kind, count := range e.Redacted {
+		h.Redacted = plus(h.Redacted, kind, count*int(h.Count))
+	}
+	if relayed && e.Receipt != nil {
+		for _, found := range e.Receipt.Found {
+			if found.Action != event.Leave {
+				h.Screened = plus(h.Screened, found.Kind, found.Count*int(h.Count))
+			}
+		}
+	}
+}
+
+func plus(counts map[string]int, kind string, count int) map[string]int {
+	if counts == nil {
+		counts = map[string]int{}
+	}
+	counts[kind] += count
+	return counts
 }

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"halofy-agent/hosts"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
@@ -52,6 +53,16 @@ var _ = onEachDatabase("A person's own data", func(w *world) {
 		Expect(activity.Holdings.Events).To(HaveExactElements(
 			And(HaveField("WithContent", int64(3)), HaveField("Redacted", map[string]int{"github-pat": 4})),
 			And(HaveField("Count", int64(1)), HaveField("Redactions", int64(0)))))
+	})
+
+	It("counts what the gateway kept from a provider apart from what the archive lacks", func() {
+		found := func(id, cause string) event.Event {
+			return event.Event{ID: id, Type: event.Decision, Time: w.now(), Host: "codex", Cause: cause, Receipt: &event.Receipt{
+				Found: []event.Found{{Kind: "iban", Action: event.Redact, Count: 3}, {Kind: "email", Action: event.Leave, Count: 1}},
+			}}
+		}
+		w.upload(other, found("d1", hosts.Relayed), found("d2", hosts.Relayed), found("d3", ""))
+		Expect(w.activityOf(other).Holdings.Events).To(ContainElement(HaveField("Screened", map[string]int{"iban": 6})))
 	})
 
 	It("shows each read to its subject, latest first, and none that was of someone else", func() {

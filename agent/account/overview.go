@@ -6,6 +6,7 @@ import (
 
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
+	"halofy-agent/hosts"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
@@ -45,10 +46,8 @@ func tally(rows []protocol.Held, e *event.Event) []protocol.Held {
 	if i < 0 {
 		i, rows = len(rows), append(rows, protocol.Held{Host: e.Host, Type: e.Type})
 	}
-	one := protocol.Held{
-		Count: 1, Bytes: int64(e.Content.Size()), Redactions: int64(e.Redactions), Redacted: e.Redacted,
-		First: e.Time, Last: e.Time,
-	}
+	one := protocol.Held{Count: 1, Bytes: int64(e.Content.Size()), First: e.Time, Last: e.Time}
+	one.Note(e, e.Cause == hosts.Relayed)
 	if e.Content != nil {
 		one.WithContent = 1
 	}

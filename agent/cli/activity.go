@@ -69,12 +69,11 @@ func (a *app) showActivity(r activityReport) {
 		a.say("  Also %s from while the service was down.", health.Count(r.Spooled, "hook"))
 	}
 
-	a.say("\nRedacted before it left your devices")
 	all := sum(held)
-	for _, kind := range slices.Sorted(maps.Keys(all.Redacted)) {
-		a.say("  %6d  %s", all.Redacted[kind], kind)
+	a.showKinds("Redacted from what you share", all.Redacted)
+	if len(all.Screened) > 0 {
+		a.showKinds("Kept from the model provider by the gateway", all.Screened)
 	}
-	a.say("  %s in all.", health.Count(int(all.Redactions), "value"))
 	if r.Server != nil {
 		a.showViews(r.Server.Views)
 	}
@@ -107,7 +106,7 @@ func (a *app) showCollected(s *protocol.Activity) {
 
 func (a *app) showByType(held []protocol.Held) {
 	if len(held) == 0 {
-		a.say("  Nothing.")
+		a.say("  No events.")
 		return
 	}
 	rows := [][]string{{"  TYPE", "EVENTS", "WITH CONTENT", "KIB"}}
@@ -118,6 +117,16 @@ func (a *app) showByType(held []protocol.Held) {
 		})
 	}
 	a.table(1, rows)
+}
+
+func (a *app) showKinds(heading string, kinds map[string]int) {
+	a.say("\n%s", heading)
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		a.say("  %6d  %s", kinds[kind], kind)
+	}
+	if len(kinds) == 0 {
+		a.say("  Nothing.")
+	}
 }
 
 func (a *app) showViews(views []protocol.View) {

@@ -64,7 +64,11 @@ func (a *app) showSetup(state control.SetupState) {
 	case state.Last != nil:
 		a.say("Last sent %s: %s", clockTime(state.Last.Time), strings.Join(state.Last.Files, ", "))
 		for _, gap := range state.Last.Gaps {
-			a.say("  Left out %s", gap.String())
+			for _, scope := range state.Scopes {
+				if scope.ID == gap.Scope {
+					a.say("  Left out for %s: %s", title(scope.Host), gap.String())
+				}
+			}
 		}
 	case len(state.Scopes) > 0:
 		a.say("Nothing has been sent. The folders are read only when an administrator asks.")

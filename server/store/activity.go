@@ -93,6 +93,7 @@ func (s *Store) exportParts(ctx context.Context, a Account, withContent bool) []
 	}
 	if withContent {
 		parts = append(parts, exporting("memory", func(p Paging) (admin.Page[admin.Memory], error) {
+			p.Limit = 100 // of the longest, that is within MaxPageBytes
 			return s.OwnMemories(ctx, a, p)
 		}))
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"halofy-agent/hosts"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
@@ -23,18 +24,13 @@ func (s *Store) Holdings(ctx context.Context, email string) (protocol.Holdings, 
 	if err := c.each(func(row scanner) error {
 		var held protocol.Held
 		var facts protocol.Device
-		var each struct {
-			Redactions int
-			Redacted   map[string]int
-		}
+		var each event.Event
 		if err := row.Scan(&held.Device, document{&facts}, &held.Host, &held.Type, &held.Count, &held.WithContent,
-			&held.Bytes, instant{&held.First}, instant{&held.Last}, document{&each}); err != nil {
+			&held.Bytes, instant{&held.First}, instant{&held.Last}, document{&detail{Event: &each}}); err != nil {
 			return err
 		}
-		held.Hostname, held.Redactions, held.Redacted = facts.Hostname, int64(each.Redactions)*held.Count, each.Redacted
-		for kind := range held.Redacted {
-			held.Redacted[kind] *= int(held.Count)
-		}
+		held.Hostname = facts.Hostname
+		held.Note(&each, each.Cause == hosts.Relayed)
 		g := group{held.Device, held.Host, held.Type}
 		if place, known := places[g]; known {
 			h.Events[place].Add(held)
@@ -43,7 +39,8 @@ func (s *Store) Holdings(ctx context.Context, email string) (protocol.Holdings, 
 		}
 		return nil
 	}, `SELECT d.uid, h.facts, g.host, g.type, g.events, g.contents, g.bytes, g.earliest, g.latest, g.redacted FROM
-		(SELECT k.device, s.host, e.type, CASE WHEN e.detail LIKE '%"redactions":%' THEN e.detail ELSE '{}' END AS redacted,
+		(SELECT k.device, s.host, e.type,
+			CASE WHEN e.detail LIKE '%"redactions":%' OR e.detail LIKE '%"found":%' THEN e.detail ELSE '{}' END AS redacted,
 			count(*) AS events, count(c.event) AS contents, CAST(coalesce(sum(length(c.sealed)), 0) AS BIGINT) AS bytes,
 			min(e.happened) AS earliest, max(e.happened) AS latest
 			FROM events e LEFT JOIN sessions s ON s.id = e.session LEFT JOIN account_keys k ON k.id = e.account_key
