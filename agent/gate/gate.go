@@ -90,6 +90,14 @@ func (g *Gate) question(ctx context.Context, s *Subject, h *Hook) policy.Questio
 	return q
 }
 
+// Withholds reports whether policy keeps back a category that has no events, such as a setup or a subscription.
+// A setup is content, so it also goes with the level of capture.
+func (g *Gate) Withholds(ctx context.Context, s *Subject, from Origin, category event.Category) bool {
+	d := g.Policy.Decide(ctx, policy.Question{Standing: g.standing(s, from)})
+	bare := d.Capture == event.Metadata || d.Capture == event.Nothing
+	return slices.Contains(d.Withhold, category) || bare && category == event.Setup
+}
+
 // Admit turns records read from a transcript into the events that may be kept.
 func (g *Gate) Admit(ctx context.Context, s *Subject, from Origin, records []hosts.Record) []event.Event {
 	standing := g.standing(s, from)

@@ -17,7 +17,7 @@ import (
 // Bound fills in Breach and Stranded, given where the gateway listens: "" if it does not.
 func (h *Hook) Bound(address string) {
 	_, pinnable := h.host.(hosts.Pinnable)
-	switch h.Stranded = h.Pin.Address != "" && h.Pin.Address != address; {
+	switch h.Stranded = h.Pin.Address != "" && (h.Pin.Address != address || h.Pin.Proxied); {
 	case !pinnable:
 		h.Breach = "the requests of " + h.spec.Title + " cannot be sent through the gateway"
 	case address == "":
@@ -25,6 +25,8 @@ func (h *Hook) Bound(address string) {
 	case h.Pin.Address != address:
 		h.Breach = "this session of " + h.spec.Title + " is not pinned to the gateway: it began before that, " +
 			"or with a provider of its own"
+	case h.Pin.Proxied:
+		h.Breach = "this session would send its requests to a proxy instead; add 127.0.0.1 to NO_PROXY"
 	default:
 		h.Breach = ""
 	}
@@ -69,7 +71,7 @@ func (g *Gate) Relay(ctx context.Context, s *Subject, p *Privacy, r Request) (re
 			receipt.Rules, messages = append(receipt.Rules, f.Rule), append(messages, f.Message)
 		}
 	}
-	record := hosts.Record{Event: event.Event{Type: event.Decision, Receipt: receipt}, Native: rand.Text()}
+	record := hosts.Record{Event: event.Event{Type: event.Decision, Cause: hosts.Relayed, Receipt: receipt}, Native: rand.Text()}
 	c = g.Relayed(ctx, s, r, record)
 	record.Event.Time = c.Time
 	bare := intake{subject: s, origin: r.Origin}.identify(record.Event, record.Native)

@@ -119,6 +119,7 @@ var _ = Describe("Text", func() {
 		`sourcegraph at 3f786850e387550fdab836ed7e6dc881de23001b`, `key = x509.MarshalPKCS1PrivateKey;`,
 		`golang.org/x/oauth2 v0.25.0 h1:` + newMaker().matching(`[A-Za-z0-9]{43}=`), `PrivateKey: testP256PrivateKey,`,
 		`this._password=s._password,l=1`, `like s.ReadUint16LengthPrefixed, but`, `the metric identified by "name"`,
+		`NSS_BUFLEN_PASSWD = 1024`, `X_PATH_PWD = "/etc"`, `initialToken: &oauth2.Token{`, `  -pass        Show passed tests`,
 	} {
 		It("keeps "+text, func() { Expect(detector.Find(text)).To(BeEmpty()) })
 	}
