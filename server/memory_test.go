@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -263,6 +264,51 @@ var _ = onEachDatabase("Memory", func(w *world) {
 		var terms, sealed string
 		Expect(w.sql().QueryRow(`SELECT terms, sealed FROM memories`).Scan(&terms, &sealed)).To(Succeed())
 		Expect(log + terms + sealed + string(w.log.Contents())).NotTo(Or(ContainSubstring("okapi"), ContainSubstring("quagga")))
+	})
+
+	It("goes with its author, index and all, unless a legal hold keeps it", func() {
+		mate, id := member(bo, "acme/eng"), me.write("team", "The okapi is mine.")
+		mate.write("team", "The okapi is mine.")
+		kept := mate.write("team", "The quagga is Bo's.")
+		me.write("team", "The quagga is Bo's.")
+		w.ctl("holds", "place", "case-1", ada)
+		Expect(me.refusal(memory.Forget, toolInput{"kind": "memory", "value": id})).To(ContainSubstring("must keep"))
+		Expect(report[admin.MemoriesRemoved](w, "memory", "remove", id, "--apply")).To(HaveField("Held", 1))
+		w.ctl("holds", "release", "case-1", "--apply")
+
+		w.ctl("people", "erase", ada, "--apply")
+		Expect(mate.search("okapi quagga")).To(Equal([]string{"The quagga is Bo's."}))
+		Expect(mate.read(kept).Sources).To(ConsistOf(HaveField("Author", bo)))
+		Expect(w.rows("memories_index")).To(Equal(1))
+	})
+
+	It("hands a session over only to its person, on its device, and without what policy refused", func() {
+		work := func(id string, change func(*event.Event)) event.Event {
+			w.pass(time.Second)
+			e := w.prompt(id)
+			e.Content.Project = "/src/app/sub"
+			change(&e)
+			return e
+		}
+		edit := func(file string, outcome event.Outcome) event.Event {
+			return work(file, func(e *event.Event) {
+				e.Type, e.Tool = event.ToolCall, &event.Tool{Name: "apply_patch", Kind: event.Write}
+				e.Receipt, e.Content.Text = &event.Receipt{Outcome: outcome}, ""
+				e.Content.Input = must(json.Marshal(toolInput{"command": "*** Begin Patch\n*** Add File: " + file + "\n"}))
+			})
+		}
+		Expect(w.upload(me.account, work("task", func(*event.Event) {}), edit("a.go", event.Allow), edit("b.go", event.Deny),
+			work("later", func(e *event.Event) { e.Session, e.Content.Project = "s2", "/src/application" }),
+		)).To(HaveEach(protocol.Accepted))
+		ask := func(a *account) protocol.Handoff {
+			return as[protocol.Handoff](w.post(a.key, protocol.HandoffPath,
+				protocol.HandoffQuery{Consent: a.SignIn.Consent, Folders: []string{"/src/app"}, Below: true}))
+		}
+		Expect(ask(me.account)).To(And(HaveField("Task", "words of task"), HaveField("Changed", []string{"a.go"})))
+		Expect(ask(w.signIn(ada))).To(BeZero())
+		Expect(ask(member(bo, "acme/eng").account)).To(BeZero())
+		w.pass(31 * day)
+		Expect(ask(me.account)).To(BeZero())
 	})
 
 	It("is listed and removed by an administrator, after a preview", func() {

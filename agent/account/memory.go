@@ -23,8 +23,8 @@ const toolPatience = 15 * time.Second
 
 var (
 	errPaused   = errors.New("sharing is paused, so nothing was sent; `halofy-agent resume` ends the pause")
-	errWithheld = errors.New("your organization's policy keeps content from here on this device, so nothing was sent; " +
-		"go on without it")
+	errWithheld = errors.New("nothing was sent: your organization's policy keeps this content on the device, " +
+		"or it is not plain text; go on without it")
 	errExcluded = errors.New("this work touches a folder that is excluded from sharing, so it stays on this device; " +
 		"`halofy-agent exclude` lists those")
 )

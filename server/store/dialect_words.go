@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -21,6 +22,7 @@ CREATE VIRTUAL TABLE {t}_index USING fts5 (
     terms, content = {t}, content_rowid = id, tokenize = ascii, detail = none, columnsize = 0
 );
 INSERT INTO {t}_index ({t}_index, rank) VALUES ('secure-delete', 1);
+INSERT INTO {t}_index ({t}_index, rank) VALUES ('pgsz', 1000); -- such a delete reads through pages, so they are small
 CREATE TRIGGER {t}_added AFTER INSERT ON {t} BEGIN
     INSERT INTO {t}_index (rowid, terms) VALUES (new.id, new.terms);
 END;
@@ -48,8 +50,8 @@ CREATE TRIGGER {t}_changed AFTER INSERT OR UPDATE OF terms ON {t} FOR EACH ROW E
 type matcher func(table string, groups [][]string, limit int) (query string, args []any)
 
 func sqliteMatching(table string, groups [][]string, limit int) (string, []any) {
-	return `SELECT rowid FROM ` + table + `_index WHERE ` + table + `_index MATCH $1 ORDER BY rowid DESC LIMIT $2`,
-		[]any{allOf(groups, " OR ", " AND "), limit}
+	return `SELECT rowid FROM ` + table + `_index WHERE ` + table + `_index MATCH $1 ORDER BY rowid DESC LIMIT ` +
+		strconv.Itoa(limit), []any{allOf(groups, " OR ", " AND ")} // with a bound limit, SQLite prepares it twice
 }
 
 func postgresMatching(table string, groups [][]string, limit int) (string, []any) {

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"halofy-agent/protocol"
@@ -33,7 +32,7 @@ func (s *Store) LastSession(ctx context.Context, a Account, q protocol.HandoffQu
 		of    event.Type
 		limit int
 	}{{event.Prompt, promptsAtOnce}, {event.Reply, promptsAtOnce}, {event.ToolCall, maxHandoffEvents}} {
-		w := onDevice(a)
+		w := recentOnDevice(c, a)
 		w.add(`e.session = ? AND e.type = ?`, session, string(part.of))
 		records, _, err := s.latestEvents(c, w, part.limit, 0)
 		if err != nil {
@@ -44,15 +43,16 @@ func (s *Store) LastSession(ctx context.Context, a Account, q protocol.HandoffQu
 	return all, nil
 }
 
-func onDevice(a Account) (w conditions) {
+func recentOnDevice(c conn, a Account) (w conditions) {
+	w.add(`e.happened > ?`, c.now-int64(HandoffAge))
 	w.add(`e.person = ? AND e.account_key IN (SELECT id FROM account_keys WHERE person = ?
 		AND device = (SELECT device FROM account_keys WHERE id = ?))`, a.person, a.person, a.row)
 	return w
 }
 
 func (s *Store) lastSessionIn(c conn, a Account, q protocol.HandoffQuery) (int64, error) {
-	w := onDevice(a)
-	w.add(`e.type = ? AND e.happened > ? AND s.name <> ?`, string(event.Prompt), c.now-int64(HandoffAge), q.Asking)
+	w := recentOnDevice(c, a)
+	w.add(`e.type = ? AND s.name <> ?`, string(event.Prompt), q.Asking)
 	w.among(`s.host`, q.Consent.Hosts)
 	for skip := 0; skip < maxPrompts; skip += promptsAtOnce {
 		prompts, sessions, err := s.latestEvents(c, w, promptsAtOnce, skip)
@@ -97,7 +97,7 @@ func (s *Store) latestEvents(c conn, w conditions, limit, skip int) (records []*
 func (s *Store) AuditHandoff(ctx context.Context, a Account, from *protocol.HandoffSource) error {
 	detail := "miss"
 	if from != nil {
-		detail = strings.Join([]string{"from", from.Host, "session", from.Session}, " ")
+		detail = "from " + from.Host + " session " + from.Session
 	}
 	return s.writing(ctx, func(c conn) error { return c.audit(Actor(a.Person.Email), "handoff", a.Person.Email, detail) })
 }
