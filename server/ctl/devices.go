@@ -12,7 +12,8 @@ import (
 )
 
 func (s *settings) devicesList() *cobra.Command {
-	return s.leaf("list", "List devices", "devices list", listing[admin.Device]{
+	query := url.Values{}
+	devices := listing[admin.Device]{
 		path:   "/devices",
 		header: []string{"ID", "HOSTNAME", "OS", "AGENT", "POLICY", "ACCOUNTS", "HEALTH", "LAST SEEN"},
 		row: func(d admin.Device) []string {
@@ -21,7 +22,25 @@ func (s *settings) devicesList() *cobra.Command {
 			}
 		},
 		none: "No device has enrolled yet; make a token with `halofyctl devices token`.",
-	}.run)
+	}
+	cmd := s.leaf("list", "List devices", "devices list --health failed", func(c *client, _ []string) error {
+		if len(query) > 0 {
+			devices.none = "No device matches."
+		}
+		return devices.show(c, query)
+	})
+	for _, f := range [][3]string{
+		{"name", "TEXT", "only those whose hostname has this in it"},
+		{"person", "EMAIL", "only those on which this person has signed in"},
+		{"health", "STATUS", "only those whose worst finding is failed, warning, unknown or ok; or silent"},
+		{"finding", "CODE", "only those with this finding"},
+		{"stage", "STAGE", "only those that are no further than " + commas(admin.Stages())},
+		{"sharing", "STATE", "only those on which someone has paused, or declined"},
+	} {
+		cmd.Flags().Var(filter{query, f[0], f[1]}, f[0], f[2])
+	}
+	teamFilter(cmd, query)
+	return cmd
 }
 
 func health(d admin.Device) string {

@@ -121,6 +121,10 @@ func (l listing[T]) show(c *client, query url.Values) error {
 	}); err != nil {
 		return err
 	}
+	return l.print(c, items)
+}
+
+func (l listing[T]) print(c *client, items []T) error {
 	if c.json {
 		return c.printJSON(items)
 	}
