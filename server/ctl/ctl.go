@@ -58,6 +58,7 @@ func Command(getenv func(string) string) *cobra.Command {
 	root.AddCommand(slices.Concat(s.spendCommands(), s.exceptionCommands(), s.deployCommands())...)
 	root.AddCommand(s.accessCommands()...)
 	root.AddCommand(s.recordCommands()...)
+	root.AddCommand(s.consoleCommands()...)
 	return root
 }
 
