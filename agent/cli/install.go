@@ -131,7 +131,8 @@ func (a *app) runUninstall(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	var failures []error
+	// Content came after the hooks and goes before them, so that a file which they share gets its old bytes back.
+	failures := []error{a.withdraw(ctx, names)}
 	for _, name := range names {
 		host, _ := all.Named(name)
 		var err error
@@ -147,7 +148,6 @@ func (a *app) runUninstall(ctx context.Context, args []string) error {
 			a.say("%s is disconnected.", title(name))
 		}
 	}
-	failures = append(failures, a.withdraw(ctx, names))
 	_, _ = a.companion.Survey(ctx) // removal must work with the service down
 	return errors.Join(failures...)
 }
