@@ -101,7 +101,7 @@ func (g SetupGap) String() string {
 		"not_selected": "it was not chosen",
 		"report_full":  "the report had no room for it",
 	}[g.Reason]
-	return cmp.Or(g.Name, "more") + ": " + cmp.Or(why, strings.ReplaceAll(g.Reason, "_", " "))
+	return cmp.Or(g.Name, "files") + ": " + cmp.Or(why, strings.ReplaceAll(g.Reason, "_", " "))
 }
 
 // Validate says why scopes cannot be offered, if so.

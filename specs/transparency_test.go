@@ -234,6 +234,14 @@ var _ = Describe("Setup sharing", func() {
 		Expect(request(w)).To(And(ContainSubstring("Newer words."), Not(ContainSubstring("ci.sh"))))
 		Expect(w.filesWith("Newer words")).To(BeEmpty())
 
+		Expect(w.server.Publish(map[string]string{"a.rego": "package halofy.consent\n\nwithhold contains \"setup\"\n"})).
+			To(Succeed())
+		w.agent("sync")
+		Expect(request(w)).To(And(ContainSubstring("withheld by policy"), Not(ContainSubstring("Newer"))))
+		Expect(w.server.Publish(rig.NoDestroy())).To(Succeed())
+		w.agent("sync")
+		Expect(request(w)).To(ContainSubstring("Newer words."))
+
 		w.server.Stop()
 		Expect(w.agent("setup-disable")).To(ContainSubstring("has not heard"))
 		Expect(w.server.Start()).To(Succeed())

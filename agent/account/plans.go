@@ -36,8 +36,11 @@ func (m *member) sharesPlan(host string) bool {
 }
 
 // Unprobed returns the installations to probe now, and counts them as probed.
-func (a *Account) Unprobed(context.Context, control.None) (due []adapters.Installation, _ error) {
+func (a *Account) Unprobed(ctx context.Context, _ control.None) (due []adapters.Installation, _ error) {
 	off := func(part string) bool { return a.link.Gate().Off(&a.standing.Load().subject, part) }
+	withheld := func(host string) bool {
+		return a.link.Gate().Withholds(ctx, &a.standing.Load().subject, gate.Origin{Host: host}, event.Subscription)
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	m := a.record.signedIn()
@@ -47,7 +50,7 @@ func (a *Account) Unprobed(context.Context, control.None) (due []adapters.Instal
 	for _, in := range a.record.Installations {
 		plan, enrolled := m.Plans[in.Host]
 		if enrolled && in.Program != "" && m.sharesPlan(in.Host) && !off("adapter:"+in.Host) &&
-			time.Since(plan.Time).Abs() >= reprobe {
+			time.Since(plan.Time).Abs() >= reprobe && !withheld(in.Host) {
 			in.Profile, plan.Time = plan.Profile, time.Now()
 			m.Plans[in.Host], due = plan, append(due, in)
 		}

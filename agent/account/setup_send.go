@@ -11,6 +11,7 @@ import (
 	"halofy-agent/agent/uplink"
 	"halofy-agent/collectors/setup"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 )
 
 // noteSetupRequest takes the request that a heartbeat's answer has for a key.
@@ -44,19 +45,13 @@ func (a *Account) sendSetup(ctx context.Context, client *uplink.Client, m *membe
 	if request == nil || request.ID == was.Setup.Answered || companion == nil || !was.SignedIn {
 		return nil
 	}
-	order := setup.Order{Home: now.subject.Home, Scopes: slices.DeleteFunc(slices.Clone(was.Setup.Scopes),
-		func(s setup.Scope) bool {
-			return !s.Is(request.Scope) || was.Consent.Now().Suspended(s.Host)
-		})}
-	if len(order.Scopes) == 0 {
+	scopes := slices.DeleteFunc(slices.Clone(was.Setup.Scopes), func(s setup.Scope) bool {
+		return !s.Is(request.Scope) || was.Consent.Now().Suspended(s.Host)
+	})
+	if len(scopes) == 0 {
 		return nil
 	}
-	for _, folder := range now.subject.Excluded.Now() {
-		if order.Private = append(order.Private, folder.Path); folder.Real != "" {
-			order.Private = append(order.Private, folder.Real)
-		}
-	}
-	found, err := control.CollectSetup.Call(ctx, companion, order)
+	found, err := a.collectSetup(ctx, now, companion, scopes)
 	if err != nil {
 		return fmt.Errorf("reading the shared setup: %w", err)
 	}
@@ -74,6 +69,30 @@ func (a *Account) sendSetup(ctx context.Context, client *uplink.Client, m *membe
 		}
 		return nil
 	})
+}
+
+// collectSetup has the companion read those of some scopes that policy does not withhold.
+func (a *Account) collectSetup(
+	ctx context.Context, now *standing, companion *control.Companion, scopes []setup.Scope,
+) (protocol.SetupReport, error) {
+	order := setup.Order{Home: now.subject.Home}
+	for _, folder := range now.subject.Excluded.Now() {
+		if order.Private = append(order.Private, folder.Path); folder.Real != "" {
+			order.Private = append(order.Private, folder.Real)
+		}
+	}
+	var withheld []protocol.SetupGap
+	for _, s := range scopes {
+		from := gate.Origin{Host: s.Host, Project: s.Project, Profile: s.Profile}
+		if a.link.Gate().Withholds(ctx, &now.subject, from, event.Setup) {
+			withheld = append(withheld, protocol.SetupGap{Scope: s.ID, Reason: "withheld_by_policy"})
+		} else {
+			order.Scopes = append(order.Scopes, s)
+		}
+	}
+	found, err := control.CollectSetup.Call(ctx, companion, order)
+	found.Gaps = append(withheld, found.Gaps...)
+	return found, err
 }
 
 // redactSetup takes out everything that is detected, whatever policy says of conversations. It applies the limits
