@@ -4,6 +4,7 @@
  * @property {string} root The session that the person started, which is another for a subagent.
  * @property {string} [turn] The id of the latest prompt.
  * @property {number} requests Model requests since that prompt.
+ * @property {string} [expanded] The command or skill from which the next prompt is made.
  * @property {string} [trigger] Of the latest compaction.
  * @property {{message: string, thrown?: boolean}} [refusal] Why no further request may leave in this turn.
  */
@@ -123,15 +124,20 @@ export const Halofy = async ({ client, directory }) => {
       servers = Object.keys(config.mcp ?? {});
     },
 
+    async "command.execute.before"({ sessionID, command: name }) {
+      (await find(sessionID)).expanded = name;
+    },
+
     // A throw from here would hide the reason. So the prompt is taken out before OpenCode
     // stores it, and the request that follows is refused.
     async "chat.message"({ sessionID }, { message, parts }) {
       const session = await find(sessionID);
-      Object.assign(session, { turn: message.id, requests: 0, refusal: undefined });
+      const { expanded } = session;
+      Object.assign(session, { turn: message.id, requests: 0, refusal: undefined, expanded: undefined });
       const typed = parts.filter((/** @type {any} */ part) => !part.synthetic);
       const texts = (typed.length > 0 ? typed : parts).map((/** @type {any} */ part) => part.text ?? part.prompt);
       const prompt = texts.filter(Boolean).join("\n");
-      const answer = await tell("chat.message", session, { model: message.model?.modelID, prompt });
+      const answer = await tell("chat.message", session, { model: message.model?.modelID, prompt, expanded });
       if (!answer) return;
       session.refusal = { message: answer.message };
       const note = { type: "text", text: "Halofy blocked this prompt.", synthetic: true, ignored: true };
