@@ -4,12 +4,14 @@
 //	private/                  the service alone
 //	  lock, pid, service.log
 //	  device.json             the device's keys and enrollment
+//	  gateway.json            the gateway's keys and port
 //	  ledger/                 what we own in machine-wide host settings
 //	  accounts/ID/            account.json, receipts.jsonl, and a queue for each person
 //	  deleted/NAME            an empty file, dated when userdel removed that account
 //	  set-aside/TIME/         what a cloned disk or a reused account id inherited
 //	public/                   the snapshot, which accounts read during an outage
 //	  device.json, policy.tar.gz
+//	  gateway.json, .pem      the gateway, while hosts are to be pinned to it
 //	  uninstalled.json        the hosts that an administrator has disconnected
 //	  accounts/ID.json        readable by that account alone
 package state
