@@ -178,7 +178,7 @@ func (c conn) noteSearch(q admin.Search, hits []admin.Hit) error {
 		if err := c.noteView(by, protocol.ReadSearch, Seen{Person: person, Items: people[person]}); err != nil {
 			return err
 		}
-		if err := c.audit(by, "content.search", person, fmt.Sprintf("excerpts of %d messages", people[person])); err != nil {
+		if err := c.audit(by, "content.search", person, fmt.Sprintf("excerpts shown: %d", people[person])); err != nil {
 			return err
 		}
 	}

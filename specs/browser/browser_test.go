@@ -1,11 +1,15 @@
 //go:build native
 
 // These specs use the console in real Chromium, on the throwaway device that
-// specs/sandbox makes. With "-args -screenshots DIR" they keep a picture of every page.
+// specs/sandbox makes. No file outlasts that, so pictures of the pages are printed:
+//
+//	go test -tags native -v ./specs/browser -args -pictures |
+//		while read -r tag name png; do [ "$tag" = picture ] && echo "$png" | base64 -d >"$name.png"; done
 package browser_test
 
 import (
 	"context"
+	"encoding/base64"
 	"flag"
 	"fmt"
 	"os"
@@ -27,7 +31,7 @@ import (
 	"halofy-agent/specs/sandbox"
 )
 
-var screenshots = flag.String("screenshots", "", "keep a picture of every page in this `folder`")
+var pictures = flag.Bool("pictures", false, "use a larger fleet, and print a picture of every page")
 
 const patience = time.Minute
 
@@ -157,7 +161,7 @@ func (t *tab) text() string { return run(t, chromedp.Evaluate[string](`document.
 
 func (t *tab) picture(name string) {
 	GinkgoHelper()
-	if *screenshots != "" {
-		Expect(os.WriteFile(filepath.Join(*screenshots, name+".png"), run(t, chromedp.FullScreenshot(100)), 0o600)).To(Succeed())
+	if *pictures {
+		fmt.Println("\npicture", name, base64.StdEncoding.EncodeToString(run(t, chromedp.FullScreenshot(100))))
 	}
 }

@@ -45,7 +45,7 @@ var _ = Describe("Every page, with a fleet", func() {
 			return time.Date(2027, 1, 21, 15, 20, 0, 0, time.UTC).Add(time.Since(began) / 100)
 		}}
 		size := fleet.Size{Devices: 40, Conversations: 100, Days: 25}
-		if *screenshots != "" {
+		if *pictures {
 			size = fleet.Size{Devices: 240, Conversations: 1800, Days: 25}
 		}
 		ctx := context.Background()
@@ -102,6 +102,8 @@ var _ = Describe("Every page, with a fleet", func() {
 				Expect(run(t, chromedp.Evaluate[[]string](faint))).To(BeEmpty(), name+" in "+screen.scheme)
 				Expect(run(t, chromedp.Evaluate[int64](`document.documentElement.scrollWidth`))).To(Equal(screen.width), name)
 			}
+			Expect(run(t, chromedp.Evaluate[bool](`[...document.querySelectorAll(".scroll")].some(it => it.scrollWidth > it.clientWidth)`))).
+				To(BeFalse(), "a table of %s is wider than a desk", name)
 		}
 		t.become(desk, "dark")
 		t.open(site)

@@ -58,7 +58,7 @@ func (f *Fleet) planBudgets() {
 		{Scope: "acme/eng", Per: "week", Each: true, Micros: new(150 * int64(prices.Dollar))},
 		{Scope: "acme/eng/platform", Per: "month", Micros: dollars(7)},
 		{Scope: "acme/eng/payments", Per: "month", Micros: dollars(4), APIKeyOnly: true},
-		{Scope: "acme/data", Per: "month", Micros: dollars(1), WarnOnly: true},
+		{Scope: "acme/data", Per: "month", Micros: dollars(2), WarnOnly: true},
 	} {
 		f.plan(30*day, func(ctx context.Context) error {
 			return failure(f.db.SetBudget(ctx, Administrator, admin.NewBudget{Limit: limit}))

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -85,9 +86,10 @@ func askSetBudget(v *visit) form {
 	if b.Tokens != nil {
 		most = strconv.FormatInt(*b.Tokens, 10)
 	}
-	f.Fields = append(f.Fields,
+	f.Fields = slices.Insert(f.Fields, min(len(f.Fields), 1),
 		field{Name: "dollars", Label: "Dollars", Value: dollars, Optional: true, Hint: "Estimated at API prices, such as 2,500."},
-		field{Name: "tokens", Label: "Tokens", Value: most, Optional: true, Hint: "Such as 50M. Give dollars, tokens or both."},
+		field{Name: "tokens", Label: "Tokens", Value: most, Optional: true, Hint: "Such as 50M. Give dollars, tokens or both."})
+	f.Fields = append(f.Fields,
 		field{Name: "metered", Label: "Leave out what subscriptions pay for", Value: ticked(b.APIKeyOnly), Check: true},
 		field{Name: "warn", Label: "Only warn, and refuse nothing", Value: ticked(b.WarnOnly), Check: true})
 	return f

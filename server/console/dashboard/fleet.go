@@ -31,7 +31,7 @@ func overview(v *visit) data {
 	}
 	return data{
 		"Team": q.Team, "Counts": counts, "Total": counts.Funnel[admin.Installed], "Withheld": quiet,
-		"Failing": counts.Health[protocol.Failed], "Findings": counts.Findings[:min(len(counts.Findings), glance)],
+		"Failing": counts.Health[protocol.Failed], "Findings": counts.Findings[:min(len(counts.Findings), 2*glance)],
 		"Programs": programs(slices.Concat(counts.Agents, counts.Hosts)),
 		"Spent":    spent, "Chart": newSpendChart(spent, limits), "Budgets": fullest(limits),
 		"Waiting": len(slices.DeleteFunc(first[admin.Grant](v, "/grants", nil, pageSize).Items, decided)),

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"net/url"
@@ -32,7 +33,7 @@ func (d *dashboard) funcs() template.FuncMap {
 		"money":   money,
 		"tokens":  tokens,
 		"bytes":   func(n any) string { return humanize.Bytes(uint64(max(whole(n), 0))) },
-		"host":    all.Title,
+		"host":    hostTitle,
 		"hosts":   all.Names,
 		"stages":  admin.Stages,
 		"effects": admin.Effects,
@@ -51,6 +52,8 @@ func (d *dashboard) funcs() template.FuncMap {
 		"silent":  func(seen time.Time) bool { return d.Store.Now().Sub(seen) > admin.SilentAfter },
 	}
 }
+
+func hostTitle(name string) string { return cmp.Or(all.Title(name), name) }
 
 // link returns a path with parameters, which are given as names and values. Empty ones are left out.
 func link(path string, pairs ...any) string { return address(path, url.Values{}, pairs) }

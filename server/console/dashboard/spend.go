@@ -46,7 +46,7 @@ func subscriptions(v *visit) data {
 // meter is a budget, with how much of it is used.
 type meter struct {
 	admin.Budget
-	Used float64 // in percent, of whichever cap is nearer
+	Used int // in percent of whichever cap is nearer, rounded down
 	Tone string
 }
 
@@ -58,9 +58,9 @@ func meters(budgets []admin.Budget) (all []meter) {
 			most  *int64
 		}{{b.Spent.Micros, b.Micros}, {b.Spent.Tokens, b.Tokens}} {
 			if limit.most != nil && *limit.most == 0 {
-				m.Used = 100
+				m.Used = max(m.Used, 100)
 			} else if limit.most != nil {
-				m.Used = max(m.Used, chart.Percent(limit.spent, *limit.most))
+				m.Used = max(m.Used, int(100*float64(limit.spent)/float64(*limit.most)))
 			}
 		}
 		if m.Used >= 100 {

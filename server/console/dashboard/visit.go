@@ -59,7 +59,7 @@ func first[Item any](v *visit, path string, in any, limit int) admin.Page[Item] 
 
 // list returns the part of a page's main list that its address asks for.
 func list[Item any](v *visit, path string, in any, limit int) admin.Page[Item] {
-	return listFrom[Item](v, path, in, store.Paging{After: v.Param("after"), Limit: limit})
+	return listFrom[Item](v, path, in, store.Paging{After: v.value("after"), Limit: limit})
 }
 
 func listFrom[Item any](v *visit, path string, in any, p store.Paging) (page admin.Page[Item]) {

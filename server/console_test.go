@@ -1,0 +1,219 @@
+package server_test
+
+import (
+	"context"
+	"html"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
+	"halofy-agent/server/admin"
+	"halofy-agent/specs/fleet"
+)
+
+// tour follows the links from the front page, one for each kind of address, and returns the pages by those kinds.
+func (b *browser) tour() map[string]answer {
+	GinkgoHelper()
+	pages, queue := map[string]answer{}, []string{"/"}
+	links, ids := regexp.MustCompile(`<a [^>]*href="(/[^"#]*)`), regexp.MustCompile(`/[^/]*[\d@_][^/]*$`)
+	for i := 0; i < len(queue); i++ {
+		kind := ids.ReplaceAllString(must(url.Parse(queue[i])).Path, "/ID")
+		if _, seen := pages[kind]; seen {
+			continue
+		}
+		pages[kind] = b.open(queue[i])
+		Expect(pages[kind]).To(beOK(), queue[i])
+		for _, link := range links.FindAllStringSubmatch(pages[kind].Body, -1) {
+			queue = append(queue, html.UnescapeString(link[1]))
+		}
+	}
+	return pages
+}
+
+// act opens an action's form, and posts it.
+func (b *browser) act(link string, fields ...string) answer {
+	GinkgoHelper()
+	Expect(b.open(link)).To(beOK())
+	form := url.Values{}
+	for pair := range slices.Chunk(fields, 2) {
+		form.Set(pair[0], pair[1])
+	}
+	return b.submit(link, form)
+}
+
+func (w *world) signedInAs(email, role string) *browser {
+	GinkgoHelper()
+	w.do("roles set " + email + " " + role)
+	return w.browser(email)
+}
+
+var _ = onEachDatabase("The console", func(w *world) {
+	It("shows each role only pages and buttons that work for it, and refuses it the rest", func() {
+		must(fleet.Seed(context.Background(), w.config, fleet.Size{Devices: 15, Conversations: 24, Days: 1}))
+		const someone = "ana.novak@example.com" // who is in acme/eng/platform
+		owner := w.signedInAs(ada, "owner --content").tour()
+		Expect(owner).To(And(HaveKey("/conversations/ID"), HaveKey("/do/roll-back"), HaveKey("/do/approve-grant")))
+
+		b := w.browser(someone)
+		member := b.tour()
+		Expect(member).To(And(HaveKey("/me/conversations/ID"), HaveKey("/me/export")))
+		for kind := range member {
+			Expect(kind).To(Or(Equal("/"), HavePrefix("/me")))
+		}
+		for kind := range owner {
+			if path := strings.Replace(kind, "ID", "1", 1); kind != "/" && kind != "/overview" && !strings.HasPrefix(kind, "/me") {
+				Expect(b.open(path)).To(HaveField("Status", http.StatusForbidden), path)
+				if strings.HasPrefix(kind, "/do/") {
+					Expect(b.submit(path, url.Values{})).To(HaveField("Status", http.StatusForbidden), path)
+				}
+			}
+		}
+
+		w.do("roles set " + someone + " auditor")
+		auditor := b.tour()
+		Expect(auditor).To(And(HaveKey("/audit"), HaveKey("/do/verify")))
+		delete(auditor, "/do/verify")
+		Expect(auditor).NotTo(HaveKey(HavePrefix("/do/")))
+		Expect(auditor["/conversations"]).NotTo(say(`name="words"`))
+		Expect(b.open("/conversations?words=checkout")).To(HaveField("Status", http.StatusForbidden))
+
+		w.do("roles set " + someone + " member")
+		w.do("roles set " + someone + " admin --team acme/eng/platform")
+		lead := b.tour()
+		Expect(lead).To(And(HaveKey("/do/set-budget"), Not(HaveKey("/audit")), Not(HaveKey("/do/roll-back"))))
+		for kind, page := range lead {
+			Expect(page.Body).NotTo(MatchRegexp(`okafor|patel|reyes|acme/data`), kind)
+		}
+	})
+
+	It("says what to do next on every page of a new server, and has no script or outside address", func() {
+		pages := w.signedInAs(ada, "owner --content").tour()
+		for _, kind := range strings.Fields("/overview /devices /conversations /usage /budgets /subscriptions " +
+			"/decisions /grants /policy /content /me") {
+			Expect(pages[kind].Body).To(MatchRegexp(`(?s)class="empty".*?(<code>halofy|Set a budget)`), kind)
+		}
+		for kind, page := range pages {
+			Expect(page.Header.Get("Content-Security-Policy")).To(HavePrefix("default-src 'none';"), kind)
+			Expect(page.Body).NotTo(MatchRegexp(`<script|style=|(src|href)="[^/#]`), kind)
+		}
+	})
+
+	It("shows a conversation with its gaps, as text, and only to those who may read it", func() {
+		a, reader := w.signIn(ada), w.hireBrowser(bo, "auditor")
+		prompt, lost := w.prompt("p"), w.prompt("lost")
+		prompt.Content.Text = `<script>alert("hi")</script>`
+		overflow := event.Event{ID: "o", Type: event.Gap, Time: w.now(), Missing: &event.Missing{Reason: event.Overflow, Count: 7}}
+		w.upload(a, prompt, lost.Gap(event.Oversized), overflow)
+		link := "/conversations/" + report[[]admin.Conversation](w, "conversations", "list")[0].ID
+		Expect(reader.open(link)).To(And(say("Hidden from your role"), Not(say("alert")),
+			say("One prompt is missing here: it was over the size limit"), say("7 events are missing here")))
+		Expect(reader.open("/me" + link)).To(HaveField("Status", http.StatusNotFound))
+		own := w.browser(ada)
+		Expect(own.open("/me")).NotTo(say(bo))
+
+		w.do("roles set " + bo + " auditor --content")
+		Expect(reader.open(link)).To(And(say("&lt;script&gt;alert(&#34;hi&#34;)"), Not(say("<script"))))
+		Expect(own.open("/me")).To(say(bo + "</strong> read a conversation"))
+		Expect(own.open("/me/export").Body).To(ContainSubstring(`"text":"<script>`))
+		w.pass(91 * day)
+		w.sweep()
+		Expect(w.browser(bo).open(link)).To(say("Deleted at the end of its retention"))
+	})
+
+	It("says of a silent device only that it was not seen", func() {
+		a := w.signIn(ada)
+		w.orders(a, a.heartbeat())
+		Expect(w.signedInAs(ada, "admin").open("/devices")).To(say("Online"))
+		w.pass(4 * day)
+		b := w.browser(ada)
+		Expect(b.open("/overview")).To(say("Not seen for over 3 days"))
+		Expect(b.open("/devices?health=silent")).To(And(say("laptop"), say("Not seen since"), Not(say("ninstalled"))))
+	})
+
+	It("sets, changes, raises and removes a budget, and keeps what was typed when it is refused", func() {
+		b := w.signedInAs(ada, "admin")
+		Expect(b.act("/do/set-budget", "scope", "acme", "per", "week", "dollars", "1.000")).To(And(
+			HaveField("Status", http.StatusBadRequest), say("could stand for thousands"), say(`value="1.000"`)))
+		Expect(b.act("/do/set-budget", "scope", " Acme ", "per", "week", "dollars", "$1,200.50", "warn", "on")).
+			To(say("acme has"))
+		Expect(b.open("/budgets")).NotTo(say("acme has"))
+		budget := func() admin.Budget { return as[admin.Page[admin.Budget]](w.root().get("/budgets")).Items[0] }
+		Expect(budget()).To(And(HaveField("Micros", HaveValue(BeEquivalentTo(1_200_500_000))), HaveField("WarnOnly", true)))
+		id := "?id=" + budget().ID
+		Expect(b.act("/do/raise-budget"+id, "dollars", "100")).To(say("Raised"))
+		Expect(b.open("/do/set-budget" + id)).To(say(`value="1200.5"`))
+		Expect(b.act("/do/set-budget"+id, "tokens", "5M")).To(say("acme has 5M tokens a week"))
+		Expect(b.submit("/do/remove-budget"+id, url.Values{"csrf": {"wrong"}})).To(HaveField("Status", http.StatusForbidden))
+		Expect(b.act("/do/remove-budget" + id)).To(say("No budgets yet"))
+	})
+
+	It("enrolls and revokes a device, and adds, moves, promotes and offboards a person", func() {
+		b := w.signedInAs(ada, "owner")
+		token := regexp.MustCompile(`enroll_token: (\w+)`).FindStringSubmatch(b.act("/do/enroll", "lifetime", "60").Body)[1]
+		device := as[protocol.Enrollment](w.enroll(newKey(), token)).Device
+		Expect(b.act("/do/revoke-device?id=" + device)).To(say("This device was revoked"))
+
+		whom := "?person=" + bo
+		Expect(b.act("/do/add-person", "email", bo, "teams", "acme/ops")).To(say("/invite/"))
+		Expect(b.act("/do/move"+whom, "teams", "acme/ops, acme/eng")).To(say("is in acme/ops, acme/eng"))
+		Expect(b.act("/do/role"+whom, "role", "auditor", "team", "acme/ops")).To(say("is now: auditor of acme/ops"))
+		first, second := w.signIn(bo), w.signIn(bo)
+		keys := report[[]admin.Key](w, "keys", "list")
+		Expect(b.act("/do/revoke-sign-in" + whom + "&id=" + keys[0].ID)).To(say("Revoked the sign-in"))
+		Expect(w.post(first.key, protocol.EventsPath, batch())).To(beShutOut())
+		Expect(b.act("/do/offboard" + whom)).To(say("revoked 1 sign-in"))
+		Expect(w.post(second.key, protocol.EventsPath, batch())).To(beShutOut())
+		Expect(b.act("/do/reinstate" + whom)).To(say("can sign in again"))
+		Expect(b.act("/do/verify")).To(say("The audit log is intact"))
+	})
+
+	It("widens, ends and promotes a stage, and withdraws content", func() {
+		b := w.signedInAs(ada, "admin")
+		stage := func() {
+			Expect(w.root().post("/policy", admin.Publish{
+				Files: map[string][]byte{"r.rego": []byte(rule)}, Stage: &admin.Audience{Percent: new(10)},
+			})).To(beOK())
+		}
+		stage()
+		Expect(b.act("/do/stage", "teams", "acme/eng", "percent", "50")).To(say("acme/eng, 50% of others"))
+		Expect(b.act("/do/abort")).NotTo(say("/do/promote"))
+		stage()
+		Expect(b.open("/do/promote")).To(say("<ins>package halofy.tool"))
+		b.act("/do/promote")
+		Expect(as[admin.Status](w.root().get("/policy/status")).Layers).To(HaveExactElements(HaveField("Files", 1)))
+
+		Expect(w.root().post("/content", admin.Publication{
+			Team: "acme", Kind: protocol.Knowledge, Bodies: map[string]string{"a.md": "# <b>A</b>\n"},
+		})).To(beOK())
+		const which = "?team=acme&kind=knowledge&name=a.md"
+		Expect(b.open("/content/item" + which)).To(say("# &lt;b&gt;A"))
+		Expect(b.act("/do/withdraw" + which)).To(say("Nothing is published"))
+	})
+
+	It("explains an address that it cannot use", func() {
+		b := w.signedInAs(ada, "owner --content")
+		for link, cause := range map[string]string{
+			"/devices?health=fine": "health cannot be", "/devices?name=%00": "not printable", "/devices?nmae=x": "no parameter",
+			"/people/%00": "not printable", "/conversations/x": "No conversation has", "/usage?month=May": "not a month",
+			"/conversations?words=%3F": "no word to search for", "/decisions?after=x": "earlier page",
+			"/policy/9": "no revision 9", "/overview?team=nowhere": "no team nowhere", "/do/promote": "No stage is running",
+			"/do/remove-budget?id=acme": "no such budget", "/me/views?after=x": "earlier page", "/people?after=%00": "not printable",
+		} {
+			Expect(b.open(link)).To(And(HaveField("Status", BeElementOf(400, 404)), say(cause)), link)
+		}
+	})
+})
+
+// hireBrowser adds a person to acme with a role, and signs their browser in.
+func (w *world) hireBrowser(email, role string) *browser {
+	GinkgoHelper()
+	w.ctl("people", "add", email, "--team", "acme")
+	return w.signedInAs(email, role)
+}
