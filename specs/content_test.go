@@ -97,6 +97,11 @@ var _ = Describe("Published content", func() {
 		Entry("at a revocation", func() { w.ctl("keys", "revoke", gjson.Get(w.ctl("keys", "list", "--json"), "0.id").Str) }),
 		Entry("at logout", func() { w.agent("logout") }),
 		Entry("with the consent to it", func() { w.agent("consent", "prompts") }),
+		Entry("if policy withholds it", func() {
+			Expect(w.server.Publish(map[string]string{"no.rego": "package halofy.consent\n\nwithhold contains \"delivery\"\n"})).
+				To(Succeed())
+			w.agent("sync")
+		}),
 		Entry("at uninstall, even with the service down", func() {
 			w.Kill()
 			w.agent("uninstall", "all")

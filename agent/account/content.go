@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"halofy-agent/agent/content"
+	"halofy-agent/agent/gate"
 	"halofy-agent/agent/health"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
@@ -34,7 +35,8 @@ func (r *record) order() content.Order {
 	profiles := map[string][]string{}
 	if m := r.takesDelivery(); m != nil {
 		for host, folders := range m.Profiles {
-			if now := m.Consent.Now(); now.Covers(host, event.Delivery) && !slices.Contains(now.Off, host) {
+			now := m.Consent.Now()
+			if now.Covers(host, event.Delivery) && !slices.Contains(slices.Concat(now.Off, r.Content.Withheld), host) {
 				profiles[host] = slices.Sorted(maps.Keys(folders))
 			}
 		}
@@ -58,6 +60,24 @@ func (a *Account) announceContent(next *standing) {
 func (r *record) hearContent(status protocol.KeyStatus) (changed bool) {
 	m := r.takesDelivery()
 	return m != nil && !status.Revoked && m == r.holder(status.Key) && r.Content.Hear(status.Content, time.Now())
+}
+
+// askPolicy notes the hosts from which policy withholds delivery.
+func (a *Account) askPolicy(ctx context.Context) {
+	subject := &a.standing.Load().subject
+	var withheld []string
+	for _, host := range slices.Sorted(maps.Keys(subject.Profiles)) {
+		if a.link.Gate().Withholds(ctx, subject, gate.Origin{Host: host}, event.Delivery) {
+			withheld = append(withheld, host)
+		}
+	}
+	_ = a.update(func(r *record) error { // it takes effect even if it cannot be stored
+		if ctx.Err() != nil || slices.Equal(withheld, r.Content.Withheld) { // a rule that was cut short withholds all
+			return errUnchanged
+		}
+		r.Content.Withheld = withheld
+		return nil
+	})
 }
 
 // restock makes the stock that of the person's team, or empties it. If it fails, what was held stays.
@@ -118,7 +138,7 @@ func (a *Account) fetchContent(ctx context.Context) (content.Holding, error) {
 
 // Consign returns what the account's files should hold.
 func (a *Account) Consign(ctx context.Context, fetch bool) (c content.Consignment, err error) {
-	if fetch {
+	if a.askPolicy(ctx); fetch {
 		_ = a.restock(ctx) // the receipts say so
 	}
 	a.mu.Lock()

@@ -26,7 +26,8 @@ const (
 // keepStocking fetches what is published, and tries again while that fails.
 func (a *Account) keepStocking(ctx context.Context) {
 	var backoff uplink.Backoff
-	for a.toStock.wait(ctx, nil) {
+	for a.toStock.wait(ctx, time.After(time.Minute)) { // no change to the account comes with a new policy
+		a.askPolicy(ctx)
 		if err := a.restock(ctx); err != nil {
 			uplink.Sleep(ctx, min(backoff.Next(err), time.Minute))
 			a.toStock.raise()

@@ -52,7 +52,7 @@ func (a *app) withdraw(ctx context.Context, names []string) error {
 	return err
 }
 
-// deliverQuietly is for a command that takes something away. If it fails, doctor says so and it is tried again.
+// deliverQuietly leaves a failure for doctor to show. It is tried again unasked.
 func (a *app) deliverQuietly(ctx context.Context) {
 	_, _ = a.companion.Deliver(ctx, companion.Errand{})
 }

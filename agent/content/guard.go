@@ -132,6 +132,8 @@ func (r Register) Facts(use Use, now time.Time, inquire func(Inquiry) (Finding, 
 func (r Register) named(use Use) (by string, named map[string][]string) {
 	var names []string
 	switch call := use.Call; {
+	case use.Moment == hosts.BeforePrompt && use.Command != "":
+		by, names = policy.ByCommand, []string{strings.ToLower(use.Command)}
 	case use.Moment == hosts.BeforePrompt && len(use.Records) > 0 && use.Records[0].Event.Content != nil:
 		if prompt := use.Records[0].Event.Content.Text; strings.ContainsAny(prompt, "/$") {
 			host, _ := all.Named(use.Host)

@@ -53,6 +53,7 @@ var _ = Describe("The guard's facts", Ordered, func() {
 		Entry("by a slash", "claude-code", typing("  /deploy now"), "command"),
 		Entry("by a dollar", "codex", typing("It costs $5, so use $deploy."), "command"),
 		Entry("by a prefix", "pi", typing("/skill:deploy"), "command"),
+		Entry("by what the host expanded", "pi", hosts.Hook{Moment: hosts.BeforePrompt, Command: "deploy"}, "command"),
 		Entry("by its script", "codex", running("sh ~/.codex/skills/deploy/run.sh"), "file"),
 		Entry("in another host's folder", "codex", running("cat ../../.claude/skills/deploy/SKILL.md"), "file"),
 	)

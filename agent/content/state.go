@@ -25,6 +25,9 @@ type State struct {
 	// Confirmed is when the server last named the version that is held.
 	Confirmed time.Time `json:"confirmed,omitzero"`
 
+	// Withheld lists the hosts to which policy lets nothing be delivered, whatever the person consents to.
+	Withheld []string `json:"withheld,omitempty"`
+
 	Report Report `json:"report,omitzero"` // the latest
 	// Changed has when each host's files last changed.
 	Changed map[string]time.Time `json:"changed,omitempty"`

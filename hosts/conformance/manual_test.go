@@ -73,6 +73,8 @@ func sections() string {
 		if s.MachineWide {
 			text += row("Machine-wide hooks", places(host, true))
 		}
+		instructions, skills := hosts.LoadingOf(host).Words(s)
+		text += row("Instructions", instructions) + row("Skills", skills)
 		if s.SwitchOff != "" {
 			text += row("Switching off", strings.ReplaceAll(s.SwitchOff, "|", `\|`))
 		}

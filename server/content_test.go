@@ -1,0 +1,117 @@
+package server_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf16"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
+	"halofy-agent/server/admin"
+)
+
+// contentFolder returns a new folder with these files.
+func contentFolder(files map[string]string) string {
+	GinkgoHelper()
+	dir := GinkgoT().TempDir()
+	for name, text := range files {
+		Expect(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700)).To(Succeed())
+		Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)).To(Succeed())
+	}
+	return dir
+}
+
+var _ = onEachDatabase("Published content", func(w *world) {
+	var a *account
+	BeforeEach(func() { a = w.signIn(ada) })
+	instruct := func(team, text string) outcome {
+		file := filepath.Join(contentFolder(map[string]string{"rules.md": text}), "rules.md")
+		return w.try("instructions", "publish", file, "--team", team)
+	}
+	catalog := func() protocol.Catalog { return as[protocol.Catalog](w.post(a.key, protocol.CatalogPath, struct{}{})) }
+	offered := func(h protocol.Heartbeat) string {
+		return as[protocol.Orders](w.post(a.device, protocol.HeartbeatPath, h)).Keys[0].Content
+	}
+
+	It("is given to a key for its own team and those above, under the version that its heartbeat names", func() {
+		Expect(offered(a.heartbeat())).To(BeEmpty())
+		for _, team := range []string{"acme/eng", "acme", "acme/en", "acme/eng/web", "acme/eng-tools"} {
+			Expect(instruct(team, "For "+team)).To(exit(0, ""))
+		}
+		w.ctl("knowledge", "publish", contentFolder(map[string]string{"b.md": "B", "Z/a.txt": "A"}), "--team", "acme")
+		got := catalog()
+		Expect(got.Check()).To(Succeed())
+		Expect(got.Items).To(HaveExactElements(
+			HaveField("Name", "instructions"), HaveField("Name", "Z/a.txt"), HaveField("Name", "b.md"),
+			HaveField("Team", "acme/eng")))
+		Expect(offered(a.heartbeat())).To(Equal(got.Version))
+		Expect(as[[]string](w.post(a.key, protocol.BodiesPath, []string{got.Items[3].Digest}))).To(ConsistOf("For acme/eng\n"))
+		Expect(w.post(a.key, protocol.BodiesPath, []string{protocol.Digest("For acme/en\n")})).To(beRefused(admin.NotFound))
+		Expect(w.post(a.device, protocol.CatalogPath, struct{}{})).To(beRefused(protocol.UnknownKey))
+		Expect(w.post(w.signIn(ada, event.Prompts).key, protocol.CatalogPath, struct{}{})).To(say("no consent"))
+		Expect(report[[]admin.Published](w, "instructions", "list", "--team", "acme/eng")).
+			To(HaveExactElements(HaveField("Team", "acme"), HaveField("Team", "acme/eng")))
+
+		Expect(w.try("knowledge", "withdraw", "b.md", "--team", "acme/eng")).To(exit(1, "has not itself published"))
+		w.ctl("knowledge", "withdraw", "b.md", "--team", "acme")
+		Expect(offered(a.heartbeat())).To(And(Equal(catalog().Version), Not(Equal(got.Version))))
+		Expect(w.ctl("audit", "list")).To(MatchRegexp(`content.withdraw +acme +knowledge b.md`))
+	})
+
+	It("is the same however its file was saved", func() {
+		instruct("acme", "Bé kind.\nAlways.\n")
+		wide := "\xff\xfe"
+		for _, unit := range utf16.Encode([]rune("Bé kind.\r\nAlways.")) {
+			wide += string([]byte{byte(unit), byte(unit >> 8)})
+		}
+		version := catalog().Version
+		for _, saved := range []string{"\ufeffBé kind.\r\nAlways.\r\n\r\n", wide} {
+			Expect(instruct("acme", saved)).To(exit(0, ""))
+			Expect(catalog().Version).To(Equal(version))
+		}
+		Expect(instruct("acme", "B\xe9 kind.")).To(exit(1, "save it as UTF-8"))
+		Expect(instruct("acme", " \n")).To(exit(1, "use `withdraw`"))
+	})
+
+	It("is refused past 16 KiB, or if a team below would then have over 64 KiB", func() {
+		Expect(instruct("acme", strings.Repeat("a ", 9<<10))).To(exit(1, "the limit is 16 KiB"))
+		full := strings.Repeat("a ", 8<<10)
+		for _, team := range []string{"acme/a", "acme/a/b", "acme/a/b/c", "acme/a/b/c/d"} {
+			Expect(instruct(team, full)).To(exit(0, ""))
+		}
+		Expect(instruct("acme", "Be kind.")).To(exit(1, "for acme/a/b/c/d, the instructions come to"))
+		Expect(catalog().Items).To(BeEmpty())
+	})
+
+	It("is a skill only if every host would take it", func() {
+		publish := func(text string) outcome {
+			return w.try("skills", "publish", contentFolder(map[string]string{"skill.md": text, ".git/x": "y"}), "--team", "acme")
+		}
+		Expect(publish("Just text.")).To(exit(1, "between two lines of ---"))
+		Expect(publish("---\nname: My Skill\ndescription: A.\n---\n")).To(exit(1, "small letters"))
+		Expect(publish("---\nname: halofy-knowledge\ndescription: A.\n---\n")).To(exit(1, "not a valid name"))
+		Expect(publish("---\nname: deploy\n---\n")).To(exit(1, "needs a description"))
+		Expect(publish("\ufeff---\r\nname: deploy\r\ndescription: A.\r\n---\r\nWrite to ops@example.com.")).To(exit(0, ""))
+		Expect(w.ctl("skills", "show", "deploy", "--team", "acme")).To(HavePrefix("==> SKILL.md <==\n---\nname: deploy\n"))
+	})
+
+	It("has receipts, which are pending until they speak of the present version", func() {
+		receipts := func() []protocol.Delivery { return report[[]admin.Deliveries](w, "deliveries", "--team", "acme")[0].Hosts }
+		instruct("acme", "Be kind.")
+		Expect(receipts()).To(HaveEach(HaveField("State", protocol.DeliveryPending)))
+		h := a.heartbeat()
+		h.Accounts[0].Consent = a.SignIn.Consent
+		h.Accounts[0].Deliveries = []protocol.Delivery{
+			{Host: "codex", State: protocol.Synced, Version: catalog().Version},
+			{Host: "claude-code", State: protocol.NeedsAttention, Reason: "/home/ada/notes"},
+		}
+		offered(h)
+		Expect(receipts()).To(Equal(h.Accounts[0].Deliveries[:1]))
+		instruct("acme", "Be brief.")
+		Expect(w.ctl("deliveries", "--person", ada)).To(MatchRegexp(`codex +pending +the device has not reported`))
+	})
+})
