@@ -82,8 +82,10 @@ func (w *conditions) reached(c conn, person, team string) {
 	case team != "":
 		w.add(team + ` IN (SELECT id FROM teams WHERE ` + w.underAny(`path`, caller.Rights.Teams(caller.Using)) + `)`)
 	default:
-		w.add(person + ` IN (SELECT person FROM members JOIN teams ON teams.id = members.team WHERE ` +
-			w.underAny(`path`, caller.Rights.Teams(caller.Using)) + `)`)
+		// It is asked row by row, so that one person costs one lookup. The inner names hide no outer column.
+		w.add(`EXISTS (SELECT 1 FROM (SELECT person AS reached_person, path AS reached_path
+			FROM members JOIN teams ON teams.id = members.team) reach WHERE reached_person = ` + person + ` AND ` +
+			w.underAny(`reached_path`, caller.Rights.Teams(caller.Using)) + `)`)
 	}
 }
 

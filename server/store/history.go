@@ -67,9 +67,11 @@ func (c conn) addAdoption(status *admin.Status) error {
 	for _, state := range states {
 		status.Devices[state] = 0
 	}
-	var w conditions
+	w, err := c.counted("")
+	if err != nil {
+		return err
+	}
 	w.add(`stage <> 'revoked'`)
-	w.reachedDevice(c, `device + 0`) // see Overview
 	// It gives the place in states.
 	state := fmt.Sprintf(`CASE WHEN policy = %[1]d THEN 0 WHEN policy < 0 THEN 4 WHEN policy > %[1]d THEN 2
 		WHEN rejected THEN 1 ELSE 3 END`, newest)
@@ -78,12 +80,14 @@ func (c conn) addAdoption(status *admin.Status) error {
 		err := row.Scan(&place, &devices)
 		status.Devices[states[place]] += devices
 		return err
-	}, `SELECT `+state+`, count(*) FROM standings`+w.where()+` GROUP BY stage, worst, agent, policy, rejected`,
+	}, `SELECT `+state+`, count(*) FROM standings s`+w.where()+` GROUP BY stage, worst, agent, policy, rejected`,
 		w.args...); err != nil {
 		return err
 	}
 	w.add(`policy <> ?`, newest)
-	limit := w.bind(`?`, admin.MaxStragglers)
+	chosen := w.where() + ` ORDER BY 3, seen DESC, device LIMIT ` + w.bind(`?`, admin.MaxStragglers)
+	w.terms = nil
+	w.reachedDevice(c, `d.id + 0`) // a device may have left the caller's teams since its last heartbeat
 	return c.each(func(row scanner) error {
 		var d admin.Straggler
 		var facts protocol.Device
@@ -92,7 +96,7 @@ func (c conn) addAdoption(status *admin.Status) error {
 		d.Hostname, d.State, d.Policy = facts.Hostname, states[place], max(d.Policy, 0)
 		status.Stragglers = append(status.Stragglers, d)
 		return err
-	}, `SELECT d.uid, h.facts, s.place, s.policy, h.seen FROM (SELECT device, policy, `+state+` AS place FROM standings`+
-		w.where()+` ORDER BY 3, seen DESC, device LIMIT `+limit+`) s
-		JOIN devices d ON d.id = s.device JOIN health h ON h.device = s.device ORDER BY s.place, h.seen DESC, d.id`, w.args...)
+	}, `SELECT d.uid, h.facts, s.place, s.policy, h.seen FROM (SELECT device, policy, `+state+` AS place FROM standings s`+
+		chosen+`) s JOIN devices d ON d.id = s.device JOIN health h ON h.device = s.device`+w.where()+
+		` ORDER BY s.place, h.seen DESC, d.id`, w.args...)
 }

@@ -19,8 +19,7 @@ func (s *Store) Overview(ctx context.Context, q admin.TeamQuery) (admin.Overview
 		Delivery: map[string]int{}, Findings: []admin.Tally{}, Agents: []admin.Tally{}, Hosts: []admin.Tally{},
 	}
 	c := s.reading(ctx)
-	// As an expression, the column is tested row by row while an index is read in order, and nothing is sorted.
-	w, err := c.devicesOf(`device + 0`, "", q.Team)
+	w, err := c.counted(q.Team)
 	if err != nil {
 		return o, err
 	}
@@ -58,7 +57,7 @@ func (c conn) countStandings(o *admin.Overview, w conditions) error {
 		o.Silent += silent
 		agents[s.agent] += devices
 		return err
-	}, `SELECT stage, worst, agent, count(*), `+silent+` FROM standings`+w.where()+` GROUP BY stage, worst, agent`,
+	}, `SELECT stage, worst, agent, count(*), `+silent+` FROM standings s`+w.where()+` GROUP BY stage, worst, agent`,
 		w.args...)
 	for version, devices := range agents {
 		status := "current"
@@ -86,7 +85,7 @@ func (c conn) countMarks(o *admin.Overview, w conditions) error {
 			o.Delivery[t.Name] = t.Devices
 		}
 		return err
-	}, `SELECT kind, name, version, status, count(*) FROM marks`+w.where()+
+	}, `SELECT kind, name, version, status, count(*) FROM marks s`+w.where()+
 		` GROUP BY kind, name, version, status ORDER BY kind, name, version, status`, w.args...)
 }
 

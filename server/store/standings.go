@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"halofy-agent/protocol"
@@ -37,7 +38,7 @@ type standing struct {
 	hostname, agent string
 	stage           admin.Stage
 	worst           protocol.Status
-	policy          int64
+	policy, team    int64
 	rejected        bool
 	marks           []mark
 }
@@ -93,9 +94,10 @@ func stageOf(a admin.Account, now time.Time) admin.Stage {
 func (s *Store) restanding(c conn, d Device, now standing) (step func(conn) error, err error) {
 	var stored []byte
 	var seen int64
-	err = c.row(`SELECT digest, seen FROM standings WHERE device = $1`, d.row).Scan(&stored, &seen)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s %s %d %q",
-		now.hostname, now.agent, now.stage, now.worst, now.policy, now.marks))
+	err = c.row(`SELECT digest, seen, (SELECT CASE WHEN min(team) <> max(team) THEN -1 ELSE coalesce(min(team), 0) END
+		FROM account_keys WHERE device = $1) FROM standings WHERE device = $1`, d.row).Scan(&stored, &seen, &now.team)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s %s %d %d %q",
+		now.hostname, now.agent, now.stage, now.worst, now.policy, now.team, now.marks))
 	return func(c conn) error {
 		switch {
 		case !bytes.Equal(stored, sum[:16]):
@@ -109,8 +111,9 @@ func (s *Store) restanding(c conn, d Device, now standing) (step func(conn) erro
 
 func (s *Store) restand(c conn, d Device, now standing, sum []byte) error {
 	live, err := c.affect(`UPDATE standings SET hostname = $1, stage = $2, worst = $3, agent = $4, policy = $5,
-		rejected = $6, seen = $7, digest = $8 WHERE device = $9 AND stage <> 'revoked'`,
-		now.hostname, string(now.stage), string(now.worst), now.agent, now.policy, now.rejected, c.now, sum, d.row)
+		rejected = $6, seen = $7, digest = $8, team = $9 WHERE device = $10 AND stage <> 'revoked'`,
+		now.hostname, string(now.stage), string(now.worst), now.agent, now.policy, now.rejected, c.now, sum,
+		now.team, d.row)
 	if err != nil || live == 0 {
 		return err
 	}
@@ -119,14 +122,14 @@ func (s *Store) restand(c conn, d Device, now standing, sum []byte) error {
 	}
 	rows := make([][]any, len(now.marks))
 	for i, m := range now.marks {
-		rows[i] = []any{m[0], m[1], m[2], m[3], d.row}
+		rows[i] = []any{m[0], m[1], m[2], m[3], d.row, now.team}
 	}
 	return s.insert(c, `marks`, rows, "", nil)
 }
 
 // startStanding is for a device that has just enrolled.
 func (c conn) startStanding(d Device, facts protocol.Device) error {
-	return c.exec(`INSERT INTO standings VALUES ($1, $2, 'installed', 'unknown', $3, -1, FALSE, $4, NULL)
+	return c.exec(`INSERT INTO standings VALUES ($1, $2, 'installed', 'unknown', $3, -1, FALSE, $4, NULL, -1)
 		ON CONFLICT DO NOTHING`, d.row, Fold(facts.Hostname), facts.Agent, c.now)
 }
 
@@ -136,6 +139,18 @@ func (c conn) endStanding(device int64) error {
 		return err
 	}
 	return c.exec(`DELETE FROM marks WHERE device = $1`, device)
+}
+
+// counted returns the conditions on "standings s" or "marks s" for the devices of a team, or of the
+// caller's. It goes by their last heartbeats, since looking up every device's sign-ins takes too long.
+func (c conn) counted(team string) (w conditions, err error) {
+	if w, err = c.owned(`s`, "", team); err != nil || len(w.terms) == 0 {
+		return w, err
+	}
+	own := strings.Join(w.terms, " AND ")
+	w.terms = []string{`(` + own + ` OR s.team = -1 AND EXISTS (SELECT 1 FROM account_keys k WHERE k.device = s.device AND ` +
+		strings.ReplaceAll(own, `s.team`, `k.team`) + `))`}
+	return w, nil
 }
 
 // silentBefore is the standings.seen below which a device is admin.Silent.

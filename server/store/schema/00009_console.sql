@@ -10,11 +10,12 @@ CREATE TABLE standings (
     policy   INTEGER NOT NULL, -- -1 before the first heartbeat
     rejected BOOLEAN NOT NULL, -- it did not accept a newer policy
     seen     INTEGER NOT NULL, -- up to an hour before it was last seen, or else when it enrolled
-    digest   BLOB              -- of this row and its marks
+    digest   BLOB,             -- of this row and its marks
+    team     INTEGER NOT NULL  -- of all its sign-ins; 0 if it has none, and -1 if they differ
 );
-CREATE INDEX standings_by_kind ON standings (stage, worst, agent, policy, rejected, seen);
+CREATE INDEX standings_by_kind ON standings (stage, worst, agent, policy, rejected, seen, team);
 INSERT INTO standings SELECT id, '', CASE WHEN revoked IS NULL THEN 'installed' ELSE 'revoked' END,
-    'unknown', '', -1, FALSE, enrolled, NULL FROM devices;
+    'unknown', '', -1, FALSE, enrolled, NULL, -1 FROM devices;
 
 -- The facts of which a device may have several.
 CREATE TABLE marks (
@@ -23,10 +24,10 @@ CREATE TABLE marks (
     version TEXT NOT NULL,
     status  TEXT NOT NULL,
     device  INTEGER NOT NULL REFERENCES devices,
+    team    INTEGER NOT NULL, -- as in standings
     PRIMARY KEY (kind, name, version, status, device)
 ) WITHOUT ROWID;
 CREATE INDEX marks_by_device ON marks (device);
-CREATE INDEX account_keys_by_team ON account_keys (team, device);
 
 CREATE TABLE conversations (
     session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
