@@ -150,6 +150,8 @@ func checkUnread(r *ast.Rule, settings map[string]setting) error {
 			name, r.Module.Package, root, toolGate)
 	case !inGate:
 		return nil
+	case name == actionRule && gate == privacyGate:
+		return problemAt(r.Location, "nothing reads %s; write `block if ...`, `redact if ...` or `allow if ...`", name)
 	}
 	names := []string{string(event.Deny), string(event.Ask), string(event.Warn), withhold}
 	for _, meant := range slices.AppendSeq(names, maps.Keys(settings)) {

@@ -14,7 +14,8 @@ import (
 func (l *layer) checkPrivacy(p *program) error {
 	var problems []error
 	for _, gate := range gates() {
-		for _, r := range slices.Concat(l.defaults.settingRules(p, gate), p.objections(root, gate), p.rules(root, gate, withhold)) {
+		rules := slices.Concat(l.defaults.settingRules(p, gate), p.objections(root, gate), p.rules(root, gate, withhold))
+		for _, r := range rules {
 			problems = append(problems, l.checkSight(p, r))
 			if gate == privacyGate {
 				problems = append(problems, l.checkKinds(p, r))

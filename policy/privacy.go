@@ -117,11 +117,12 @@ func (d *defaults) declarePrivacy() {
 		p := d.program(privacyGate)
 		incidental, standing := split(p.objections(builtInRoot, privacyGate), p.readsFinding)
 		ref := refTo(builtInRoot, privacyGate, actionRule)
-		source := p.compiler.GetRulesExact(ref)[0]
-		// It is read like a setting, whose value is a verdict's to keep. No test in its body may skip it.
+		source, query := p.compiler.GetRulesExact(ref)[0], yielding(nil, ast.NewTerm(ref))
+		// It is read like a setting, so that a verdict keeps its value. The query stands in for
+		// its body, whose first branch would otherwise let the index skip the others.
 		action := &rule{
-			source: &ast.Rule{Head: source.Head, Body: yielding(nil, ast.NewTerm(ref)), Location: source.Location},
-			gate:   privacyGate, name: actionRule, id: actionRule, query: yielding(nil, ast.NewTerm(ref)),
+			source: &ast.Rule{Head: source.Head, Body: query, Location: source.Location},
+			gate:   privacyGate, name: actionRule, id: actionRule, query: query,
 			setting: &setting{name: actionRule, gate: privacyGate, fallback: ast.StringTerm(string(event.Redact))},
 		}
 		return newStage(p, standing), gateRules{newStage(p, []*rule{action}), newStage(p, incidental)}

@@ -129,7 +129,8 @@ var _ = Describe("The privacy gate", func() {
 
 	DescribeTable("refuses to publish",
 		func(release bundle.Release, reason string) {
-			Expect(policy.CheckRelease(ctx, release)).To(MatchError(And(ContainSubstring("rules.rego:2"), ContainSubstring(reason))))
+			Expect(policy.CheckRelease(ctx, release)).
+				To(MatchError(And(ContainSubstring("rules.rego:2"), ContainSubstring(reason))))
 		},
 		Entry("a broken pattern", layered("patterns := {\"id\": `(`}", ""), `the pattern "id" is not a regular`),
 		Entry("one that is put together", layered("patterns := {\"id\": concat(\"\", [`(`])}", ""), "not a regular"),
@@ -137,6 +138,8 @@ var _ = Describe("The privacy gate", func() {
 		Entry("an upstream in the clear", layered(`upstreams := {"openai": "http://example.com"}`, ""), "use https"),
 		Entry("a team's upstream", layered("", `upstreams := {"openai": "https://example.com"}`), "in the base"),
 		Entry("an unknown level", layered(`capture := "none"`, ""), `"full", "metadata" or "nothing"`),
+		Entry("an action as a value", layered(`action := "block"`, ""), "write `block if"),
+		Entry("an action as a set", layered(`block contains "card"`, ""), `block if input.finding.kind == "card"`),
 		Entry("an unknown kind", layered(`block if input.finding.kind == "ssn"`, ""), "national-id"),
 		Entry("an unknown place", layered(`block if input.finding.place == "result"`, ""), "tool_result"),
 		Entry("a rule that reads values", layered(`block if contains(input.tool.script, "x")`, ""), "never see values"),

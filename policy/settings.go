@@ -120,6 +120,9 @@ func (s setting) choices() []string {
 }
 
 func (s setting) misuse() error {
+	if isAction(&rule{name: s.name}) {
+		return fmt.Errorf("%s is true or false; write it like `%[1]s if input.finding.kind == %q`", s.name, "card")
+	}
 	takes := "a " + ast.ValueName(s.fallback.Value)
 	switch s.fallback.Value.(type) {
 	case ast.String:

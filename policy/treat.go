@@ -126,7 +126,9 @@ func (r gateRules) try(ctx context.Context, f *facts) (v verdict) {
 	f = &facts{situation: situation{Standing: f.Standing}, view: f.view, call: newCall(nil, f.Project, f.Account.Home)}
 	for _, place := range event.Places() {
 		for _, found := range []Found{
-			{Kind: "password", Class: detect.Secret}, {Kind: "email", Class: detect.Personal}, {Kind: "id", Class: detect.Custom},
+			{Kind: "password", Class: detect.Secret},
+			{Kind: "email", Class: detect.Personal},
+			{Kind: "id", Class: detect.Custom},
 		} {
 			f.found, f.found.Place = found, place
 			v.add(r.settings.run(ctx, f))

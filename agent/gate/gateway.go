@@ -71,7 +71,8 @@ func (g *Gate) Relay(ctx context.Context, s *Subject, p *Privacy, r Request) (re
 			receipt.Rules, messages = append(receipt.Rules, f.Rule), append(messages, f.Message)
 		}
 	}
-	record := hosts.Record{Event: event.Event{Type: event.Decision, Cause: hosts.Relayed, Receipt: receipt}, Native: rand.Text()}
+	record := hosts.Record{Native: rand.Text()}
+	record.Event = event.Event{Type: event.Decision, Cause: hosts.Relayed, Receipt: receipt}
 	c = g.Relayed(ctx, s, r, record)
 	record.Event.Time = c.Time
 	bare := intake{subject: s, origin: r.Origin}.identify(record.Event, record.Native)

@@ -127,7 +127,8 @@ func effects(d policy.Decision, blind []reader) (outcome event.Outcome, byRule m
 }
 
 func (r *rule) mayGive(f policy.Finding) bool {
-	return r.name != withhold && r.gate == f.Gate && (r.id == "" || r.setting || r.id == strings.TrimPrefix(f.ID, failedPrefix))
+	named := r.id == "" || r.setting || r.id == strings.TrimPrefix(f.ID, failedPrefix)
+	return r.name != withhold && r.gate == f.Gate && named
 }
 
 func effectOf(f policy.Finding) string {

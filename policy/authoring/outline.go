@@ -62,8 +62,8 @@ func outline(ctx context.Context, src bundle.Source) ([]*rule, error) {
 	}
 	var entries []*ast.Rule
 	entry := regexp.MustCompile(`^data\.halofy\.(builtin\.)?\w+\.(deny|ask|warn|withhold)$`)
-	setting := regexp.MustCompile(
-		`^data\.halofy\.privacy\.(allow|redact|block|capture|patterns|gateway|gateway_port|upstreams|required|allow_exclude)$`)
+	setting := regexp.MustCompile(`^data\.halofy\.privacy\.` +
+		`(allow|redact|block|capture|patterns|gateway|gateway_port|upstreams|required|allow_exclude)$`)
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
 		for i, compiled := range t.compiler.Modules[file].Rules {
 			t.written[compiled] = fmt.Sprint(modules[file].Package, modules[file].Rules[i])

@@ -5,9 +5,9 @@
 // Personal data counts if its shape and checksum leave little doubt (personal.go), or if a word beside or above it
 // says what it is (labels.go). An administrator can add patterns (custom.go).
 //
-// For secrets there are two sorts of rule. Patterns are regular expressions: gitleaks' rules, read from its module (gitleaks.go),
-// and a few of our own. Readers are code for secrets that only their context gives away: assignments, headers, flags,
-// URLs, prose and key blocks (rules.go lists them).
+// For secrets there are two sorts of rule. Patterns are regular expressions: gitleaks' rules, read from its module
+// (gitleaks.go), and a few of our own. Readers are code for secrets that only their context gives away: assignments,
+// headers, flags, URLs, prose and key blocks (rules.go lists them). Those are then known where they recur (repeat.go).
 //
 // Go's regexp takes far too long to run two hundred rules on every hook, so text goes through three sieves. One pass
 // of an automaton finds the leads, the few letters with which some rule's match must start (automaton.go, leads.go).

@@ -91,7 +91,8 @@ func valueAfter(text string, from, near int) int {
 		start = skipBack(text, digit, min(2, digit-from), func(c byte) bool { return c == '+' || c == '(' })
 	}
 	between := text[from:start]
-	if comma := strings.IndexAny(between, ",;\n"); comma >= 0 && some(between[comma:], isAlnum) || !startsValue(text, start) {
+	comma := strings.IndexAny(between, ",;\n")
+	if comma >= 0 && some(between[comma:], isAlnum) || !startsValue(text, start) {
 		return -1
 	}
 	return start

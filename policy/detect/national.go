@@ -20,8 +20,10 @@ func schemes() []scheme {
 		{nil, []mask{"########A", "########-A", "A#######A", "A-#######-A"}, []string{"dni", "nie", "nif"}, validDNI},
 		{[]mask{"AAAAAA##A##A###A"}, nil, nil, validFiscalCode},
 		{
-			[]mask{"# ## ## #X ### ### ##"}, []mask{"######X########", "######X###### ##"},
-			[]string{"nir", "insee", "sociale", "social security"}, validNIR,
+			[]mask{"# ## ## #X ### ### ##"},
+			[]mask{"######X########", "######X###### ##"},
+			[]string{"nir", "insee", "sociale", "social security"},
+			validNIR,
 		},
 		{nil, []mask{"## ### ### ###", eleven}, []string{"steuer", "steuerid", "idnr", "identifikationsnummer"}, mod1110},
 		{nil, []mask{nine, "####.##.###"}, []string{"bsn", "burgerservicenummer"}, validBSN},

@@ -73,7 +73,8 @@ var _ = Describe("Personal data", func() {
 	)
 
 	It("is known by the name of its member in JSON, which stays JSON", func() {
-		redacted, _ := detector.JSON([]byte(`{"ssn": 219099999, "phones": ["020 7946 0958", "020 7946 0959"], "n": 219099999}`))
+		redacted, _ := detector.JSON([]byte(
+			`{"ssn": 219099999, "phones": ["020 7946 0958", "020 7946 0959"], "n": 219099999}`))
 		Expect(redacted).To(MatchJSON(
 			`{"ssn": "[REDACTED:national-id]", "phones": ["[REDACTED:phone]", "[REDACTED:phone]"], "n": 219099999}`))
 	})

@@ -16,7 +16,7 @@ import (
 func main() {
 	seed := flag.Uint64("seed", 1, "the seed of the corpus")
 	texts := flag.Int("texts", 3000, "how many texts of each group to make")
-	list := flag.Bool("list", false, "also print each text that went wrong, and each finding in the folders, with its value")
+	list := flag.Bool("list", false, "also print each miss, and each finding in the folders, with its value")
 	flag.Parse()
 
 	detector := detect.New()

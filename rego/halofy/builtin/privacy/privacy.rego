@@ -7,8 +7,8 @@ deny contains {"id": "privacy-no-boundary", "message": message, "mode": _boundar
 	_exposed
 
 	message := sprintf(
-		"Your organization requires that every model request pass its privacy gateway, but %s. %s",
-		[input.host.breach, "`halofy-agent doctor` says which coding agents are covered."],
+		"Your organization %s every model request to pass its privacy gateway, but %s. %s",
+		[_wants[_boundary_mode], input.host.breach, "`halofy-agent doctor` says which coding agents are covered."],
 	)
 }
 
@@ -29,6 +29,8 @@ deny contains {"id": "privacy-unredactable", "message": message} if {
 	message := sprintf("%s, which cannot be redacted here: %s. %s", [_holds, input.host.breach, _remedy])
 }
 
+default action := "redact"
+
 action := "block" if {
 	settings.block == true
 } else := "redact" if {
@@ -40,7 +42,7 @@ action := "block" if {
 	input.finding.class == "personal"
 	input.finding.kind in {"email", "phone"}
 	not _guarded
-} else := "redact"
+}
 
 _guarded if settings.gateway == true
 
@@ -54,6 +56,8 @@ _exposed if {
 default _boundary_mode := "audit"
 
 _boundary_mode := "enforce" if settings.required == true
+
+_wants := {"audit": "would like", "enforce": "requires"}
 
 _holds := sprintf("%s holds %s (%s)", [_places[input.finding.place], _classes[input.finding.class], input.finding.kind])
 

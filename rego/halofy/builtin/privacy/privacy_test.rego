@@ -12,7 +12,9 @@ test_all_but_contact_details_is_redacted if {
 	every kind, class in {"jwt": "secret", "card": "personal", "email": "custom", "attachment": "opaque"} {
 		privacy.action == "redact" with input as _prompt(kind, class, _outside)
 	}
+}
 
+test_contact_details_are_allowed if {
 	privacy.action == "allow" with input as _prompt("email", "personal", _outside)
 }
 
