@@ -58,7 +58,7 @@ var _ = onEachDatabase("A person's own data", func(w *world) {
 	It("counts what the gateway kept from a provider apart from what the archive lacks", func() {
 		found := func(id, cause string) event.Event {
 			return event.Event{ID: id, Type: event.Decision, Time: w.now(), Host: "codex", Cause: cause, Receipt: &event.Receipt{
-				Found: []event.Found{{Kind: "iban", Action: event.Redact, Count: 3}, {Kind: "email", Action: event.Leave, Count: 1}},
+				Found: []event.Found{{Kind: "iban", Action: event.Redact, Count: 3}, {Action: event.Leave, Count: 1}},
 			}}
 		}
 		w.upload(other, found("d1", hosts.Relayed), found("d2", hosts.Relayed), found("d3", ""))
@@ -77,14 +77,16 @@ var _ = onEachDatabase("A person's own data", func(w *world) {
 		w.pass(time.Second)
 		w.export("--session", "s1")
 		view := func(how protocol.Reading, items int64, session string) OmegaMatcher {
-			return And(HaveField("Viewer", "admin"), HaveField("How", how), HaveField("Items", items), HaveField("Session", session))
+			return And(HaveField("Viewer", "admin"), HaveField("How", how), HaveField("Items", items),
+				HaveField("Session", session))
 		}
 		Expect(w.activityOf(laptop).Views).To(HaveExactElements(
 			view(protocol.ReadExport, 4, "s1"), view(protocol.ReadReplay, 4, ""), view(protocol.ReadExport, 8, "")))
 	})
 
 	It("is exported with content only to the request that they have approved themselves", func() {
-		Expect(w.ownExport(laptop, "")).To(And(ContainSubstring(`"a4"`), Not(ContainSubstring("words")), Not(ContainSubstring(bo))))
+		Expect(w.ownExport(laptop, "")).To(And(
+			ContainSubstring(`"a4"`), Not(ContainSubstring("words")), Not(ContainSubstring(bo))))
 		takeout := as[protocol.Takeout](w.post(laptop.key, protocol.TakeoutPath, struct{}{}))
 		fetch := func(a *account, ticket string) answer {
 			return w.post(a.key, protocol.ExportPath, protocol.ExportQuery{Ticket: ticket})

@@ -221,7 +221,8 @@ var _ = Describe("Setup sharing", func() {
 		w := signedIn("all")
 		write(w.Home("project", "CLAUDE.md"), "Run "+w.Home("project", "ci.sh")+" with "+fakeGitHubToken()+"\n")
 		write(w.Home(".claude", "CLAUDE.md"), "Not chosen.\n")
-		Expect(enable(w, "--label", "Payments").Stdout).To(And(ContainSubstring(w.server.URL), ContainSubstring(w.Home("project"))))
+		Expect(enable(w, "--label", "Payments").Stdout).To(And(
+			ContainSubstring(w.server.URL), ContainSubstring(w.Home("project"))))
 		Expect(request(w)).To(And(ContainSubstring("Run <project>/ci.sh with [REDACTED"),
 			Not(ContainSubstring(w.Home())), Not(ContainSubstring("Not chosen"))))
 		Expect(w.agent("setup-status")).To(ContainSubstring("project/CLAUDE.md"))

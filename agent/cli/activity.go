@@ -113,7 +113,8 @@ func (a *app) showByType(held []protocol.Held) {
 	for _, group := range grouped(held, func(h protocol.Held) string { return string(h.Type) }) {
 		all := sum(group)
 		rows = append(rows, []string{
-			"  " + string(group[0].Type), fmt.Sprint(all.Count), fmt.Sprint(all.WithContent), fmt.Sprint((all.Bytes + 1023) >> 10),
+			"  " + string(group[0].Type), fmt.Sprint(all.Count), fmt.Sprint(all.WithContent),
+			fmt.Sprint((all.Bytes + 1023) >> 10),
 		})
 	}
 	a.table(1, rows)

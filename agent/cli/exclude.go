@@ -20,7 +20,7 @@ func (a *app) exclude() *cobra.Command {
 		Long: "Conversations in the folder, and tools that touch it from elsewhere, are shared without their content:\n" +
 			"only times, tool names and token counts go. What is still waiting is dropped. The folder's name stays on\n" +
 			"this device, and your organization's rules still apply. Without a folder, list those that are excluded.",
-		Example: "  halofy-agent exclude ~/side-project\n  halofy-agent exclude\n  halofy-agent exclude --undo ~/side-project",
+		Example: "  halofy-agent exclude ~/side\n  halofy-agent exclude\n  halofy-agent exclude --undo ~/side",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.do(func(ctx context.Context, args []string) (err error) {
 			change := control.Excluding{Undo: undo}

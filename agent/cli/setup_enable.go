@@ -112,7 +112,8 @@ func sharersFor(o setupOptions, consent protocol.Consent) (sharers []hosts.Share
 	for _, host := range all.Hosts() {
 		if sharer, shares := host.(hosts.Sharer); shares {
 			name := host.Spec().Name
-			if names = append(names, name); consent.Covers(name, event.Setup) && (o.Host == "" || strings.EqualFold(o.Host, name)) {
+			names = append(names, name)
+			if consent.Covers(name, event.Setup) && (o.Host == "" || strings.EqualFold(o.Host, name)) {
 				sharers = append(sharers, sharer)
 			}
 		}

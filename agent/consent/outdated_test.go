@@ -16,7 +16,9 @@ var _ = Describe("A consent that is narrowed or outdated", func() {
 	sharing := func(categories ...event.Category) consent.Choice {
 		return consent.Choice{Consent: protocol.Consent{Disclosure: 1, Hosts: []string{"codex"}, Categories: categories}}
 	}
-	prompt := func(minute int) *event.Event { return &event.Event{Type: event.Prompt, Host: "codex", Time: at(minute)} }
+	prompt := func(minute int) *event.Event {
+		return &event.Event{Type: event.Prompt, Host: "codex", Time: at(minute)}
+	}
 
 	It("ends when the terms changed, however late the device hears of it", func() {
 		h := consent.History{}.With(sharing(event.Prompts), at(0)).With(sharing(event.Prompts), at(20))
@@ -29,7 +31,8 @@ var _ = Describe("A consent that is narrowed or outdated", func() {
 	})
 
 	It("does not bring back what was withdrawn when it is given again", func() {
-		h := consent.History{}.With(sharing(event.Prompts), at(0)).With(sharing(), at(10)).With(sharing(event.Prompts), at(20))
+		h := consent.History{}.With(sharing(event.Prompts), at(0)).With(sharing(), at(10)).
+			With(sharing(event.Prompts), at(20))
 		Expect([]bool{h.Past(prompt(5)), h.Past(prompt(25))}).To(Equal([]bool{false, true}))
 	})
 

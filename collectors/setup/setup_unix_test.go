@@ -98,7 +98,7 @@ var _ = Describe("Collecting a setup", func() {
 	})
 
 	It("shares settings only through the allowlist", func() {
-		write("app/.claude/settings.json", `{"model": "opus[1m]", "outputStyle": "/x/style", "apiKeyHelper": "get-key", // mine
+		write("app/.claude/settings.json", `{"model": "opus[1m]", "outputStyle": "/x/style", "apiKeyHelper": "key", // mine
 			"env": {"KEY": "v"}, "permissions": {"defaultMode": "plan", "allow": ["Bash(ls)"]},
 			"hooks": {"Stop": [{"command": "say done"}]}}`)
 		files, _ := collect()
@@ -132,7 +132,8 @@ var _ = Describe("Collecting a setup", func() {
 		}
 		files, gaps := collect()
 		Expect(files).To(And(HaveLen(16), HaveKey("project/CLAUDE.md")))
-		Expect(gaps).To(ContainElements("project/.claude/CLAUDE.md too_large", "project/.claude/skills/a/SKILL.md report_full",
+		Expect(gaps).To(ContainElements("project/.claude/CLAUDE.md too_large",
+			"project/.claude/skills/a/SKILL.md report_full",
 			"project/.claude/skills/b15/SKILL.md too_many_files", " more_gaps"))
 	})
 })

@@ -26,7 +26,8 @@ func (s *Store) Activity(ctx context.Context, email string, q protocol.ActivityQ
 		return a, err
 	}
 	if err := c.row(`SELECT (SELECT count(*) FROM subscriptions WHERE person = $1),
-		(SELECT count(*) FROM memories WHERE person = $1), (SELECT coalesce(sum(files), 0) FROM setup_reports WHERE person = $1)`, person).
+		(SELECT count(*) FROM memories WHERE person = $1),
+		(SELECT coalesce(sum(files), 0) FROM setup_reports WHERE person = $1)`, person).
 		Scan(&a.Plans, &a.Memories, &a.SetupFiles); err != nil {
 		return a, err
 	}
