@@ -45,7 +45,10 @@ var _ = onEachDatabase("The audit log", func(w *world) {
 	})
 
 	It("shows each change that is made with only the database, also once more is written", func() {
-		cut := []string{`DELETE FROM audit WHERE id = 5`, `UPDATE audit_head SET entries = 4, seal = (SELECT link FROM audit WHERE id = 4)`}
+		cut := []string{
+			`DELETE FROM audit WHERE id = 5`,
+			`UPDATE audit_head SET entries = 4, seal = (SELECT link FROM audit WHERE id = 4)`,
+		}
 		for _, change := range []struct {
 			statements []string
 			problem    string

@@ -71,8 +71,9 @@ var _ = onEachDatabase("Copying the database", func(w *world) {
 	backUp := func() store.Transfer { return transferred(halofyServer(w.config, "backup", file, "--apply", "--json")) }
 	goesOn := func() {
 		GinkgoHelper()
-		Expect(w.do("events export") == archive).To(BeTrue(), "the archive differs")
-		Expect(w.upload(a, w.prompt("event0"), w.prompt("next"))).To(HaveExactElements(protocol.Duplicate, protocol.Accepted))
+		Expect(w.do("events export")).To(Equal(archive))
+		Expect(w.upload(a, w.prompt("event0"), w.prompt("next"))).
+			To(HaveExactElements(protocol.Duplicate, protocol.Accepted))
 		Expect(w.balance(a).Spent.Micros).To(Equal(dollar))
 		Expect(w.download(a)).To(beOK())
 		w.do("people add " + bo + " --team acme/new")

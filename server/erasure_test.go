@@ -72,6 +72,7 @@ var _ = onEachDatabase("Erasing a person", func(w *world) {
 		}
 		Expect(verify(certificate, key).Stdout).To(HavePrefix("Valid. The server erased " + ada))
 		Expect(verify("\ufeff"+strings.ReplaceAll(certificate, "\n", "\r\n\r\n"), key).Code).To(BeZero())
+		Expect(verify("\xff\xfe"+strings.Join(strings.Split(certificate, ""), "\x00")+"\x00", key).Code).To(BeZero())
 		Expect(verify(w.do("erasures show "+a.Person.ID), key).Stdout).To(HavePrefix("Valid. The server erased per_"))
 		Expect(verify(strings.Replace(certificate, ada, bo, 1), key)).To(exit(1, "it was changed"))
 		Expect(verify(certificate, string(a.public()))).To(exit(1, "this key did not sign it"))
@@ -90,6 +91,24 @@ var _ = onEachDatabase("Erasing a person", func(w *world) {
 		w.do("people add " + ada + " --team acme/eng")
 		other.upload(w.signIn(ada), queued, w.prompt("new"))
 		Expect(w.export("--person", ada)).To(ConsistOf(HaveField("ID", "new")))
+	})
+
+	It("leaves nothing of what another server is archiving meanwhile", func() {
+		other := w.start()
+		together(4, func(i int) any {
+			if i == 0 {
+				return w.do("people erase " + ada + " --apply")
+			}
+			for j := 0; ; j++ {
+				id := fmt.Sprint(i, "-", j)
+				if other.post(a.key, protocol.EventsPath, batch(w.prompt(id), w.costing("usage"+id, 1))).Error != "" {
+					return nil
+				}
+			}
+		})
+		Expect(w.export()).To(HaveEach(HaveField("Person", nada)))
+		Expect(w.rows("people")).To(Equal(1))
+		Expect(w.rows("contents")).To(Equal(1))
 	})
 
 	It("leaves their spend with the team, under no name", func() {

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -99,10 +100,21 @@ var _ = onEachDatabase("Retention", func(w *world) {
 		Expect(w.export()).To(ConsistOf(HaveField("ID", "spent"), HaveField("Content.Text", "words of new")))
 	})
 
+	if slices.Contains(CurrentTreeConstructionNodeReport().Labels(), "PostgreSQL") {
+		It("goes on when the database gives its deletion up to end a deadlock", func() {
+			w.tamper(`CREATE SEQUENCE tries`, `CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+				IF nextval('tries') = 1 THEN RAISE deadlock_detected; END IF; RETURN old; END $$`,
+				`CREATE TRIGGER stall BEFORE DELETE ON contents FOR EACH ROW EXECUTE FUNCTION stall()`)
+			Expect(w.do("retention purge --before 30d --apply")).To(HavePrefix("Deleted 1 row"))
+			Expect(readable()).To(ConsistOf("new"))
+		})
+	}
+
 	It("refuses a selection of everything, a future cutoff and absurd times", func() {
 		w.pass(10 * day)
 		purge := func(before time.Time, more ...string) outcome {
-			return w.try(append([]string{"retention", "purge", "--apply", "--before", before.Format(time.RFC3339)}, more...)...)
+			args := []string{"retention", "purge", "--apply", "--before", before.Format(time.RFC3339)}
+			return w.try(append(args, more...)...)
 		}
 		Expect(purge(w.now().Add(-day))).To(exit(1, "all the content"))
 		Expect(w.try("retention", "set", "5", "--apply")).To(exit(1, "all the content"))

@@ -96,7 +96,9 @@ var _ = onEachDatabase("Sending events to a SIEM", func(w *world) {
 		w.ctl("sinks", "otlp", "siem", siem.url, "--headers-file", tempFile("\ufeffX-Api-Key: open sesame\r\n\r\n"))
 		denied := w.prompt("denied")
 		denied.Type, denied.Tool = event.ToolCall, &event.Tool{Name: "Bash", Kind: event.Shell}
-		denied.Receipt = &event.Receipt{Outcome: event.Deny, Rules: []event.Rule{{Gate: "tool", ID: "no", Outcome: event.Deny}}}
+		denied.Receipt = &event.Receipt{
+			Outcome: event.Deny, Rules: []event.Rule{{Gate: "tool", ID: "no", Outcome: event.Deny}},
+		}
 		w.upload(a, denied)
 		together(4, func(i int) any {
 			var events []any
@@ -158,6 +160,8 @@ var _ = onEachDatabase("Sending events to a SIEM", func(w *world) {
 		long := w.prompt("long")
 		long.Content.Text = strings.Repeat("x", 5000)
 		w.upload(a, w.prompt("one"), long, w.prompt("two"))
+		blind := map[string]string{"HALOFY_SERVER": w.url, "HALOFY_TOKEN": w.do("tokens new blind --role owner")}
+		Expect(halofyctl(blind, "sinks", "otlp", "siem", siem.url, "--content")).To(exit(1, `permission "content"`))
 		w.do("sinks otlp siem " + siem.url + " --archive --content")
 		Eventually(siem.events).Should(HaveExactElements(HaveField("Content.Text", "words of one"),
 			HaveField("ContentWithheld", true), HaveField("Content.Text", "words of two")))

@@ -73,7 +73,8 @@ var _ = onEachDatabase("The schema", func(w *world) {
 			"no erasure deletes from these: give a new table a column person, or add it here if it has no personal data")
 		Expect(ask(`SELECT owner FROM cols WHERE name IN ('born', 'disclosure') GROUP BY owner
 			HAVING count(*) = 1 OR owner NOT IN personal`)).To(BeEmpty(), "retention needs born, disclosure and an owner")
-		Expect(ask(`SELECT owner FROM cols WHERE name = 'sealed' AND owner NOT IN (SELECT owner FROM cols WHERE name = 'born')`)).
+		Expect(ask(`SELECT owner FROM cols WHERE name = 'sealed'
+			AND owner NOT IN (SELECT owner FROM cols WHERE name = 'born')`)).
 			To(ConsistOf("grants", "memories"), "other sealed content must age out")
 		Expect(ask(`SELECT owner FROM cols GROUP BY owner
 			HAVING max(pk) = 0 OR max(type NOT IN ('INTEGER', 'TEXT', 'BLOB', 'BOOLEAN'))`)).

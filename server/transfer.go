@@ -20,7 +20,7 @@ type transfer struct {
 	use, short, long, example string
 	database                  string // what --database means
 	done                      string // what to do next
-	run                       func(ctx context.Context, config store.Config, args []string, apply bool) (store.Transfer, error)
+	run                       func(_ context.Context, _ store.Config, args []string, apply bool) (store.Transfer, error)
 	args                      cobra.PositionalArgs
 }
 

@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"halofy-agent/protocol"
 )
 
@@ -58,7 +61,8 @@ func Certify(key ed25519.PrivateKey, e Erasure) (*Certificate, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Certificate{statement, protocol.KeyOf(key), ed25519.Sign(key, append([]byte(erasureContext), statement...))}, nil
+	signature := ed25519.Sign(key, append([]byte(erasureContext), statement...))
+	return &Certificate{statement, protocol.KeyOf(key), signature}, nil
 }
 
 // VerifyCertificate returns what a certificate says, if key signed it. The file may
@@ -66,7 +70,9 @@ func Certify(key ed25519.PrivateKey, e Erasure) (*Certificate, error) {
 func VerifyCertificate(file []byte, key protocol.Key) (e Erasure, err error) {
 	var c Certificate
 	signed := bytes.NewBufferString(erasureContext)
-	if json.Unmarshal(bytes.TrimPrefix(file, []byte("\ufeff")), &c) != nil || json.Compact(signed, c.Statement) != nil {
+	// Windows PowerShell redirects to UTF-16.
+	file, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	if err != nil || json.Unmarshal(file, &c) != nil || json.Compact(signed, c.Statement) != nil {
 		return e, errors.New("it is not an erasure certificate; use the file that `halofyctl people erase` wrote")
 	}
 	public, err := key.Public()

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"halofy-agent/server/admin"
 )
@@ -34,8 +36,11 @@ func (s *settings) sinkSetter(sink *admin.NewSink, short, example string, report
 // readHeaders takes them from a file, since a command line is no place for a secret.
 func readHeaders(path string) (map[string]string, error) {
 	file, err := os.ReadFile(path)
+	if err == nil {
+		file, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	}
 	headers := map[string]string{}
-	for i, line := range strings.Split(strings.TrimPrefix(string(file), "\ufeff"), "\n") {
+	for i, line := range strings.Split(string(file), "\n") {
 		if name, value, ok := strings.Cut(line, ":"); ok {
 			headers[strings.TrimSpace(name)] = strings.TrimSpace(value)
 		} else if strings.TrimSpace(line) != "" {

@@ -112,7 +112,7 @@ func (l *lookout) atVersions() error {
 	err := l.each(func(row scanner) error {
 		a := admin.Alert{Type: admin.HostUnreviewed}
 		err := row.Scan(&a.Host, &a.Version, &a.Device)
-		a.Text = fmt.Sprintf("%s %s is in use, and has not been reviewed.", a.Host, cmp.Or(a.Version, "of an unknown version"))
+		a.Text = a.Host + " " + cmp.Or(a.Version, "of an unknown version") + " is in use, and has not been reviewed."
 		alerts = append(alerts, a)
 		return err
 	}, `SELECT name, version, d.uid FROM (SELECT name, version, min(device) AS device FROM marks

@@ -63,7 +63,7 @@ func (d dialect) catalog(c conn) (catalog, error) {
 			})
 		})
 		if next < 0 {
-			return nil, fmt.Errorf("the references of table %s go round in a circle; is this Halofy's database?", found[0].name)
+			return nil, fmt.Errorf("the references of table %s form a circle; is this Halofy's database?", found[0].name)
 		}
 		ordered, found = append(ordered, found[next]), slices.Delete(found, next, next+1)
 	}

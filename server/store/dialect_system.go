@@ -1,6 +1,11 @@
 package store
 
-import "github.com/pressly/goose/v3"
+import (
+	"errors"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/pressly/goose/v3"
+)
 
 // either returns the query for this database, where each keeps its own books in its own way.
 func (d dialect) either(sqlite, postgres string) string {
@@ -41,4 +46,16 @@ func (d dialect) selectWriters() string {
 func (d dialect) resumeIDs(table, column string) string {
 	return d.either(`SELECT 1`,
 		`SELECT setval(pg_get_serial_sequence('`+table+`', '`+column+`'), greatest(max(`+column+`), 1)) FROM `+table)
+}
+
+// persisting runs a transaction again if PostgreSQL gave it up to end a deadlock. A deletion
+// of many rows cannot take them in the order that everything else does.
+func persisting(transaction func() error) error {
+	const attempts, deadlock = 10, "40P01"
+	for attempt := 1; ; attempt++ {
+		err := transaction()
+		if failure, ok := errors.AsType[*pgconn.PgError](err); !ok || failure.Code != deadlock || attempt == attempts {
+			return err
+		}
+	}
 }

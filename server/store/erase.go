@@ -71,15 +71,19 @@ func (e *erasure) countRows(c conn) (map[string]int64, error) {
 
 // step is one transaction of an erasure. A hold that is placed meanwhile stops the next.
 func (e *erasure) step(ctx context.Context, step func(conn) error) error {
-	return e.announcing(ctx, func(c conn) error {
-		err := c.lockPerson(e.person)
-		if err == nil && !e.repeated {
-			err = c.refuseIfHeld(e.person)
-		}
-		if err != nil {
-			return err
-		}
-		return step(c)
+	mentions := e.Mentions
+	return persisting(func() error {
+		e.Mentions = mentions
+		return e.announcing(ctx, func(c conn) error {
+			err := c.lockPerson(e.person)
+			if err == nil && !e.repeated {
+				err = c.refuseIfHeld(e.person)
+			}
+			if err != nil {
+				return err
+			}
+			return step(c)
+		})
 	})
 }
 
@@ -107,7 +111,8 @@ func (e *erasure) apply(ctx context.Context, by Actor) (erased admin.Erased, err
 		if erased, err = e.certify(c); err != nil {
 			return err
 		}
-		return c.audit(Actor(e.redactor()(string(by))), "person.erase", e.pseudonym(), fmt.Sprint(e.Rows["events"], " events"))
+		by := Actor(e.redactor()(string(by))) // they may be erasing themself
+		return c.audit(by, "person.erase", e.pseudonym(), fmt.Sprint(e.Rows["events"], " events"))
 	}); err != nil {
 		return erased, err
 	}

@@ -100,7 +100,7 @@ func (s *Store) Purge(ctx context.Context, by Actor, purge admin.Purge) (d admin
 		return c.audit(by, "retention.purge", before, fmt.Sprint("with events: ", purge.Events))
 	})
 	if d.Before = timeOf(cutoff); d.Applied && purge.Events {
-		err = s.writing(ctx, func(c conn) error {
+		err = s.deletingMany(ctx, func(c conn) error {
 			return c.exec(`DELETE FROM sessions WHERE NOT EXISTS (SELECT 1 FROM events WHERE session = sessions.id)`)
 		})
 	}
@@ -126,7 +126,7 @@ func (s *Store) deleting(c conn, doomed []selection, confirmed admin.Confirmatio
 	}
 	left, _, err := c.survey(doomed)
 	if err == nil && len(left.Rows) > 0 {
-		err = admin.Refuse(protocol.InvalidRequest, "more arrived meanwhile, and is still there: %v; run it again", left.Rows)
+		err = admin.Refuse(protocol.InvalidRequest, "more arrived meanwhile: %v; run it again", left.Rows)
 	}
 	d.Applied = err == nil
 	return d, err

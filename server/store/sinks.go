@@ -38,8 +38,8 @@ func source(kind string) (table, arrived string) {
 
 // checkSink returns the origin of a sink's address.
 func checkSink(in *admin.NewSink) (origin string, err error) {
-	refuse := func(format string, args ...any) (string, error) {
-		return "", admin.Refuse(protocol.InvalidRequest, format, args...)
+	refuse := func(why string) (string, error) {
+		return "", admin.Refuse(protocol.InvalidRequest, "%s", why)
 	}
 	if in.Name, err = parseTeam(in.Name); err != nil || strings.Contains(in.Name, "/") {
 		return refuse("name it with letters, digits and - _ . only, such as siem")
@@ -142,4 +142,3 @@ func (s *Store) DueSinks(ctx context.Context) (names []string, err error) {
 	err = c.each(collect(&names), `SELECT name FROM sinks WHERE due <= $1 AND `+oldestUnsent()+` IS NOT NULL`, c.now)
 	return names, err
 }
-

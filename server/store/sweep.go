@@ -84,13 +84,14 @@ func (s *Store) deleteAll(ctx context.Context, all []selection) (map[string]int6
 			} else if !last.Valid {
 				break
 			}
-			if err := pace.batch(ctx, s.writing, func(c conn) error {
-				rows, err := c.affect(sel.action+between, after, last.Int64)
-				deleted[sel.table] += rows
+			var rows int64
+			if err := pace.batch(ctx, s.deletingMany, func(c conn) (err error) {
+				rows, err = c.affect(sel.action+between, after, last.Int64)
 				return err
 			}); err != nil {
 				return deleted, err
 			}
+			deleted[sel.table] += rows
 			after = last.Int64
 		}
 	}
@@ -98,6 +99,10 @@ func (s *Store) deleteAll(ctx context.Context, all []selection) (map[string]int6
 		return deleted, nil
 	}
 	return deleted, s.scrubCopies(ctx)
+}
+
+func (s *Store) deletingMany(ctx context.Context, step func(conn) error) error {
+	return persisting(func() error { return s.writing(ctx, step) })
 }
 
 // scrubCopies drops the database's spare copies of deleted rows, where it can.
