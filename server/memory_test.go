@@ -160,11 +160,13 @@ var _ = onEachDatabase("Memory", func(w *world) {
 
 		Expect(me.search("release")).To(Equal([]string{"Releases are on Thursday."}))
 		Expect(me.contents(memory.Search, toolInput{"query": "tuesday", "validOnly": false})).To(HaveLen(1))
-		Expect(me.read(old)).To(And(HaveField("Author", ada), HaveField("SupersededBy", id), HaveField("ValidUntil", w.now())))
+		Expect(me.read(old)).
+			To(And(HaveField("Author", ada), HaveField("SupersededBy", id), HaveField("ValidUntil", w.now())))
 		Expect(me.read(id)).To(And(HaveField("Author", bo), HaveField("Supersedes", []string{old})))
 		correction["content"] = "Releases are on Friday."
 		Expect(me.refusal(memory.Write, correction)).To(ContainSubstring("superseded already"))
-		Expect(me.call(memory.Count, nil).Get(`namespaces.#(namespace=="acme/eng").[memories,superseded]`).Raw).To(Equal("[1,1]"))
+		Expect(me.call(memory.Count, nil).Get(`namespaces.#(namespace=="acme/eng").[memories,superseded]`).Raw).
+			To(Equal("[1,1]"))
 	})
 
 	It("ranks by the telling words, reads a query as text, and keeps to k and the budget", func() {
@@ -259,11 +261,13 @@ var _ = onEachDatabase("Memory", func(w *world) {
 		Expect(w.send(me.request("quagga", nil))).To(say("unknown tool"))
 
 		log := w.ctl("audit", "list")
-		Expect(log).To(MatchRegexp(`(?s)memory.write +` + id + ` +stored.*memory.search +.*found ` + id + `.*memory.search .*miss` +
-			`.*memory.read +` + id + `.*memory.read .*not_found.*memory.write .*invalid_request.*memory.unknown`))
+		Expect(log).To(MatchRegexp(`(?s)memory.write +` + id + ` +stored.*memory.search +.*found ` + id + 
+			`.*memory.search .*miss.*memory.read +` + id +
+			`.*memory.read .*not_found.*memory.write .*invalid_request.*memory.unknown`))
 		var terms, sealed string
 		Expect(w.sql().QueryRow(`SELECT terms, sealed FROM memories`).Scan(&terms, &sealed)).To(Succeed())
-		Expect(log + terms + sealed + string(w.log.Contents())).NotTo(Or(ContainSubstring("okapi"), ContainSubstring("quagga")))
+		Expect(log + terms + sealed + string(w.log.Contents())).
+			NotTo(Or(ContainSubstring("okapi"), ContainSubstring("quagga")))
 	})
 
 	It("goes with its author, index and all, unless a legal hold keeps it", func() {

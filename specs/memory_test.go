@@ -93,7 +93,8 @@ var _ = Describe("The memory tools", func() {
 		Expect(refusalOf(proxy, memory.Write, noteOf("Retold."))).To(MatchError(ContainSubstring("excluded")))
 
 		By("keeping to the capture level")
-		Expect(w.server.Publish(map[string]string{"p.rego": "package halofy.privacy\n\ncapture := \"metadata\"\n"})).To(Succeed())
+		const metadataOnly = "package halofy.privacy\n\ncapture := \"metadata\"\n"
+		Expect(w.server.Publish(map[string]string{"privacy.rego": metadataOnly})).To(Succeed())
 		w.agent("sync")
 		Expect(refusalOf(proxy, memory.Write, noteOf("Withheld."))).To(MatchError(ContainSubstring("policy")))
 		Expect(gjson.Get(w.ctl("memory", "list", "--json"), "#").Int()).To(BeEquivalentTo(1))
@@ -163,12 +164,14 @@ var _ = Describe("A handoff", func() {
 		Expect(s.Prompt("Said in a pause.")).To(beSilent())
 		Expect(w.Agent("handoff", w.Home("project"))).To(fail(1, "paused"))
 		w.agent("resume")
-		Expect(w.Session().Hook("UserPromptSubmit", rig.Fields{"prompt": "Elsewhere.", "cwd": w.Home("project2")})).To(beSilent())
+		Expect(w.Session().Hook("UserPromptSubmit", rig.Fields{"prompt": "Elsewhere.", "cwd": w.Home("project2")})).
+			To(beSilent())
 
 		codex := w.proxy("project/sub", "--host", "codex")
 		text, err := codex.Call(memory.Handoff, nil)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(gjson.Get(text, `[from.host,from.session,task,earlierPrompts,lastReply,filesChanged,git.branch,git.changes]`).Value()).
+		const parts = `[from.host,from.session,task,earlierPrompts,lastReply,filesChanged,git.branch,git.changes]`
+		Expect(gjson.Get(text, parts).Value()).
 			To(HaveExactElements("claude-code", s.ID, "Now with a backoff.", ConsistOf("Add retries."), "Half done.",
 				ConsistOf(w.Home("project", "retry.go")), "retry", ConsistOf("?? retry.go")))
 		Expect(text).To(And(ContainSubstring("no grant"), Not(ContainSubstring("terraform"))))

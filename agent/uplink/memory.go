@@ -14,7 +14,8 @@ import (
 const mcpVersion = "2025-11-25"
 
 // Tool calls one of the server's memory tools. The endpoint keeps no session, so a call is one request.
-func (c *Client) Tool(ctx context.Context, key ed25519.PrivateKey, host, session, name string, arguments json.RawMessage,
+func (c *Client) Tool(
+	ctx context.Context, key ed25519.PrivateKey, host, session, name string, arguments json.RawMessage,
 ) (memory.Answer, error) {
 	type object = map[string]any
 	type response struct {
@@ -39,6 +40,8 @@ func (c *Client) Tool(ctx context.Context, key ed25519.PrivateKey, host, session
 }
 
 // Handoff asks for the last session of the key's person in a project.
-func (c *Client) Handoff(ctx context.Context, key ed25519.PrivateKey, q protocol.HandoffQuery) (protocol.Handoff, error) {
+func (c *Client) Handoff(
+	ctx context.Context, key ed25519.PrivateKey, q protocol.HandoffQuery,
+) (protocol.Handoff, error) {
 	return post(ctx, c, request{path: protocol.HandoffPath, key: key}, q, func(*protocol.Handoff) bool { return true })
 }

@@ -46,7 +46,8 @@ var _ = Describe("A working tree", func() {
 	})
 
 	It("tells its commits, its upstream and what is not committed", func() {
-		sh(`echo 1 >kept; git add .; git commit -qm First; git checkout -q --track -b work; git commit -qm Second --allow-empty
+		sh(`echo 1 >kept; git add .; git commit -qm First
+			git checkout -q --track -b work; git commit -qm Second --allow-empty
 			echo 2 >>kept; echo 3 >'new file'; echo 4 >staged; git add staged`)
 		Expect(look()).To(And(
 			HaveField("Branch", "work"), HaveField("Head", HaveLen(40)), HaveField("Upstream", "main"), HaveField("Ahead", 1),

@@ -61,7 +61,8 @@ func (e *Endpoint) run(ctx context.Context, a store.Asker, tool string, raw json
 		p := policy(a, instructions, int(in.TokenBudget))
 		return outcome{result: p, words: "read " + p.Digest}, err
 	default:
-		if in.Value = strings.TrimSpace(in.Value); strings.Contains(in.Value, "[REDACTED:") { // it would match every such value
+		in.Value = strings.TrimSpace(in.Value)
+		if strings.Contains(in.Value, "[REDACTED:") { // it would match every value of its kind
 			return outcome{}, admin.Refuse(protocol.InvalidRequest, "the value was redacted on the device, so nothing was "+
 				"forgotten; forget by id, or use `halofyctl memory remove`")
 		}

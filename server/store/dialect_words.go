@@ -56,8 +56,11 @@ func sqliteMatching(table string, groups [][]string, limit int) (string, []any) 
 
 func postgresMatching(table string, groups [][]string, limit int) (string, []any) {
 	// It is planned anew each time: a common word is best found from the newest row back, and a rare one by the index.
-	return `SELECT id FROM ` + table + `_index WHERE terms @@ $1::text::tsquery ORDER BY id DESC LIMIT $2`,
-		[]any{pgx.QueryExecModeExec, allOf(groups, " | ", " & "), limit}
+	// The planner takes the first way to be far cheaper than it is, so it plans for more rows than will be read.
+	const caution = 4
+	return `WITH found AS MATERIALIZED (SELECT id FROM ` + table + `_index WHERE terms @@ $1::text::tsquery
+		ORDER BY id DESC LIMIT $2) SELECT id FROM found LIMIT $3`,
+		[]any{pgx.QueryExecModeExec, allOf(groups, " | ", " & "), caution * limit, limit}
 }
 
 func allOf(groups [][]string, or, and string) string {

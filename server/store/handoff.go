@@ -70,7 +70,8 @@ func (s *Store) lastSessionIn(c conn, a Account, q protocol.HandoffQuery) (int64
 
 // latestEvents returns events, newest first, and the row of each one's session. Of tool
 // calls, only those that read or write files get their content, and all content is bounded.
-func (s *Store) latestEvents(c conn, w conditions, limit, skip int) (records []*admin.Record, sessions []int64, _ error) {
+func (s *Store) latestEvents(c conn, w conditions, limit, skip int,
+) (records []*admin.Record, sessions []int64, _ error) {
 	w.args = slices.Clone(w.args)
 	sealed, room := map[int64]*admin.Record{}, 4*MaxPageBytes
 	err := c.each(func(row scanner) error {

@@ -67,7 +67,7 @@ func (s *Store) AuditMemory(ctx context.Context, a Asker, tool, subject, outcome
 
 func (c conn) auditMemory(a Asker, tool, subject, outcome string) error {
 	action := "memory." + strings.TrimPrefix(tool, "mem_")
-	return c.audit(Actor(a.Person.Email), action, subject, fmt.Sprintf("%s; from %s in %s", outcome, a.Host, a.Person.Team))
+	return c.audit(Actor(a.Person.Email), action, subject, outcome+"; from "+a.Host+" in "+a.Person.Team)
 }
 
 // rightsOf returns all that a person may do.

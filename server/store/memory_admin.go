@@ -68,7 +68,8 @@ func (c conn) selectingMemories(q admin.MemoryQuery) (w conditions, err error) {
 }
 
 // RemoveMemories deletes memories, or only says how many it would.
-func (s *Store) RemoveMemories(ctx context.Context, by Actor, r admin.MemoryRemoval) (out admin.MemoriesRemoved, err error) {
+func (s *Store) RemoveMemories(ctx context.Context, by Actor, r admin.MemoryRemoval,
+) (out admin.MemoriesRemoved, err error) {
 	if len(r.IDs) == 0 && r.Person+r.Team == "" {
 		return out, admin.Refuse(protocol.InvalidRequest, "nothing is named; give ids, a person or a team")
 	}
@@ -104,7 +105,8 @@ func (c conn) narrowToIDs(w *conditions, ids []string) error {
 	w.among(`m.uid`, ids)
 	known, err := firstColumn[string](c, `SELECT m.uid FROM memories m`+w.where(), w.args...)
 	if i := slices.IndexFunc(ids, func(id string) bool { return !slices.Contains(known, id) }); i >= 0 && err == nil {
-		return admin.Refuse(admin.NotFound, "there is no memory %.40q, so none was removed; see `halofyctl memory list`", ids[i])
+		return admin.Refuse(admin.NotFound,
+			"there is no memory %.40q, so none was removed; see `halofyctl memory list`", ids[i])
 	}
 	return err
 }

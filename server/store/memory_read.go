@@ -79,5 +79,6 @@ func (s *Store) Instructions(ctx context.Context, a Asker) ([]string, error) {
 	var w conditions
 	w.among(`t.path`, lineage(a.Person.Team))
 	w.add(`p.kind = ?`, protocol.Instructions)
-	return firstColumn[string](s.reading(ctx), `SELECT p.body`+fromPublished+w.where()+` ORDER BY t.path, p.name`, w.args...)
+	return firstColumn[string](s.reading(ctx),
+		`SELECT p.body`+fromPublished+w.where()+` ORDER BY t.path, p.name`, w.args...)
 }

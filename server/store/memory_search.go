@@ -41,7 +41,8 @@ type hit struct {
 
 // SearchMemory returns the best matches among the memories and knowledge that a sees.
 // With past, superseded memories are among them.
-func (s *Store) SearchMemory(ctx context.Context, a Asker, query string, limit int, past bool) ([]memory.Memory, error) {
+func (s *Store) SearchMemory(ctx context.Context, a Asker, query string, limit int, past bool,
+) ([]memory.Memory, error) {
 	c, words := s.reading(ctx), fulltext.Query(query)
 	var hits []hit
 	var rows int64
@@ -56,7 +57,9 @@ func (s *Store) SearchMemory(ctx context.Context, a Asker, query string, limit i
 	for i, h := range hits {
 		hits[i].score = fulltext.Score(h.terms, h.wanted, counts, rows)
 	}
-	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.row, a.row)) })
+	slices.SortStableFunc(hits, func(a, b hit) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.row, a.row))
+	})
 	return s.fetch(c, hits[:min(len(hits), limit)])
 }
 

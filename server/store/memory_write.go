@@ -55,7 +55,8 @@ func (s *Store) remember(c conn, a Asker, note Note) (w memory.Written, err erro
 			return w, err
 		}
 		if !rights.Allow(admin.Manage, space) {
-			return w, admin.Refuse(admin.Forbidden, "only an administrator of %s may write for all of it; use the scope team", space)
+			return w, admin.Refuse(admin.Forbidden,
+				"only an administrator of %s may write for all of it; use the scope team", space)
 		}
 	}
 	var row int64

@@ -20,7 +20,8 @@ func (f *fleet) usesTool(account sandbox.Account, host, tool, input string, args
 	GinkgoHelper()
 	before := len(f.model.Exchanges())
 	playTurn(account, f.model, host, review.Turn{
-		Text: "Use " + tool + ".", Script: review.Script{{Tool: "mcp__halofy__" + tool, Input: json.RawMessage(input)}}, Args: args,
+		Text: "Use " + tool + ".", Args: args,
+		Script: review.Script{{Tool: "mcp__halofy__" + tool, Input: json.RawMessage(input)}},
 	})
 	sent, err := json.Marshal(f.model.Exchanges()[before:])
 	Expect(err).NotTo(HaveOccurred())
@@ -53,7 +54,8 @@ var _ = Describe("Memory", func() {
 			"--allowedTools=mcp__halofy")).To(ContainSubstring("acme/eng"))
 		const query = `{"query":"where is staging"}`
 		Expect(f.usesTool(alice, "codex", "mem_search", query)).To(ContainSubstring("Tromso"))
-		Expect(f.usesTool(bob, "codex", "mem_search", query)).To(And(MatchRegexp(`results\\*":\[\]`), Not(ContainSubstring("Tromso"))))
+		Expect(f.usesTool(bob, "codex", "mem_search", query)).
+			To(And(MatchRegexp(`results\\*":\[\]`), Not(ContainSubstring("Tromso"))))
 		Expect(f.usesTool(alice, "codex", "handoff", `{}`)).To(MatchRegexp(`claude-code.*task\\*":\\*"Use mem_write`))
 
 		By("putting nothing into a prompt unasked")
@@ -71,7 +73,8 @@ var _ = Describe("Memory", func() {
 		script, err := os.ReadFile("testdata/mcp-client.mjs")
 		Expect(err).NotTo(HaveOccurred())
 		Expect(alice.WriteFile("mcp-client.mjs", string(script))).To(Succeed())
-		result := withHosts(alice, "hosts", `ln -s "$(dirname "$(command -v conformance)")/.." node_modules && node mcp-client.mjs`)
+		result := withHosts(alice, "hosts",
+			`ln -s "$(dirname "$(command -v conformance)")/.." node_modules && node mcp-client.mjs`)
 		Expect(result.Exit).To(BeZero(), result.Stdout+result.Stderr)
 
 		report := gjson.Parse(result.Stdout)
