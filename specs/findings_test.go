@@ -39,7 +39,8 @@ var _ = Describe("The privacy policy", func() {
 
 	It("redacts by default, and says which kinds and what was decided", func() {
 		Expect(s.Prompt("use " + token + " and " + card + " for ada@made-up-firm.com")).To(beSilent())
-		Expect(w.archive()).To(Equal([]string{"prompt use [REDACTED:github-pat] and [REDACTED:card] for ada@made-up-firm.com"}))
+		Expect(w.archive()).
+			To(Equal([]string{"prompt use [REDACTED:github-pat] and [REDACTED:card] for ada@made-up-firm.com"}))
 		events, _ := w.server.Events()
 		Expect(events[0].Redacted).To(Equal(map[string]int{"github-pat": 1, "card": 1}))
 		Expect(events[0].Receipt.Found).To(ContainElement(
@@ -80,7 +81,8 @@ var _ = Describe("The privacy policy", func() {
 		Expect(s.Bash("tool --password "+password, "").Stdout).To(ContainSubstring("It ends in"))
 		Expect(s.Tool("mcp__a__"+token, rig.Fields{"url": "https://example.com/?k=" + token}, "")).To(beSilent())
 		Expect(s.Hook("PostToolUseFailure", rig.Fields{
-			"tool_name": "Read", "tool_input": rig.Fields{"file_path": "/" + token}, "tool_use_id": token, "error": "no " + token,
+			"tool_name": "Read", "tool_input": rig.Fields{"file_path": "/" + token}, "tool_use_id": token,
+			"error": "no " + token,
 		})).To(beSilent())
 		turn(s, "and "+card, "So "+password+" it is.")
 

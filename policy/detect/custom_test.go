@@ -32,7 +32,8 @@ var _ = Describe("An administrator's pattern", func() {
 			for range 300 {
 				var text, want string
 				for range 12 {
-					text += m.pick("q", "z", "qz", "zz", "AB-12", "qAB-12", " ", "!", "é", "MÜLLER", "zoë", "\n", strings.Repeat("w", 70))
+					text += m.pick("q", "z", "qz", "zz", "AB-12", "qAB-12", " ", "!", "é", "MÜLLER", "zoë", "\n",
+						strings.Repeat("w", 70))
 				}
 				for line := range strings.Lines(text) {
 					body := strings.TrimSuffix(line, "\n")

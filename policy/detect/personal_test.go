@@ -50,7 +50,9 @@ var _ = Describe("Personal data", func() {
 
 	DescribeTable("that could be any number needs a label, and its checksum",
 		func(label, value, wrong string) {
-			for _, context := range []string{"¤: §", "my ¤ number is §", "| id | ¤ |\n|---|---|\n| 1 | § |\n", "a;¤\n\"b;c\";§"} {
+			for _, context := range []string{
+				"¤: §", "my ¤ number is §", "| id | ¤ |\n|---|---|\n| 1 | § |\n", "a;¤\n\"b;c\";§",
+			} {
 				text := strings.ReplaceAll(context, "¤", label)
 				Expect(marked(detector, strings.ReplaceAll(text, "§", value))).
 					To(Equal(strings.ReplaceAll(text, "§", "[national-id]")))
@@ -92,8 +94,9 @@ var _ = Describe("Personal data", func() {
 		"x = a@b.T", "aes128-gcm@openssh.com", "ssh ada@build.made-up-firm.com", "/home/ada@made-up-firm.com/app",
 		"settings@prod.py", "4111 1111 1111 1112", "0.4111111111111111", "user_id=4111111111111111",
 		"{4111111111111111, 8230957118723341, 9928374650192837}", "DE89 3704 0044 0532 0130 01", "1735689600000",
-		"2026-03-01T10:00:00+01:00", "x+14155550132", "+37.774929", "550e8400-e29b-41d4-4111-111111111111", "192.168.100.1024",
-		"phone updated 2026-03-01", "tell 020 7946 0958", "sin(046454286)", "phone: null, created: 1735689600", "v1.219-09-9999",
+		"2026-03-01T10:00:00+01:00", "x+14155550132", "+37.774929", "550e8400-e29b-41d4-4111-111111111111",
+		"phone updated 2026-03-01", "tell 020 7946 0958", "sin(046454286)", "phone: null, created: 1735689600",
+		"192.168.100.1024", "v1.219-09-9999",
 	} {
 		It("is not seen in "+text, func() { Expect(detector.Find(text)).To(BeEmpty()) })
 	}
