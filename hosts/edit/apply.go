@@ -89,7 +89,7 @@ func (l *Ledger) needed(r request) (bool, error) {
 	for _, s := range steps {
 		b.enter(r, s.path, s.after)
 	}
-	return slices.ContainsFunc(steps, step.writes) || b.changed(), cmp.Or(err, skipped)
+	return slices.ContainsFunc(steps, step.writes) || b.changed, cmp.Or(err, skipped)
 }
 
 func (l *Ledger) attempt(b *book, r request) error {
@@ -102,7 +102,7 @@ func (l *Ledger) attempt(b *book, r request) error {
 	for i, s := range steps {
 		if priors[i] = b.Files[s.path]; s.writes() {
 			b.enter(r, s.path, s.either())
-			b.Folders = union(b.Folders, s.folders, func(a, b string) bool { return a == b })
+			b.addFolders(s.folders)
 		}
 	}
 	if err := l.save(b); err != nil {

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,13 +28,14 @@ const (
 type Ledger struct {
 	dir    string
 	forced bool
+	recent *recent
 	// These let specs stand in for a crash, or for another writer.
 	beforeWrite, beforeRename func()
 }
 
 // NewLedger returns the ledger kept in dir, which is made when first needed.
 func NewLedger(dir string) *Ledger {
-	return &Ledger{dir: dir, beforeWrite: func() {}, beforeRename: func() {}}
+	return &Ledger{dir: dir, recent: new(recent), beforeWrite: func() {}, beforeRename: func() {}}
 }
 
 // Forced returns the same ledger, for changes that undo edits to Exact files and Sections once they
@@ -53,7 +53,7 @@ type book struct {
 	Files   map[string]record `json:"files"`
 	Folders []string          `json:"folders,omitempty"` // that we made
 
-	saved   []byte // the book as last read or written
+	changed bool // since it was read or written
 	damaged bool
 }
 
@@ -85,19 +85,18 @@ func (l *Ledger) Notes(prefix string) (map[string]string, error) {
 func (l *Ledger) path() string { return filepath.Join(l.dir, "ledger.json") }
 
 func (l *Ledger) load() (*book, error) {
-	empty := func() *book {
-		b := &book{Version: ledgerVersion, Owners: map[string]string{}, Files: map[string]record{}}
-		b.saved = b.encode()
-		return b
-	}
+	empty := &book{Version: ledgerVersion, Owners: map[string]string{}, Files: map[string]record{}}
 	if l == nil {
-		return empty(), nil
+		return empty, nil
 	}
 	data, err := os.ReadFile(l.path())
 	if errors.Is(err, fs.ErrNotExist) {
-		return empty(), nil
+		return empty, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("read the ledger: %w", err)
+	}
+	if b := l.recent.recall(data); b != nil {
+		return b, nil
 	}
 	b := &book{}
 	err = json.Unmarshal(data, b)
@@ -105,32 +104,31 @@ func (l *Ledger) load() (*book, error) {
 		return nil, fmt.Errorf("%s was written by a newer halofy-agent; upgrade this one", l.path())
 	}
 	if err != nil || b.Owners == nil || b.Files == nil {
-		b = empty()
-		b.damaged = true
+		empty.damaged = true
+		return empty, nil
 	}
-	b.saved = b.encode()
+	l.recent.keep(data, b)
 	return b, nil
 }
 
-func (b *book) encode() []byte {
-	data, _ := json.Marshal(b) // it holds nothing that JSON cannot
+func encode(value any) []byte {
+	data, _ := json.Marshal(value) // a book holds nothing that JSON cannot
 	return data
 }
 
-func (b *book) changed() bool { return !bytes.Equal(b.encode(), b.saved) }
-
 func (l *Ledger) save(b *book) error {
-	if !b.changed() {
+	if !b.changed {
 		return nil
 	}
 	if b.damaged { // it may still tell a person which values were overridden
 		_ = os.Rename(l.path(), l.path()+".damaged")
 	}
-	data := b.encode()
+	data := encode(b)
 	if err := durable.WriteFile(l.path(), data, 0o600); err != nil {
 		return fmt.Errorf("write the ledger: %w", err)
 	}
-	b.saved, b.damaged = data, false
+	b.changed, b.damaged = false, false
+	l.recent.keep(data, b)
 	return nil
 }
 

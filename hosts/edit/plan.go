@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -185,16 +186,29 @@ func (s step) either() record {
 
 // enter records a file's state and, as long as the owner has a claim anywhere, its note.
 func (b *book) enter(r request, path string, rec record) {
+	if len(rec.Claims) == 0 {
+		rec = record{}
+	}
+	b.changed = b.changed || !bytes.Equal(encode(b.Files[path]), encode(rec))
 	if b.Files[path] = rec; len(rec.Claims) == 0 {
 		delete(b.Files, path)
 	}
+	note, noted := b.Owners[r.owner]
+	switch {
+	case !rec.has(r.owner) && !b.has(r.owner):
+		delete(b.Owners, r.owner)
+		b.changed = b.changed || noted
+	case !r.remove:
+		b.Owners[r.owner] = r.note
+		b.changed = b.changed || !noted || note != r.note
+	}
+}
+
+func (b *book) has(owner string) bool {
 	for _, rec := range b.Files {
-		if rec.has(r.owner) {
-			if !r.remove {
-				b.Owners[r.owner] = r.note
-			}
-			return
+		if rec.has(owner) {
+			return true
 		}
 	}
-	delete(b.Owners, r.owner)
+	return false
 }

@@ -129,6 +129,14 @@ func (b *book) foldersFor(file File) []string {
 	return folders
 }
 
+func (b *book) addFolders(folders []string) {
+	for _, folder := range folders {
+		if !slices.Contains(b.Folders, folder) {
+			b.Folders, b.changed = append(b.Folders, folder), true
+		}
+	}
+}
+
 // removeFolders removes those that we made and no longer need, if they are empty.
 func (b *book) removeFolders() {
 	needed := map[string]bool{}
@@ -145,6 +153,7 @@ func (b *book) removeFolders() {
 			_ = os.Remove(folder) // with something in it, it is someone else's now
 		}
 		b.Folders = slices.DeleteFunc(b.Folders, func(other string) bool { return other == folder })
+		b.changed = true
 	}
 }
 
