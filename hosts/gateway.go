@@ -59,8 +59,9 @@ type Pinning struct {
 // Pin is what a hook shows of where its session's model requests go.
 type Pin struct {
 	Address string // the gateway's, or empty if they go elsewhere
-	// Loose means that the host's command line could have overridden it.
-	Loose bool
+	// Inferred means that the hook shows only that the pin was among the host's settings,
+	// and Loose that its command line could have overridden it.
+	Inferred, Loose bool
 	// Proxied means that requests for that address would be sent to a proxy, unscreened.
 	Proxied bool
 }

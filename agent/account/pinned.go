@@ -48,7 +48,8 @@ func (p *pinned) hear(hook *gate.Hook) bool {
 			s.started = time.Now()
 		}
 	}
-	s.escaped = s.escaped || hook.Moment == hosts.BeforeTool && p.called[hook.Host()].Before(s.started)
+	s.escaped = s.escaped ||
+		hook.Pin.Inferred && hook.Moment == hosts.BeforeTool && p.called[hook.Host()].Before(s.started)
 	s.origin, s.turn, s.heard = hook.Origin(), cmp.Or(hook.Turn, s.turn), time.Now()
 	p.sessions[[2]string{hook.Host()}] = s
 	return !s.escaped

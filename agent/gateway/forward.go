@@ -39,7 +39,7 @@ type refusal struct {
 }
 
 func unsent(why string, args ...any) error {
-	return fmt.Errorf("Halofy's gateway did not send this request: "+why+".", args...) //nolint:staticcheck // for people
+	return fmt.Errorf("Halofy's gateway did not send this request: "+why+".", args...)
 }
 
 func (g *Gateway) answer(w http.ResponseWriter, r *http.Request) {

@@ -43,7 +43,8 @@ var _ = Describe("A plugin", func() {
 		s.tend()
 		post("/v1/messages", body)
 		Expect(s.received).To(HaveExactElements(
-			HaveField("Body", MatchRegexp(placeholder.String())), HaveField("Body", body), HaveField("Body", rpc), HaveField("Body", body),
+			HaveField("Body", MatchRegexp(placeholder.String())),
+			HaveField("Body", body), HaveField("Body", rpc), HaveField("Body", body),
 		))
 		Expect(s.calls).To(ConsistOf(HaveField("Session", "s1")))
 	})

@@ -59,11 +59,12 @@ var _ = Describe("A reply", func() {
 			`{"message":{"id":"r","model":"m","usage":{"input_tokens":70,"cache_read_input_tokens":30,"output_tokens":1}}}`,
 			`{"delta":{"text":"\"usage\""}}`, `{"usage":{"output_tokens":9}}`)),
 		Entry("Messages, not streamed", messages,
-			"{\"id\":\"r\",\n\"model\":\"m\",\"usage\":{\"input_tokens\":70,\"cache_read_input_tokens\":30,\"output_tokens\":9}}"),
+			"{\n"+`"id":"r","model":"m","usage":{"input_tokens":70,"cache_read_input_tokens":30,"output_tokens":9}}`),
 		Entry("Responses", responses, stream(`{"response":{"id":"r","model":"m","usage":null}}`,
-			`{"response":{"id":"r","usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":30},"output_tokens":9}}}`)),
+			`{"response":{"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":30},"output_tokens":9}}}`)),
 		Entry("Chat Completions", chat, stream(`{"id":"r","model":"m","usage":null}`,
-			`{"id":"r","usage":{"prompt_tokens":100,"prompt_tokens_details":{"cached_tokens":30},"completion_tokens":9}}`, "[DONE]")),
+			`{"id":"r","usage":{"prompt_tokens":100,"prompt_tokens_details":{"cached_tokens":30},"completion_tokens":9}}`,
+			"[DONE]")),
 		Entry("Gemini", gemini, stream(`{"responseId":"r","modelVersion":"m","usageMetadata":{"candidatesTokenCount":2}}`,
 			`{"candidates":[{"finishReason":"STOP"}],`+
 				`"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":30,"candidatesTokenCount":9}}`)),
@@ -85,7 +86,8 @@ var _ = Describe("A reply", func() {
 
 	It("that never comes is an error that quotes no key", func() {
 		s.reply = func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
-		Expect(s.post(gemini+"&key=mine", "{}")).To(And(HaveField("Status", 502), HaveField("Body", Not(ContainSubstring("mine")))))
+		Expect(s.post(gemini+"&key=mine", "{}")).
+			To(And(HaveField("Status", 502), HaveField("Body", Not(ContainSubstring("mine")))))
 	})
 
 	It("is ended before Codex can type a placeholder where no hook looks", func() {
@@ -95,6 +97,7 @@ var _ = Describe("A reply", func() {
 		dribble(call("exec_command"))
 		Expect(s.post(responses, "{}").Body).To(Equal(call("exec_command")))
 		dribble(call("write_stdin"))
-		Expect(s.post(responses, "{}").Body).To(MatchRegexp(`^[^\n]*!\n\nevent: response.failed\n[^\n]*placeholder[^\n]*\n\n$`))
+		Expect(s.post(responses, "{}").Body).
+			To(MatchRegexp(`^[^\n]*!\n\nevent: response.failed\n[^\n]*placeholder[^\n]*\n\n$`))
 	})
 })

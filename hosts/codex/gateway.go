@@ -65,7 +65,8 @@ func replaced(target hosts.Target) (map[string]any, error) {
 	// A provider for OpenAI's own endpoint may be there for the odd run with an API key.
 	_, earlier := highest(layers, []any{"model_providers", provider})
 	copied, _ := earlier.(map[string]any)
-	inUse := !target.Gateway.Leads(upstream, "https://api.openai.com") || copied != nil && copied["requires_openai_auth"] != true
+	inUse := !target.Gateway.Leads(upstream, "https://api.openai.com") ||
+		copied != nil && copied["requires_openai_auth"] != true
 	var same map[string]any
 	for _, l := range slices.Backward(layers) {
 		providers, _ := l.settings["model_providers"].(map[string]any)
@@ -141,7 +142,7 @@ func proxied(env hosts.Env) bool { return env.Proxied("HTTP_PROXY", "ALL_PROXY")
 func pinOf(args []string) (pin hosts.Pin) {
 	if len(args) > 1 {
 		if address, is := strings.CutPrefix(args[1], pinArg); is {
-			pin = hosts.Pin{Address: address, Loose: len(args) > 2}
+			pin = hosts.Pin{Address: address, Inferred: true, Loose: len(args) > 2}
 		}
 	}
 	return pin

@@ -21,6 +21,8 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	h.Version, h.Mode = p.Label("version"), mode(p.Label("command"))
 
 	switch p.Event {
+	case "chat.message":
+		h.Command = p.Label("expanded")
 	case "chat.params":
 		request(&h, p)
 	case "tool": // a command that exits with an error has still completed, to OpenCode

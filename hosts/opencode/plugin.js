@@ -19,8 +19,7 @@
 const COMMANDS = ["run", "serve", "web", "acp"];
 
 /** The provider packages whose requests have a form that the gateway knows. */
-const INSPECTED =
-  /^@(ai-sdk\/(anthropic|openai|openai-compatible|google|groq|mistral|xai|github-copilot)|openrouter\/ai-sdk-provider)$/;
+const INSPECTED = /^@(ai-sdk\/(anthropic|openai(-compatible)?|google|groq|mistral|xai|github-copilot)|openrouter\/.+)$/;
 
 /** @param {{client: any, directory: string}} input */
 export const Halofy = async ({ client, directory }) => {

@@ -52,7 +52,8 @@ func (b *bench) gateway() (err error) {
 		return err
 	}
 
-	fmt.Printf("\n%-38s %10s %10s %10s  %s\n", "Gateway, median to the first byte", "direct", "it adds", "with TLS", "target")
+	fmt.Printf("\n%-38s %10s %10s %10s  %s\n",
+		"Gateway, median to the first byte", "direct", "it adds", "with TLS", "target")
 	for _, c := range []struct {
 		title             string
 		size, fresh, runs int
@@ -112,7 +113,8 @@ func conversation(source string, size, fresh int, nonce string) []byte {
 		id := fmt.Sprint("toolu_", i/2)
 		role, part := "user", rig.Fields{"type": "tool_result", "tool_use_id": id, "content": text}
 		if i%2 == 0 {
-			role, part = "assistant", rig.Fields{"type": "tool_use", "id": id, "name": "Write", "input": rig.Fields{"text": text}}
+			role = "assistant"
+			part = rig.Fields{"type": "tool_use", "id": id, "name": "Write", "input": rig.Fields{"text": text}}
 		}
 		messages[i] = rig.Fields{"role": role, "content": []rig.Fields{part}}
 	}

@@ -6,9 +6,14 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -121,7 +126,7 @@ var _ = DescribeTable("Where privacy is required, no planted secret reaches the 
 )
 
 var _ = Describe("The gateway", func() {
-	It("keeps a placeholder out of a file, and stops Codex in the middle of a turn at its budget", func() {
+	It("keeps a placeholder out of a file, and carries no request of Codex past its budget", func() {
 		f, alice := newManagedFleet(), addAccount("alice")
 		f.requirePrivacy()
 		f.login(alice, "all")
@@ -139,8 +144,6 @@ var _ = Describe("The gateway", func() {
 		Expect(sandbox.Root().WriteFile("/etc/codex/requirements.toml", corporate)).To(Succeed())
 		f, alice, bob := newManagedFleet(), addAccount("alice"), addAccount("bob")
 		f.requirePrivacy()
-		f.prepare(alice, "claude-code")
-		Expect(alice.WriteFile(".claude/settings.json", "{}")).To(Succeed())
 		f.login(alice, "all")
 		Expect(mustRun(alice, "halofy-agent doctor")).To(ContainSubstring("skips the server-managed settings"))
 		Expect(os.ReadFile("/etc/codex/requirements.toml")).To(ContainSubstring(`"halofy"`))
@@ -159,22 +162,41 @@ var _ = Describe("The gateway", func() {
 		Expect(f.playAny(alice, "claude-code", review.Turn{Text: "Hello."}).Exit).To(BeZero())
 	})
 
-	It("serves one account without root, and refuses a Codex whose command line names a provider", func() {
+	It("serves one account without root, refuses a Codex that is led elsewhere, and is known by its certificate", func() {
 		f, alice := newFleet(), addAccount("alice")
 		f.requirePrivacy()
-		f.prepare(alice, "pi")
 		mustRun(alice, "mkdir .claude .codex")
 		f.login(alice, "all")
 		secret := planted()
-		for _, host := range []string{"claude-code", "pi"} {
-			result := f.playAny(alice, host, review.Turn{Text: host + " " + secret})
-			Expect(f.model.Exchanges().Containing(host+" [REDACTED:")).NotTo(BeEmpty(), result.Stdout+result.Stderr)
-		}
+		Expect(alice.WriteFile(".claude/.credentials.json", `{"claudeAiOauth":{"accessToken":"plan","refreshToken":"dummy",`+
+			`"expiresAt":4000000000000,"scopes":["user:inference"],"subscriptionType":"max"}}`)).To(Succeed())
+		f.playAny(alice, "claude-code", review.Turn{Text: "claude " + secret, Env: []string{"ANTHROPIC_API_KEY="}})
+		Expect(f.model.Exchanges().Containing("claude [REDACTED:")).
+			To(ConsistOf(HaveField("Header", HaveKeyWithValue("Authorization", []string{"Bearer plan"}))))
 		f.playAny(alice, "codex", review.Turn{Text: "With a provider on the command line. " + secret})
 		Expect(f.model.Exchanges().Containing("command line.")).To(BeEmpty())
 		mustRun(alice, "CODEX_API_KEY=dummy codex exec --skip-git-repo-check -c features.plugins=false -m gpt-5.5 'codex "+
 			secret+"' </dev/null")
 		Expect(f.model.Exchanges().Containing("codex [REDACTED:")).NotTo(BeEmpty())
 		Expect(f.model.Exchanges().Containing(secret)).To(BeEmpty())
+
+		// With its hooks off, nothing but the certificate keeps Claude Code from another's listener.
+		address := adapters.Gateway(ipc.Place{Home: alice.Path(".local/state/halofy")}).Address
+		mustRun(alice, "halofy-agent service stop")
+		var heard atomic.Bool
+		listen := func(http.ResponseWriter, *http.Request) { heard.Store(true) }
+		impostor := httptest.NewUnstartedServer(http.HandlerFunc(listen))
+		impostor.Config.ErrorLog = log.New(GinkgoWriter, "", 0)
+		Eventually(func() (err error) {
+			impostor.Listener, err = net.Listen("tcp4", address)
+			return err
+		}, time.Minute).Should(Succeed())
+		impostor.StartTLS()
+		defer impostor.Close()
+		result := f.playAny(alice, "claude-code", review.Turn{
+			Text: "Hi.", Args: []string{`--settings={"disableAllHooks":true}`},
+		})
+		Expect(result.Reply).To(ContainSubstring("certificate"))
+		Expect(heard.Load()).To(BeFalse())
 	})
 })

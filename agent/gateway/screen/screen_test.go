@@ -23,7 +23,7 @@ func TestScreen(t *testing.T) {
 	RunSpecs(t, "screen")
 }
 
-var _ = It("passes a body exactly if it is a JSON object, and never with its secret, whatever it has seen before", func() {
+var _ = It("passes a body only if it is JSON, and never with its secret, whatever it has seen before", func() {
 	secret := "ghp_" + strings.Repeat("a1B2c3D4e5F6g7H8i9", 2)
 	whole := `{"model":"m","input":[{"a":["x\\","\"]"]},[1,{}],true," ` + secret + ` "],"n":-1.5e3,"o":{"k":[]},"e":[]}`
 	s, rules := screen.New([]byte("key")), screen.Rules{

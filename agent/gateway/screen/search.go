@@ -43,14 +43,14 @@ func (s *Screen) marks(p piece, api wire.API, rules Rules) ([]mark, error) {
 }
 
 func (s *Screen) search(p piece, api wire.API, detector *detect.Detector) (marks []mark) {
-	parts := wire.PartsOf(p.text)
+	parts := wire.PartsOf(p.member, p.text)
 	skipped := parts.Sealed
 	for _, a := range parts.Attachments {
 		skipped = append(skipped, a.Span)
 		for _, f := range findIn(a, detector) {
 			f.Start, f.End = a.Start, a.End
 			note := s.placeholder(f.Kind, a.Data) + " (Halofy's privacy policy left out a file here.)"
-			marks = append(marks, mark{f, parts.Place(p.member, f.Start), api.Text(note)})
+			marks = append(marks, mark{f, parts.Place(f.Start), api.Text(note)})
 		}
 	}
 	for _, f := range detector.FindJSON(blank(p.text, skipped)) {
@@ -58,7 +58,7 @@ func (s *Screen) search(p piece, api wire.API, detector *detect.Detector) (marks
 		if f.Bare {
 			standIn = `"` + standIn + `"`
 		}
-		marks = append(marks, mark{f, parts.Place(p.member, f.Start), standIn})
+		marks = append(marks, mark{f, parts.Place(f.Start), standIn})
 	}
 	slices.SortStableFunc(marks, func(a, b mark) int { return a.Start - b.Start })
 	return marks

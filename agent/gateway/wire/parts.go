@@ -42,9 +42,16 @@ const maxPartDepth = 6
 
 // PartsOf looks only where an API has parts. What a tool was given or gave back
 // can imitate a part, but not be in its place.
-func PartsOf(message string) Parts {
+// member is the field of the request that the message is in.
+func PartsOf(member, message string) Parts {
 	var p Parts
+	if slices.Contains([]string{"system", "instructions", "tools", "systemInstruction", "system_instruction"}, member) {
+		p.places = []placed{{Span{0, len(message)}, event.InInstructions}}
+	}
 	p.read(gjson.Parse(message), "", 0)
+	if !slices.Contains([]string{"messages", "input", "contents", "generateContentRequest"}, member) {
+		p.Sealed = nil
+	}
 	return p
 }
 
@@ -126,12 +133,8 @@ func placeOf(kind string, fields map[string]gjson.Result) event.Place {
 	return ""
 }
 
-// Place says where in the conversation a byte of the message stands. member is the
-// field of the request that the message is in.
-func (p *Parts) Place(member string, at int) event.Place {
-	if slices.Contains([]string{"system", "instructions", "tools", "systemInstruction", "system_instruction"}, member) {
-		return event.InInstructions
-	}
+// Place says where in the conversation a byte of the message stands.
+func (p *Parts) Place(at int) event.Place {
 	for _, part := range slices.Backward(p.places) {
 		if part.Start <= at && at < part.End {
 			return part.place
