@@ -85,6 +85,17 @@ var _ = onEachDatabase("Search", func(w *world) {
 		Expect(find(w.root(), "/search?limit=1&after="+page.Next+"&", "needle")).To(Equal([]string{"later0"}))
 	})
 
+	It("takes a message with more different words than it indexes", func() {
+		var text strings.Builder
+		for i := range store.MaxWords + 10 {
+			fmt.Fprint(&text, " w", i)
+		}
+		w.upload(a, said("huge", text.String()), said("next", "w0"))
+		index()
+		Expect(found("w0")).To(Equal([]string{"next", "huge"}))
+		Expect(found(fmt.Sprint("w", store.MaxWords-1))).To(Equal([]string{"huge"}))
+	})
+
 	It("counts as a read, and keeps to the teams in which the caller may read", func() {
 		lead := w.hire(bo, "acme/ops", "auditor", "auditor --team acme/ops --content")
 		w.upload(a, said("ada's", "a common word"))

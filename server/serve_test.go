@@ -44,7 +44,7 @@ var _ = Describe("halofy-server serve", func() {
 		r := &replica{w: &world{}, url: serve()}
 		r.w.replica = r
 		Expect(r.open("/healthz")).To(beOK())
-		Expect(r.open("/")).To(And(say("Connect a device"), say("your organization")))
+		Expect(r.open("/")).To(And(say("Sign in"), say("your organization")))
 		Expect(r.open("/assets/style.css")).To(beOK())
 		Expect(addAda(r.url).Stdout).To(HavePrefix(r.url + "/invite/"))
 	})

@@ -66,12 +66,18 @@ const deviceColumns = `d.id, d.uid, d.enrolled, d.revoked, h.seen, h.facts, h.re
 func scanDevice(row scanner, d *admin.Device) (id string, err error) {
 	err = row.Scan(&id, &d.ID, instant{&d.Enrolled}, instant{&d.Revoked}, instant{&d.Seen},
 		document{&d.Device}, document{&d.Health})
-	if outdated(d.Agent) {
-		d.Findings = append(d.Findings, protocol.Finding{
-			Code: "agent.outdated", Status: protocol.Warning, Remedy: "Roll out halofy-agent " + protocol.Version + ".",
-		})
-	}
+	d.Findings = withOwnFindings(d.Device, d.Findings)
 	return id, err
+}
+
+// withOwnFindings adds what only the server can tell to the findings that a device reported.
+func withOwnFindings(facts protocol.Device, findings []protocol.Finding) []protocol.Finding {
+	if !outdated(facts.Agent) {
+		return findings
+	}
+	return append(slices.Clip(findings), protocol.Finding{
+		Code: "agent.outdated", Status: protocol.Warning, Remedy: "Roll out halofy-agent " + protocol.Version + ".",
+	})
 }
 
 // DescribeDevice returns one device.

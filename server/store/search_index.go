@@ -65,7 +65,11 @@ func (s *Store) Index(ctx context.Context) error {
 	var arrived int64
 	for since := time.Now(); ; {
 		began, before := time.Now(), arrived
-		if more, err := s.indexStep(ctx, hasher); err != nil || !more {
+		more, err := s.indexStep(ctx, hasher)
+		for retry := 0; err != nil && retry < 3; retry++ { // a step fails if its content is deleted meanwhile
+			more, err = s.indexStep(ctx, hasher)
+		}
+		if err != nil || !more {
 			return err
 		}
 		if err := s.reading(ctx).row(selectLastEvent).Scan(&arrived); err != nil {

@@ -48,7 +48,7 @@ func standingOf(facts protocol.Device, health admin.Health, now time.Time) stand
 		hostname: Fold(facts.Hostname), agent: facts.Agent, stage: admin.Installed, worst: protocol.OK,
 		policy: max(health.Policy, 0),
 	}
-	for _, f := range health.Findings {
+	for _, f := range withOwnFindings(facts, health.Findings) {
 		s.marks = append(s.marks, mark{findingMark, f.Code, "", string(f.Status)})
 		s.rejected = s.rejected || f.Code == "policy.rejected"
 		if admin.Severity(f.Status) > admin.Severity(s.worst) {

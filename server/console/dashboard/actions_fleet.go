@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -43,7 +44,7 @@ func askRevokeDevice(v *visit) form {
 	return form{
 		Title: "Revoke " + d.Hostname + "?", Button: "Revoke device", Danger: true, Back: at("/devices", d.ID),
 		Text:  "The server will refuse this device and every sign-in on it, for good. What it has sent is kept.",
-		Facts: [][2]string{{"Device", d.ID}, {"System", d.OS + " " + d.Platform}, {"Enrolled", v.d.moment(d.Enrolled)}},
+		Facts: [][2]string{{"Device", d.ID}, {"System", cmp.Or(d.Platform, d.OS)}, {"Enrolled", v.d.moment(d.Enrolled)}},
 	}
 }
 

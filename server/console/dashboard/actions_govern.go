@@ -46,7 +46,7 @@ func aboutGrant(f form) func(*visit) form {
 		f.Fields = slices.Clone(f.Fields)
 		f.Facts = [][2]string{
 			{"Person", g.Person}, {"Rule", g.Rule}, {"Device", g.Hostname},
-			{"Coding agent", strings.TrimSpace(hostTitle(g.Host) + " " + g.Tool)}, {"Reason", cmp.Or(g.Reason, "None given")},
+			{"Coding agent", strings.TrimSuffix(hostTitle(g.Host)+", "+g.Tool, ", ")}, {"Reason", cmp.Or(g.Reason, "None given")},
 		}
 		return f
 	}

@@ -34,11 +34,9 @@ func overview(v *visit) data {
 		"Failing": counts.Health[protocol.Failed], "Findings": counts.Findings[:min(len(counts.Findings), 2*glance)],
 		"Programs": programs(slices.Concat(counts.Agents, counts.Hosts)),
 		"Spent":    spent, "Chart": newSpendChart(spent, limits), "Budgets": fullest(limits),
-		"Waiting": len(slices.DeleteFunc(first[admin.Grant](v, "/grants", nil, pageSize).Items, decided)),
+		"Waiting": len(waiting(v)),
 	}
 }
-
-func decided(g admin.Grant) bool { return g.State != admin.GrantPending }
 
 // program is halofy-agent or a coding agent, with the versions of it that are in use.
 type program struct {

@@ -22,9 +22,16 @@ func grants(v *visit) data {
 	q := query[admin.GrantQuery](v)
 	page := list[admin.Grant](v, "/grants", q, pageSize)
 	return data{
-		"All": q.All, "Next": page.Next, "Waiting": slices.DeleteFunc(slices.Clone(page.Items), decided),
+		"All": q.All, "Next": page.Next, "Waiting": waiting(v),
 		"Decided": slices.DeleteFunc(page.Items, func(g admin.Grant) bool { return !decided(g) }),
 	}
+}
+
+func decided(g admin.Grant) bool { return g.State != admin.GrantPending }
+
+// waiting returns the requests that nobody has decided, the oldest first.
+func waiting(v *visit) []admin.Grant {
+	return slices.DeleteFunc(first[admin.Grant](v, "/grants", nil, admin.MaxPage).Items, decided)
 }
 
 func policy(v *visit) data {
@@ -51,9 +58,13 @@ func revision(v *visit) data {
 			before = get[admin.Revision](v, "/policy", admin.RevisionQuery{Revision: &r.Revision})
 		}
 	}
+	source := sourceOf(shown.Release)
+	if shown.Revision == 0 {
+		source = defaultSource()
+	}
 	return data{
 		"Revision": shown, "Before": before.Revision, "InForce": shown.Revision == newest.Revision,
-		"Changes": compare(before.Release, shown.Release), "Source": sourceOf(shown.Release),
+		"Changes": compare(before.Release, shown.Release), "Source": source,
 	}
 }
 

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"halofy-agent/policy/bundle"
+	"halofy-agent/rego"
 )
 
 // maxLines is the most lines of one file that a page shows.
@@ -69,6 +71,19 @@ func sourceOf(r bundle.Release) (source []file) {
 			source = append(source, f)
 		}
 	}
+	return source
+}
+
+// defaultSource returns the default policy, as an agent of this server's version has it.
+func defaultSource() (source []file) {
+	// Nothing can go wrong with files that are embedded.
+	_ = fs.WalkDir(rego.Default, ".", func(name string, entry fs.DirEntry, _ error) error {
+		if !entry.IsDir() && !strings.HasSuffix(name, "_test.rego") {
+			content, _ := rego.Default.ReadFile(name)
+			source = append(source, textFile(name, content))
+		}
+		return nil
+	})
 	return source
 }
 
