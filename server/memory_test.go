@@ -226,6 +226,7 @@ var _ = onEachDatabase("Memory", func(w *world) {
 		} {
 			Expect(me.refusal(memory.Write, input)).To(ContainSubstring(cause))
 		}
+		Expect(me.refusal(memory.Search, toolInput{"query": "x", "k": 0})).To(Equal("k must be from 1 to 50"))
 		Expect(w.rows("memories")).To(BeZero())
 	})
 
@@ -261,7 +262,7 @@ var _ = onEachDatabase("Memory", func(w *world) {
 		Expect(w.send(me.request("quagga", nil))).To(say("unknown tool"))
 
 		log := w.ctl("audit", "list")
-		Expect(log).To(MatchRegexp(`(?s)memory.write +` + id + ` +stored.*memory.search +.*found ` + id + 
+		Expect(log).To(MatchRegexp(`(?s)memory.write +` + id + ` +stored.*memory.search +.*found ` + id +
 			`.*memory.search .*miss.*memory.read +` + id +
 			`.*memory.read .*not_found.*memory.write .*invalid_request.*memory.unknown`))
 		var terms, sealed string

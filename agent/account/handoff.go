@@ -39,7 +39,9 @@ func (a *Account) Handoff(ctx context.Context, s control.Succession) (protocol.H
 		return h, unanswered(err)
 	}
 	// What was shared then may have been excluded since.
-	excluded := func(text string) bool { return a.keptOut(ctx, h.From.Folder, h.From.Folder, &event.Content{Text: text}) }
+	excluded := func(text string) bool {
+		return a.keptOut(ctx, h.From.Folder, h.From.Folder, &event.Content{Text: text})
+	}
 	if excluded(h.Task) {
 		return protocol.Handoff{}, errExcluded
 	}

@@ -17,8 +17,12 @@ const (
 	Path = "/v1/mcp"
 	// Server is the name under which hosts know the tools.
 	Server = "halofy"
-	// HostKey and SessionKey are in a call's _meta, and say where on the device it was made.
-	HostKey, SessionKey = "halofy/host", "halofy/session"
+)
+
+// The keys in a call's _meta that say where on the device it was made.
+const (
+	HostKey    = "halofy/host"
+	SessionKey = "halofy/session"
 )
 
 // The limits.

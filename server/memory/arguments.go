@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
@@ -31,13 +34,28 @@ func (e *Endpoint) check(tool string, raw json.RawMessage) error {
 			return admin.Refuse(protocol.InvalidRequest, "%s has no argument %.40q; it takes [%s]",
 				tool, name, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 		}
-		if text, _ := arguments[name].(string); known[name].MaxLength != nil && len([]rune(text)) > *known[name].MaxLength {
-			return admin.Refuse(protocol.TooLarge, "%s is over %d characters; shorten it", name, *known[name].MaxLength)
+		if err := checkLimits(name, arguments[name], known[name]); err != nil {
+			return err
 		}
 	}
 	if err := e.schemas[tool].Validate(arguments); err != nil {
 		cause := strings.NewReplacer("validating root: ", "", "validating /properties/", "").Replace(err.Error())
 		return admin.Refuse(protocol.InvalidRequest, "the arguments do not fit %s: %.300s", tool, cause)
+	}
+	return nil
+}
+
+// checkLimits says in plain words what the schema would say by quoting the whole value.
+func checkLimits(name string, value any, schema *jsonschema.Schema) error {
+	switch value := value.(type) {
+	case string:
+		if schema.MaxLength != nil && utf8.RuneCountInString(value) > *schema.MaxLength {
+			return admin.Refuse(protocol.TooLarge, "%s is over %d characters; shorten it", name, *schema.MaxLength)
+		}
+	case float64:
+		if schema.Maximum != nil && (value < *schema.Minimum || value > *schema.Maximum) {
+			return admin.Refuse(protocol.InvalidRequest, "%s must be from %v to %v", name, *schema.Minimum, *schema.Maximum)
+		}
 	}
 	return nil
 }

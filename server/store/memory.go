@@ -58,7 +58,9 @@ func describeSpace(space, email string) (memory.Scope, string) {
 // superseded is the part of the index in which a namespace's superseded memories are.
 func superseded(space string) string { return "~" + space }
 
-func (s *Store) memoryHasher() fulltext.Hasher { return fulltext.NewHasher(s.master.Derive("memory words")) }
+func (s *Store) memoryHasher() fulltext.Hasher {
+	return fulltext.NewHasher(s.master.Derive("memory words"))
+}
 
 // AuditMemory records the outcome of a call that changed nothing.
 func (s *Store) AuditMemory(ctx context.Context, a Asker, tool, subject, outcome string) error {

@@ -20,8 +20,10 @@ type index struct {
 }
 
 func (s *Store) memoryIndex(spaces []string, past bool) index {
-	ix := index{"memories", `CASE WHEN ended IS NULL THEN space ELSE '` + superseded("") + `' || space END`,
-		slices.Clone(spaces), s.memoryHasher()}
+	ix := index{
+		"memories", `CASE WHEN ended IS NULL THEN space ELSE '` + superseded("") + `' || space END`,
+		slices.Clone(spaces), s.memoryHasher(),
+	}
 	for _, space := range spaces {
 		if past {
 			ix.parts = append(ix.parts, superseded(space))
