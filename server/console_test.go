@@ -68,7 +68,8 @@ var _ = onEachDatabase("The console", func(w *world) {
 			Expect(kind).To(Or(Equal("/"), HavePrefix("/me")))
 		}
 		for kind := range owner {
-			if path := strings.Replace(kind, "ID", "1", 1); kind != "/" && kind != "/overview" && !strings.HasPrefix(kind, "/me") {
+			path := strings.Replace(kind, "ID", "1", 1)
+			if kind != "/" && kind != "/overview" && !strings.HasPrefix(kind, "/me") {
 				Expect(b.open(path)).To(HaveField("Status", http.StatusForbidden), path)
 				if strings.HasPrefix(kind, "/do/") {
 					Expect(b.submit(path, url.Values{})).To(HaveField("Status", http.StatusForbidden), path)
@@ -109,7 +110,8 @@ var _ = onEachDatabase("The console", func(w *world) {
 		a, reader := w.signIn(ada), w.hireBrowser(bo, "auditor")
 		prompt, lost := w.prompt("p"), w.prompt("lost")
 		prompt.Content.Text = `<script>alert("hi")</script>`
-		overflow := event.Event{ID: "o", Type: event.Gap, Time: w.now(), Missing: &event.Missing{Reason: event.Overflow, Count: 7}}
+		overflow := event.Event{ID: "o", Type: event.Gap, Time: w.now()}
+		overflow.Missing = &event.Missing{Reason: event.Overflow, Count: 7}
 		w.upload(a, prompt, lost.Gap(event.Oversized), overflow)
 		link := "/conversations/" + report[[]admin.Conversation](w, "conversations", "list")[0].ID
 		Expect(reader.open(link)).To(And(say("Hidden from your role"), Not(say("alert")),
@@ -148,7 +150,7 @@ var _ = onEachDatabase("The console", func(w *world) {
 		Expect(budget()).To(And(HaveField("Micros", HaveValue(BeEquivalentTo(1_200_500_000))), HaveField("WarnOnly", true)))
 		id := "?id=" + budget().ID
 		Expect(b.act("/do/raise-budget"+id, "dollars", "100")).To(say("Raised"))
-		Expect(b.open("/do/set-budget" + id)).To(say(`value="1200.5"`))
+		Expect(b.open("/do/set-budget" + id)).To(say(`value="1200.50"`))
 		Expect(b.act("/do/set-budget"+id, "tokens", "5M")).To(say("acme has 5M tokens a week"))
 		Expect(b.submit("/do/remove-budget"+id, url.Values{"csrf": {"wrong"}})).To(HaveField("Status", http.StatusForbidden))
 		Expect(b.act("/do/remove-budget" + id)).To(say("No budgets yet"))
@@ -204,7 +206,8 @@ var _ = onEachDatabase("The console", func(w *world) {
 			"/people/%00": "not printable", "/conversations/x": "No conversation has", "/usage?month=May": "not a month",
 			"/conversations?words=%3F": "no word to search for", "/decisions?after=x": "earlier page",
 			"/policy/9": "no revision 9", "/overview?team=nowhere": "no team nowhere", "/do/promote": "No stage is running",
-			"/do/remove-budget?id=acme": "no such budget", "/me/views?after=x": "earlier page", "/people?after=%00": "not printable",
+			"/do/remove-budget?id=acme": "no such budget", "/me/views?after=x": "earlier page",
+			"/people?after=%00": "not printable",
 		} {
 			Expect(b.open(link)).To(And(HaveField("Status", BeElementOf(400, 404)), say(cause)), link)
 		}

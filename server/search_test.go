@@ -108,7 +108,8 @@ var _ = onEachDatabase("Search", func(w *world) {
 
 		Expect(find(w.root(), "/search?person="+ada+"&host=codex&", "common")).To(Equal([]string{"ada's"}))
 		Expect(find(w.root(), "/search?host=cursor&", "common")).To(BeEmpty())
-		Expect(w.activityOf(a).Views).To(ContainElement(And(HaveField("Viewer", "admin"), HaveField("How", protocol.ReadSearch))))
+		Expect(w.activityOf(a).Views).To(
+			ContainElement(And(HaveField("Viewer", "admin"), HaveField("How", protocol.ReadSearch))))
 		Expect(w.audited("content.search")).To(HaveLen(4))
 	})
 

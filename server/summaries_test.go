@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -35,7 +36,7 @@ var _ = onEachDatabase("The summaries", func(w *world) {
 		own := &beat.Accounts[0]
 		own.Consent, own.Paused = a.Binding.Consent, true
 		own.Hosts = []protocol.Inventory{{Host: "codex", Version: "1.0.0", Review: protocol.Rejected}, {Host: "nul\x00"}}
-		beat.Findings = []protocol.Finding{{Code: "hooks.missing", Status: protocol.Failed}, {Code: "hooks.missing", Status: protocol.Failed}}
+		beat.Findings = slices.Repeat([]protocol.Finding{{Code: "hooks.missing", Status: protocol.Failed}}, 2)
 		w.orders(a, beat)
 		Expect(funnel()).To(Equal([]int{1, 1, 1, 0}))
 		Expect(overview()).To(And(HaveField("Sharing", Equal(map[string]int{admin.Paused: 1})),
@@ -78,7 +79,8 @@ var _ = onEachDatabase("The summaries", func(w *world) {
 		a := w.signIn(ada)
 		decision := w.prompt("d")
 		blocked := event.Rule{Gate: "tool", ID: "no-rm", Outcome: event.Deny}
-		decision.Type, decision.Receipt = event.Decision, &event.Receipt{Outcome: event.Deny, Revision: 3, Rules: []event.Rule{
+		decision.Type = event.Decision
+		decision.Receipt = &event.Receipt{Outcome: event.Deny, Revision: 3, Rules: []event.Rule{
 			blocked, blocked, {Gate: "tool", ID: "trial", Outcome: event.Deny, Audit: true},
 		}}
 		ahead := w.prompt("ahead")
@@ -106,7 +108,8 @@ var _ = onEachDatabase("The summaries", func(w *world) {
 			spent := as[admin.Spending](w.root().get("/spending"))
 			Expect(spent.Total).To(And(Equal(w.usage("--period month").Total), HaveField("Micros", BeNumerically(">", 0))))
 			Expect(spent.Days).To(Equal(w.usage("--period month --by day").Rows))
-			for by, shares := range map[string][]admin.Share{"person": spent.People, "model": spent.Models, "host": spent.Hosts} {
+			splits := map[string][]admin.Share{"person": spent.People, "model": spent.Models, "host": spent.Hosts}
+			for by, shares := range splits {
 				var full []admin.Share
 				for _, row := range w.usage("--period month --by " + by).Rows {
 					full = append(full, admin.Share{Name: *row.Field(by), Amount: protocol.Amount{

@@ -37,11 +37,13 @@ func (s *settings) conversationsSearch() *cobra.Command {
 			path:   "/search",
 			header: []string{"ID", "TIME", "PERSON", "TYPE", "TEXT"},
 			row: func(h admin.Hit) []string {
-				return []string{h.Conversation.ID, when(h.Time), h.Conversation.Person, string(h.Type), h.Before + h.Match + h.After}
+				text := h.Before + h.Match + h.After
+				return []string{h.Conversation.ID, when(h.Time), h.Conversation.Person, string(h.Type), text}
 			},
 			none: "No message has all of these words; try fewer.",
 		}, query)
-	cmd.Long = cmd.Short + ".\n\nWords match whole, in any case. A search is audited, and shown to those whose text it returns."
+	cmd.Long = cmd.Short +
+		".\n\nWords match whole, in any case. A search is audited, and shown to those whose text it returns."
 	cmd.Flags().Var(filter{query, "host", "NAME"}, "host", "only those in this host")
 	return cmd
 }

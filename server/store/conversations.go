@@ -61,8 +61,8 @@ func (s *Store) Conversation(ctx context.Context, id string) (d admin.Conversati
 		return d, err
 	}
 	var cost prices.Cost
-	if err := c.row(`SELECT `+eachColumn(`micros, picos, input + cache_read + cache_write + output`, `coalesce(sum(%), 0)`)+
-		` FROM usage WHERE event IN (SELECT id FROM events WHERE session = $1)`, session).
+	totals := eachColumn(`micros, picos, input + cache_read + cache_write + output`, `coalesce(sum(%), 0)`)
+	if err := c.row(`SELECT `+totals+` FROM usage WHERE event IN (SELECT id FROM events WHERE session = $1)`, session).
 		Scan(&cost.Micros, &cost.Picos, &d.Cost.Tokens); err != nil {
 		return d, err
 	}

@@ -41,7 +41,8 @@ func (d dialect) postPeriods(c conn, l ledger) error {
 		people = append(people, append([]any{k.per, k.day, k.person, k.team, k.billing}, amounts(s)...))
 	}
 	// People share these rows. Taking them in one order prevents deadlock.
-	for _, k := range slices.SortedFunc(maps.Keys(byModel), func(a, b [4]string) int { return slices.Compare(a[:], b[:]) }) {
+	order := func(a, b [4]string) int { return slices.Compare(a[:], b[:]) }
+	for _, k := range slices.SortedFunc(maps.Keys(byModel), order) {
 		models = append(models, append([]any{k[0], k[1], k[2], k[3]}, amounts(byModel[k])...))
 	}
 	adding := ` DO UPDATE SET ` + eachColumn(`tokens, micros, picos`, `% = stored.% + excluded.%`)

@@ -28,7 +28,8 @@ func (s *Store) Overview(ctx context.Context, q admin.TeamQuery) (admin.Overview
 	both.Go(func() error { return c.countMarks(&o, w.clone()) })
 	err = both.Wait()
 	slices.SortStableFunc(o.Findings, func(a, b admin.Tally) int {
-		return cmp.Or(admin.Severity(protocol.Status(b.Status))-admin.Severity(protocol.Status(a.Status)), b.Devices-a.Devices)
+		return cmp.Or(admin.Severity(protocol.Status(b.Status))-admin.Severity(protocol.Status(a.Status)),
+			b.Devices-a.Devices)
 	})
 	slices.SortFunc(o.Agents, newestFirst)
 	slices.SortStableFunc(o.Hosts, newestFirst)

@@ -41,7 +41,8 @@ func (s *Store) RecentAudit(ctx context.Context, q admin.AuditQuery, p Paging) (
 }
 
 // RecentRevisions lists revisions without their releases, newest first.
-func (s *Store) RecentRevisions(ctx context.Context, q admin.HistoryQuery, p Paging) (admin.Page[admin.Revision], error) {
+func (s *Store) RecentRevisions(ctx context.Context, q admin.HistoryQuery, p Paging,
+) (admin.Page[admin.Revision], error) {
 	var w conditions
 	if q.Before > 0 {
 		w.add(`revision < ?`, q.Before)

@@ -148,7 +148,8 @@ func (c conn) counted(team string) (w conditions, err error) {
 		return w, err
 	}
 	own := strings.Join(w.terms, " AND ")
-	w.terms = []string{`(` + own + ` OR s.team = -1 AND EXISTS (SELECT 1 FROM account_keys k WHERE k.device = s.device AND ` +
+	w.terms = []string{`(` + own + ` OR s.team = -1
+		AND EXISTS (SELECT 1 FROM account_keys k WHERE k.device = s.device AND ` +
 		strings.ReplaceAll(own, `s.team`, `k.team`) + `))`}
 	return w, nil
 }

@@ -106,7 +106,8 @@ func (s *Store) noteDecisions(c conn, a Account, decided []*event.Event, rows []
 	}) {
 		days = append(days, []any{k.day, a.team, k.gate, k.rule, k.effect, times[k]})
 	}
-	if err := s.insert(c, `decisions (event, person, team, happened, gate, rule, effect)`, decisions, "", nil); err != nil {
+	err := s.insert(c, `decisions (event, person, team, happened, gate, rule, effect)`, decisions, "", nil)
+	if err != nil {
 		return err
 	}
 	return s.insert(c, `rule_days AS stored`, days,

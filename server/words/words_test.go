@@ -29,7 +29,8 @@ var _ = Describe("Words", func() {
 
 	It("of a tool are in its values, without their escapes", func() {
 		Expect(slices.Collect(words.Split(words.Text(&event.Content{
-			Input: json.RawMessage(`{"name" : "a\nb \"c\": d\\", "list": [{"deep": "\u0065"}, 7]}`), Output: json.RawMessage(`"f"`),
+			Input:  json.RawMessage(`{"name" : "a\nb \"c\": d\\", "list": [{"deep": "\u0065"}, 7]}`),
+			Output: json.RawMessage(`"f"`),
 		})))).To(Equal(strings.Fields("a b c d e f")))
 	})
 

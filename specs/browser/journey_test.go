@@ -65,7 +65,7 @@ var _ = Describe("An administrator, with a keyboard and an OpenID provider", Ord
 		t.fill("password", "any")
 		t.choose("Sign-in")
 		t.choose("Continue")
-		Expect(t.text()).To(And(ContainSubstring(ada), ContainSubstring("No devices yet"), ContainSubstring("Enroll devices")))
+		Expect(t.text()).To(And(ContainSubstring(ada), MatchRegexp(`(?s)No devices yet.*Enroll devices`)))
 		t.picture("empty")
 	})
 
@@ -111,7 +111,8 @@ var _ = Describe("An administrator, with a keyboard and an OpenID provider", Ord
 		agent("sync")
 		denial := destroy()
 		Expect(denial).To(ContainSubstring("Use the pipeline."))
-		agent("grant", "request", regexp.MustCompile(`\b[0-9a-f]{10}\b`).FindString(denial), "--reason", "The cluster is stuck.")
+		agent("grant", "request", regexp.MustCompile(`\b[0-9a-f]{10}\b`).FindString(denial),
+			"--reason", "The cluster is stuck.")
 		t.choose("Overview")
 		t.choose("Review")
 		Expect(t.text()).To(ContainSubstring("The cluster is stuck."))

@@ -51,7 +51,8 @@ func newKey() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(vault.NewKey())
 // name returns a different one for every number.
 func name(n int) string {
 	given := strings.Fields("ana ben chloe dev elif farid gwen hugo imani jonas kira leo mei nils omar pia quinn rosa sam")
-	family := strings.Fields("novak okafor patel reyes sato tanaka ueda vogel walsh xu young zhou adler brandt costa diaz evans")
+	family := strings.Fields(
+		"novak okafor patel reyes sato tanaka ueda vogel walsh xu young zhou adler brandt costa diaz evans")
 	text := given[n%len(given)] + "." + family[n%len(family)]
 	if round := n / (len(given) * len(family)); round > 0 {
 		text += fmt.Sprint(round + 1)
@@ -163,7 +164,8 @@ func (f *Fleet) inventory() (found []protocol.Inventory) {
 }
 
 func (f *Fleet) signIn(ctx context.Context, d *Device) error {
-	if _, err := f.db.AddPerson(ctx, Administrator, admin.Membership{Email: d.Person, Teams: []string{d.Team}}); err != nil {
+	_, err := f.db.AddPerson(ctx, Administrator, admin.Membership{Email: d.Person, Teams: []string{d.Team}})
+	if err != nil {
 		return err
 	}
 	claim, err := f.db.NewClaim(ctx, Administrator, admin.NewClaim{Email: d.Person, Lifetime: 60})

@@ -71,7 +71,7 @@ func (f *Fleet) planContent() {
 		"description: Draft release notes from the merged changes.\n---\n\nGroup the changes by what users will notice.\n")}}
 	for i, p := range []admin.Publication{
 		{Team: "acme", Kind: protocol.Instructions, Bodies: map[string]string{
-			"instructions": "# Working at Acme\n\n- Run the tests before you say that something works.\n- Never print a credential.\n",
+			"instructions": "# Working at Acme\n\n- Run the tests before you say that it works.\n- Never print a credential.\n",
 		}},
 		{Team: "acme/eng", Kind: protocol.Skill, Bodies: map[string]string{"release-notes": skill.String()}},
 		{Team: "acme/eng/platform", Kind: protocol.Knowledge, Bodies: map[string]string{

@@ -67,28 +67,35 @@ func askSetBudget(v *visit) form {
 		Title: "Set a budget", Button: "Set budget",
 		Text: "Prompts are refused once it is spent. It replaces any budget of the same kind for the same team or person.",
 		Fields: []field{
-			{Name: "scope", Label: "Team or person", Value: v.Param("scope"), Teams: true,
-				Hint: "A team such as acme/eng, which includes the teams below it, or an email address."},
-			{Name: "per", Label: "Period", Value: "month",
-				Options: [][2]string{{"day", "Each day"}, {"week", "Each week"}, {"month", "Each month"}}},
+			{
+				Name: "scope", Label: "Team or person", Value: v.Param("scope"), Teams: true,
+				Hint: "A team such as acme/eng, which includes the teams below it, or an email address.",
+			},
+			{
+				Name: "per", Label: "Period", Value: "month",
+				Options: [][2]string{{"day", "Each day"}, {"week", "Each week"}, {"month", "Each month"}},
+			},
 			{Name: "each", Label: "Every member has this much", Hint: "Otherwise the team shares it.", Check: true},
 		},
 	}
 	var b admin.Budget
 	if v.Param("id") != "" {
 		b = namedBudget(v)
-		f.Title, f.Text, f.Facts, f.Fields = "Change a budget", "Any raise ends, and each turn reserves the default amount.", budgetFacts(b), nil
+		f.Title, f.Facts, f.Fields = "Change a budget", budgetFacts(b), nil
+		f.Text = "Any raise ends, and each turn reserves the default amount."
 	}
 	var dollars, most string
 	if b.Micros != nil {
-		dollars = strings.TrimRight(strings.TrimRight(fmt.Sprintf("%d.%06d", *b.Micros/prices.Dollar, *b.Micros%prices.Dollar), "0"), ".")
+		// With all six decimals where there are more than two, since three could be read as thousands.
+		dollars = fmt.Sprintf("%d.%06d", *b.Micros/prices.Dollar, *b.Micros%prices.Dollar)
+		dollars = strings.TrimSuffix(strings.TrimSuffix(dollars, "0000"), ".00")
 	}
 	if b.Tokens != nil {
 		most = strconv.FormatInt(*b.Tokens, 10)
 	}
 	f.Fields = slices.Insert(f.Fields, min(len(f.Fields), 1),
-		field{Name: "dollars", Label: "Dollars", Value: dollars, Optional: true, Hint: "Estimated at API prices, such as 2,500."},
-		field{Name: "tokens", Label: "Tokens", Value: most, Optional: true, Hint: "Such as 50M. Give dollars, tokens or both."})
+		field{Name: "dollars", Label: "Dollars", Value: dollars, Optional: true, Hint: "Such as 2,500, at API prices."},
+		field{Name: "tokens", Label: "Tokens", Value: most, Optional: true, Hint: "Such as 50M. Give either, or both."})
 	f.Fields = append(f.Fields,
 		field{Name: "metered", Label: "Leave out what subscriptions pay for", Value: ticked(b.APIKeyOnly), Check: true},
 		field{Name: "warn", Label: "Only warn, and refuse nothing", Value: ticked(b.WarnOnly), Check: true})
@@ -140,7 +147,8 @@ func raiseBudget(v *visit) outcome {
 			Tokens: *cmp.Or(v.amount("tokens", admin.ParseTokens), none),
 		},
 	})
-	return outcome{Notice: "Until it resets, " + cmp.Or(v.value("person"), b.Scope) + " has " + meter{Budget: b}.Caps() + "."}
+	whose := cmp.Or(v.value("person"), b.Scope)
+	return outcome{Notice: "Until it resets, " + whose + " has " + meter{Budget: b}.Caps() + "."}
 }
 
 func askRemoveBudget(v *visit) form {

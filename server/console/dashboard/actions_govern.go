@@ -45,8 +45,11 @@ func aboutGrant(f form) func(*visit) form {
 		g, f := open[i], f
 		f.Fields = slices.Clone(f.Fields)
 		f.Facts = [][2]string{
-			{"Person", g.Person}, {"Rule", g.Rule}, {"Device", g.Hostname},
-			{"Coding agent", strings.TrimSuffix(hostTitle(g.Host)+", "+g.Tool, ", ")}, {"Reason", cmp.Or(g.Reason, "None given")},
+			{"Person", g.Person},
+			{"Rule", g.Rule},
+			{"Device", g.Hostname},
+			{"Coding agent", strings.TrimSuffix(hostTitle(g.Host)+", "+g.Tool, ", ")},
+			{"Reason", cmp.Or(g.Reason, "None given")},
 		}
 		return f
 	}
@@ -162,8 +165,10 @@ func askVerify(*visit) form {
 	return form{
 		Title: "Verify the audit log", Button: "Verify",
 		Text: "Each entry is chained to the one before it. This reads them all, to see that none was changed or removed.",
-		Fields: []field{{Name: "checkpoint", Label: "Checkpoint", Optional: true,
-			Hint: "One from an earlier check, which also shows that the log was not rewound."}},
+		Fields: []field{{
+			Name: "checkpoint", Label: "Checkpoint", Optional: true,
+			Hint: "One from an earlier check, which also shows that the log was not rewound.",
+		}},
 	}
 }
 
@@ -174,6 +179,6 @@ func verify(v *visit) outcome {
 	}
 	return outcome{
 		Notice: "The audit log is intact", Secret: report.Checkpoint,
-		Text: fmt.Sprintf("All %d entries were checked. Keep this checkpoint somewhere else, for the next time.", report.Entries),
+		Text: fmt.Sprintf("All %d entries were checked. Keep this checkpoint elsewhere, for next time.", report.Entries),
 	}
 }

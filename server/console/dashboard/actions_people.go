@@ -60,7 +60,9 @@ func invitation(v *visit, p admin.Invited) outcome {
 }
 
 func askInvite(admin.Person) form {
-	return form{Title: "Make a password link", Button: "Make the link", Text: "Whoever opens it sets this person's password."}
+	return form{
+		Title: "Make a password link", Button: "Make the link", Text: "Whoever opens it sets this person's password.",
+	}
 }
 
 func invite(v *visit) outcome {
@@ -89,13 +91,19 @@ func askRole(p admin.Person) form {
 		Text: "This takes the place of the role that they have in the same team. You can give only what you hold.",
 		Fields: []field{
 			{Name: "role", Label: "Role", Value: string(held.Role), Options: [][2]string{
-				{"member", "Member: sees only their own data"}, {"auditor", "Auditor: sees, and changes nothing"},
-				{"admin", "Admin: manages people, devices, budgets and policy"}, {"owner", "Owner: also erases and exports"},
+				{"member", "Member: sees only their own data"},
+				{"auditor", "Auditor: sees, and changes nothing"},
+				{"admin", "Admin: manages people, devices, budgets and policy"},
+				{"owner", "Owner: also erases and exports"},
 			}},
-			{Name: "team", Label: "In the team", Value: held.Team, Teams: true, Optional: true,
-				Hint: "With the teams below it. Leave it empty for the whole organization."},
-			{Name: "content", Label: "May read the content of conversations", Check: true, Value: ticked(held.Content),
-				Hint: "Each read is audited, and shown to the person concerned."},
+			{
+				Name: "team", Label: "In the team", Value: held.Team, Teams: true, Optional: true,
+				Hint: "With the teams below it. Leave it empty for the whole organization.",
+			},
+			{
+				Name: "content", Label: "May read the content of conversations", Check: true, Value: ticked(held.Content),
+				Hint: "Each read is audited, and shown to the person concerned.",
+			},
 		},
 	}
 }
@@ -125,7 +133,9 @@ func offboard(v *visit) outcome {
 }
 
 func askReinstate(p admin.Person) form {
-	return form{Title: "Reinstate " + p.Email + "?", Button: "Reinstate", Text: "They can sign in again. What was revoked stays so."}
+	return form{
+		Title: "Reinstate " + p.Email + "?", Button: "Reinstate", Text: "They can sign in again. What was revoked stays so.",
+	}
 }
 
 func reinstate(v *visit) outcome {

@@ -29,14 +29,16 @@ const (
 func conversations(below string) func(*visit) data {
 	return func(v *visit) data {
 		q := query[admin.Search](v)
-		shown := data{"Below": below, "Searching": strings.TrimSpace(q.Words) != "", "Searches": v.Allows("GET " + below + "/search")}
-		if strings.TrimSpace(q.Words) == "" {
+		searching := strings.TrimSpace(q.Words) != ""
+		shown := data{"Below": below, "Searching": searching, "Searches": v.Allows("GET " + below + "/search")}
+		if !searching {
 			shown["Conversations"] = list[admin.Conversation](v, below+"/conversations",
 				admin.ConversationQuery{Person: q.Person, Team: q.Team, Host: q.Host}, pageSize)
 			return shown
 		}
 		shown["Hits"] = list[admin.Hit](v, below+"/search", q, hitsSize)
-		if since := get[admin.Backlog](v, "/search/backlog", nil).Since; !since.IsZero() && v.d.Store.Now().Sub(since) > time.Minute {
+		since := get[admin.Backlog](v, "/search/backlog", nil).Since
+		if !since.IsZero() && v.d.Store.Now().Sub(since) > time.Minute {
 			shown["Backlog"] = since
 		}
 		return shown
@@ -106,7 +108,8 @@ type passage struct {
 // Body returns the text, or a tool's input or output, as people read it.
 func (s *step) Body() (p passage) {
 	if c := s.Content; c != nil {
-		parts := slices.DeleteFunc([]string{c.Text, readable(c.Input), readable(c.Output)}, func(t string) bool { return t == "" })
+		parts := []string{c.Text, readable(c.Input), readable(c.Output)}
+		parts = slices.DeleteFunc(parts, func(t string) bool { return t == "" })
 		p.Text, p.Omitted = clip(strings.Join(parts, "\n"), maxShown)
 	}
 	return p

@@ -23,7 +23,8 @@ func overview(v *visit) data {
 		if counts.Sharing[sharing] == 0 {
 			continue
 		}
-		for _, d := range first[admin.Device](v, "/devices", admin.DeviceQuery{Team: q.Team, Sharing: sharing}, glance/2).Items {
+		some := first[admin.Device](v, "/devices", admin.DeviceQuery{Team: q.Team, Sharing: sharing}, glance/2)
+		for _, d := range some.Items {
 			if i := slices.IndexFunc(d.Accounts, func(a admin.Account) bool { return a.Sharing() == sharing }); i >= 0 {
 				quiet = append(quiet, withheld{d.Accounts[i], d})
 			}
@@ -64,7 +65,8 @@ func programs(versions []admin.Tally) (all []program) {
 			}
 			return t.Devices
 		}
-		ranked := slices.SortedStableFunc(slices.Values(p.Versions), func(a, b admin.Tally) int { return weight(b) - weight(a) })
+		ranked := slices.Clone(p.Versions)
+		slices.SortStableFunc(ranked, func(a, b admin.Tally) int { return weight(b) - weight(a) })
 		rest := ranked[min(len(ranked), shown):]
 		for _, t := range rest {
 			p.Others += t.Devices
@@ -110,12 +112,13 @@ func people(v *visit) data {
 
 func person(v *visit) data {
 	p := get[admin.Person](v, "/people/{email}", v.r.PathValue("id"))
+	limits := first[admin.Budget](v, "/budgets", admin.BudgetQuery{Scope: p.Email, Brief: true}, pageSize)
 	month := admin.UsageQuery{Person: p.Email, Period: "month", By: []string{"host", "model"}}
 	return data{
 		"Person":        p,
 		"Keys":          first[admin.Key](v, "/keys", admin.KeyQuery{Person: p.Email}, admin.MaxPage).Items,
 		"Usage":         get[admin.Usage](v, "/usage", month),
-		"Budgets":       meters(first[admin.Budget](v, "/budgets", admin.BudgetQuery{Scope: p.Email, Brief: true}, pageSize).Items),
+		"Budgets":       meters(limits.Items),
 		"Conversations": first[admin.Conversation](v, "/conversations", admin.ConversationQuery{Person: p.Email}, glance),
 	}
 }

@@ -18,8 +18,10 @@ func sections() []section {
 	return []section{
 		{"", "Overview", console.FrontPath, "M4 4h6v9H4zM14 4h6v5h-6zM14 13h6v7h-6zM4 17h6v3H4z", "GET /overview"},
 		{"Fleet", "Devices", "/devices", "M5 5h14v10H5zM2 19h20", "GET /devices"},
-		{"Fleet", "People", "/people", "M9 4a3.5 3.5 0 1 0 .01 0M2 20c0-8 14-8 14 0M16 4.5a3.3 3.3 0 0 1 0 6M19 15q3 1.5 3 5",
-			"GET /people"},
+		{
+			"Fleet", "People", "/people", "M9 4a3.5 3.5 0 1 0 .01 0M2 20c0-8 14-8 14 0M16 4.5a3.3 3.3 0 0 1 0 6M19 15q3 1.5 3 5",
+			"GET /people",
+		},
 		{"Fleet", "Conversations", "/conversations", "M4 5h16v11H10l-5 4v-4H4zM8 9h8M8 12h5", "GET /conversations"},
 		{"Spend", "Usage", "/usage", "M4 4v16h16M9 16v-5M14 16V7M19 16v-3", "GET /spending"},
 		{"Spend", "Budgets", "/budgets", "M5 19a9 9 0 1 1 14 0M12 14l4-5", "GET /budgets"},

@@ -94,7 +94,8 @@ func compare(from, to bundle.Release) (changes []file) {
 		before["Stage"] = from.Base
 	}
 	if was, is := audience(from.Stage), audience(to.Stage); was != is {
-		changes = append(changes, file{Layer: "Stage", Name: "Whom it covers", Lines: []line{{"removed", was}, {"added", is}}})
+		changes = append(changes,
+			file{Layer: "Stage", Name: "Whom it covers", Lines: []line{{"removed", was}, {"added", is}}})
 	}
 	if to.Stage == nil {
 		delete(before, "Stage")

@@ -129,7 +129,8 @@ func newSpendChart(spent admin.Spending, budgets []admin.Budget) spendChart {
 		c.Days, highest = append(c.Days, day), max(highest, day.Micros)
 	}
 	const cent = prices.Dollar / 100
-	c.Slots, c.Daily, c.Running = chart.Slots(len(c.Days)), chart.NewScale(highest, cent), chart.NewScale(max(c.Total, limit), cent)
+	c.Slots = chart.Slots(len(c.Days))
+	c.Daily, c.Running = chart.NewScale(highest, cent), chart.NewScale(max(c.Total, limit), cent)
 	return c
 }
 

@@ -129,7 +129,7 @@ func (v *visit) Can(name string, teams ...string) bool {
 	return allowed && v.Allows(v.d.actions[name].route)
 }
 
-// Manages reports whether the person may change another: one who is in their teams alone, and holds no more than they do.
+// Manages reports whether the person may change another: one in their teams alone, who holds no more than they.
 func (v *visit) Manages(p admin.Person) bool {
 	rights := v.Caller().Rights
 	outside := func(team string) bool { return !rights.Allow(admin.Manage, team) }

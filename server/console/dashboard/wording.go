@@ -31,7 +31,8 @@ func tone(state any) string {
 	switch fmt.Sprint(state) {
 	case "ok", "reviewed", "current", "configured", "synced", "approved", "granted", "firing":
 		return "good"
-	case "warning", "unreviewed", "outdated", "behind", "ahead", "asked", "warned", "pending", "paused", "restart_required":
+	case "warning", "unreviewed", "outdated", "behind", "ahead", "asked", "warned",
+		"pending", "paused", "restart_required":
 		return "warn"
 	case "failed", "rejected", "missing", "blocked", "denied", "needs_attention":
 		return "bad"
