@@ -54,7 +54,7 @@ func (d Delivery) Why() string {
 		ReasonConflict:       "an edit, a marker or a name of the person's is in the way",
 		ReasonTooLarge:       "the instructions are more than this host loads",
 		ReasonWrite:          "a file could not be read or written",
-		ReasonNoInstructions: "this host has no place for an organization's instructions",
+		ReasonNoInstructions: "this host has no place for instructions yet",
 		ReasonNoSkills:       "this host has no place for skills",
 	}[d.Reason]
 }

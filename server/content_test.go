@@ -49,7 +49,8 @@ var _ = onEachDatabase("Published content", func(w *world) {
 			HaveField("Name", "instructions"), HaveField("Name", "Z/a.txt"), HaveField("Name", "b.md"),
 			HaveField("Team", "acme/eng")))
 		Expect(offered(a.heartbeat())).To(Equal(got.Version))
-		Expect(as[[]string](w.post(a.key, protocol.BodiesPath, []string{got.Items[3].Digest}))).To(ConsistOf("For acme/eng\n"))
+		Expect(as[[]string](w.post(a.key, protocol.BodiesPath, []string{got.Items[3].Digest}))).
+			To(ConsistOf("For acme/eng\n"))
 		Expect(w.post(a.key, protocol.BodiesPath, []string{protocol.Digest("For acme/en\n")})).To(beRefused(admin.NotFound))
 		Expect(w.post(a.device, protocol.CatalogPath, struct{}{})).To(beRefused(protocol.UnknownKey))
 		Expect(w.post(w.signIn(ada, event.Prompts).key, protocol.CatalogPath, struct{}{})).To(say("no consent"))
@@ -79,7 +80,7 @@ var _ = onEachDatabase("Published content", func(w *world) {
 
 	It("is refused past 16 KiB, or if a team below would then have over 64 KiB", func() {
 		Expect(instruct("acme", strings.Repeat("a ", 9<<10))).To(exit(1, "the limit is 16 KiB"))
-		full := strings.Repeat("a ", 8<<10)
+		full := strings.Repeat(" a", 8<<10)
 		for _, team := range []string{"acme/a", "acme/a/b", "acme/a/b/c", "acme/a/b/c/d"} {
 			Expect(instruct(team, full)).To(exit(0, ""))
 		}
@@ -87,9 +88,21 @@ var _ = onEachDatabase("Published content", func(w *world) {
 		Expect(catalog().Items).To(BeEmpty())
 	})
 
+	It("is refused with every secret's place, unless that is marked as an example", func() {
+		token := "ghp_" + "Zx81kQ7vT2mNc4LwPb9RyHd5Fs3JgA6eUo0i"
+		publish := func(files map[string]string) outcome {
+			return w.try("knowledge", "publish", contentFolder(files), "--team", "acme")
+		}
+		Expect(publish(map[string]string{"a.md": "# A\n" + token, "b.md": token, "c.md": "Fine."})).To(And(
+			exit(1, "a.md holds a secret (github-pat) in line 2"), exit(1, "b.md holds a secret")))
+		Expect(catalog().Items).To(BeEmpty())
+		Expect(publish(map[string]string{"a.md": token + " <!-- not-a-secret -->"})).To(exit(0, ""))
+	})
+
 	It("is a skill only if every host would take it", func() {
 		publish := func(text string) outcome {
-			return w.try("skills", "publish", contentFolder(map[string]string{"skill.md": text, ".git/x": "y"}), "--team", "acme")
+			folder := contentFolder(map[string]string{"skill.md": text, ".git/x": "y"})
+			return w.try("skills", "publish", folder, "--team", "acme")
 		}
 		Expect(publish("Just text.")).To(exit(1, "between two lines of ---"))
 		Expect(publish("---\nname: My Skill\ndescription: A.\n---\n")).To(exit(1, "small letters"))
@@ -100,7 +113,9 @@ var _ = onEachDatabase("Published content", func(w *world) {
 	})
 
 	It("has receipts, which are pending until they speak of the present version", func() {
-		receipts := func() []protocol.Delivery { return report[[]admin.Deliveries](w, "deliveries", "--team", "acme")[0].Hosts }
+		receipts := func() []protocol.Delivery {
+			return report[[]admin.Deliveries](w, "deliveries", "--team", "acme")[0].Hosts
+		}
 		instruct("acme", "Be kind.")
 		Expect(receipts()).To(HaveEach(HaveField("State", protocol.DeliveryPending)))
 		h := a.heartbeat()

@@ -55,7 +55,8 @@ var _ = Describe("Published content", func() {
 			To(ContainSubstring("added 1 document"))
 		Eventually(w.delivered).WithArguments(".claude/skills/halofy-knowledge/SKILL.md").
 			Should(ContainSubstring("ops/pager.md (acme/eng), Pager: pages/0001.md"))
-		Expect(w.delivered(rules)).To(MatchRegexp(`(?s)for acme\n\nBe kind.\n\n# Instructions for acme/eng\n\nTest first.\n$`))
+		Expect(w.delivered(rules)).
+			To(MatchRegexp(`(?s)for acme\n\nBe kind.\n\n# Instructions for acme/eng\n\nTest first.\n$`))
 		Expect(w.delivered(deploy)).To(ContainSubstring("Use the pipeline."))
 		Eventually(w.receipt).Should(Equal("synced"))
 		Expect(w.agent("status")).To(ContainSubstring("content synced"))
@@ -175,7 +176,8 @@ var _ = Describe("Published content", func() {
 		files["deploy/run.sh"] = "#!/bin/sh\nexport GITHUB_TOKEN=ghp_" + "Zx81kQ7vT2mNc4LwPb9RyHd5Fs3JgA6eUo0i\n"
 		Expect(w.server.PublishContent("skills", "acme", files)).Error().
 			To(MatchError(And(ContainSubstring("in line 2 of run.sh"), Not(ContainSubstring("ghp_")))))
-		Expect(w.ctl("skills", "list", "--team", "acme/eng")).To(And(ContainSubstring("Ships."), Not(ContainSubstring("other"))))
+		Expect(w.ctl("skills", "list", "--team", "acme/eng")).
+			To(And(ContainSubstring("Ships."), Not(ContainSubstring("other"))))
 		Expect(w.ctl("skills", "show", "deploy", "--team", "acme")).To(ContainSubstring("Use the pipeline."))
 	})
 })

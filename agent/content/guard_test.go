@@ -71,8 +71,9 @@ var _ = Describe("The guard's facts", Ordered, func() {
 
 	It("show a changed script, to the host that has it", func() {
 		a.write(".codex/skills/deploy/run.sh", "false")
-		Expect(facts("codex", typing("$deploy"))).To(HaveEach(HaveField("Found", Not(ContainElement(a.order().Skills["deploy"])))))
-		Expect(facts("pi", typing("/skill:deploy"))).To(HaveEach(HaveField("Found", ConsistOf(a.order().Skills["deploy"]))))
+		published := a.order().Skills["deploy"]
+		Expect(facts("codex", typing("$deploy"))).To(HaveEach(HaveField("Found", ConsistOf(Not(Equal(published))))))
+		Expect(facts("pi", typing("/skill:deploy"))).To(HaveEach(HaveField("Found", ConsistOf(published))))
 	})
 
 	It("show it as retired once it has expired, and find a project's own of that name", func() {

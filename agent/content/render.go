@@ -25,7 +25,7 @@ type document struct {
 func instructionsText(documents []document) string {
 	parts := make([]string, len(documents))
 	for i, d := range documents {
-		parts[i] = "# Instructions for " + d.Team + "\n\n" + d.text
+		parts[i] = "# Instructions for " + d.Team + "\n\n" + strings.TrimSuffix(d.text, "\n") + "\n"
 	}
 	return strings.Join(parts, "\n")
 }

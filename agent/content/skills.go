@@ -81,7 +81,8 @@ func (p *pass) applySkill(ctx context.Context, owner string, w wish) (bool, erro
 		err = errors.New("it was replaced meanwhile")
 	}
 	if err != nil {
-		return false, shortfall{Outcome{Reason: protocol.ReasonFetch, Cause: "The service did not hand a skill over: " + err.Error() + "."}}
+		cause := "The service did not hand a skill over: " + err.Error() + "."
+		return false, shortfall{Outcome{Reason: protocol.ReasonFetch, Cause: cause}}
 	}
 	_, l, labelled := readLabel(folder)
 	var files []edit.File

@@ -105,7 +105,7 @@ func (l *Ledger) load() (*book, error) {
 	}
 	if err != nil || b.Owners == nil || b.Files == nil {
 		empty.damaged = true
-		return empty, nil
+		return empty, nil //nolint:nilerr // entries are adopted by their marks
 	}
 	l.recent.keep(data, b)
 	return b, nil

@@ -25,6 +25,10 @@ const (
 	// maxHeader bounds the YAML that is parsed, in bytes.
 	maxHeader = 8 << 10
 	maxTitle  = 200
+	// maxPlaces is how many secrets an error points to.
+	maxPlaces = 5
+	// exampleMark in a line says that what looks like a secret there is not one.
+	exampleMark = "not-a-secret"
 )
 
 // Copy is an item that is fit to publish.
@@ -36,6 +40,9 @@ type Copy struct {
 // Prepare checks a body, and returns it as it will be delivered. The item needs only its team, kind and name.
 func Prepare(detector *detect.Detector, item protocol.Item, body string) (Copy, error) {
 	c := Copy{Item: item, Body: Clean(body)}
+	if item.Kind == protocol.Instructions && len(c.Body) == protocol.MaxInstruction+1 {
+		c.Body = strings.TrimSuffix(c.Body, "\n") // which Clean may have added to a text that just fits
+	}
 	files := protocol.SkillBody{{Data: []byte(c.Body)}}
 	var err error
 	if item.Kind == protocol.Skill {
@@ -50,16 +57,36 @@ func Prepare(detector *detect.Detector, item protocol.Item, body string) (Copy, 
 	if err := cmp.Or(c.Check(), c.CheckBody(c.Body)); err != nil {
 		return c, err
 	}
+	var places []string
 	for _, file := range files {
-		text := string(file.Data)
-		personal := func(f detect.Finding) bool { return f.Class != detect.Secret } // a handbook names whom to call
-		if found := slices.DeleteFunc(detector.Find(text), personal); len(found) > 0 {
-			line := 1 + strings.Count(text[:found[0].Start], "\n")
-			return c, fmt.Errorf("%s holds a secret (%s) in line %d of %s", item, found[0].Kind, line,
-				cmp.Or(file.Path, "its text"))
-		}
+		places = append(places, secretsIn(detector, file)...)
+	}
+	if len(places) > 0 {
+		return c, fmt.Errorf("%s holds a secret %s; remove it, or if it is only an example put %s in its line",
+			item, strings.Join(places[:min(len(places), maxPlaces)], ", "), exampleMark)
 	}
 	return c, nil
+}
+
+// secretsIn says where a file has secrets, and never what they are. Personal data is none:
+// a handbook names whom to call.
+func secretsIn(detector *detect.Detector, file protocol.SkillFile) (places []string) {
+	text := string(file.Data)
+	for _, found := range detector.Find(text) {
+		if found.Class != detect.Secret || len(places) == maxPlaces {
+			continue
+		}
+		rest, _, _ := strings.Cut(text[found.End:], "\n")
+		line := text[strings.LastIndexByte(text[:found.Start], '\n')+1 : found.End+len(rest)]
+		if found.Kind == detect.Unsearched || !strings.Contains(line, exampleMark) {
+			place := fmt.Sprintf("(%s) in line %d", found.Kind, 1+strings.Count(text[:found.Start], "\n"))
+			if file.Path != "" {
+				place += " of " + file.Path
+			}
+			places = append(places, place)
+		}
+	}
+	return places
 }
 
 // Clean returns text with no byte-order mark, with LF as its line end, and with one at its end.

@@ -14,6 +14,9 @@ import (
 	"halofy-agent/server/editorial"
 )
 
+// maxFlaws is how many items a refusal names.
+const maxFlaws = 10
+
 // errNoChange ends a step that has only looked, so that no device is woken.
 var errNoChange = errors.New("nothing is to change")
 
@@ -52,12 +55,19 @@ func prepareCopies(p admin.Publication) (map[string]editorial.Copy, error) {
 		return nil, admin.Refuse(protocol.InvalidRequest, "the kind %.80q is not instructions, skill or knowledge", p.Kind)
 	}
 	copies, detector := map[string]editorial.Copy{}, detect.New()
+	var flaws []string
 	for _, name := range slices.Sorted(maps.Keys(p.Bodies)) {
 		var err error
 		item := protocol.Item{Team: p.Team, Kind: p.Kind, Name: name}
 		if copies[name], err = editorial.Prepare(detector, item, p.Bodies[name]); err != nil {
-			return nil, admin.Refuse(protocol.InvalidRequest, "%.600v; correct that, as nothing was published", err)
+			if flaws = append(flaws, fmt.Sprintf("%.600v", err)); len(flaws) == maxFlaws {
+				break
+			}
 		}
+	}
+	if len(flaws) > 0 {
+		return nil, admin.Refuse(protocol.InvalidRequest, "%s\nnothing was published; correct that and publish again",
+			strings.Join(flaws, "\n"))
 	}
 	return copies, nil
 }
@@ -103,8 +113,8 @@ func compareContent(p admin.Publication, held map[string]protocol.Item, copies m
 	changes := []admin.ContentChange{}
 	for _, name := range p.Withdraw {
 		if _, published := held[name]; !published {
-			return nil, admin.Refuse(admin.NotFound, "%s has not itself published %.200s; `list` shows which team has",
-				p.Team, protocol.Item{Team: p.Team, Kind: p.Kind, Name: name})
+			return nil, admin.Refuse(admin.NotFound, "%s has not itself published %.200q; `list` shows which team has",
+				p.Team, name)
 		}
 	}
 	for name, item := range held {

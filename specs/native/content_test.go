@@ -63,8 +63,8 @@ func (f *fleet) enrollPupil(host hosts.Host) *pupil {
 	Expect(p.model.Prepare(context.Background(), p.driver(), p.command, p.Home, p.Home)).To(Succeed())
 	mustRun(sandbox.Root(), "chown -R "+p.Name+": "+p.Home)
 	Expect(p.WriteFile(p.Path(ownWords[spec.Name]), ownText)).To(Succeed())
-	Expect(p.WriteFile(p.Path(spec.ProfileDir+"/skills/my-own-skill/SKILL.md"), rig.Skill("my-own-skill", "Mine.", "Mine."))).
-		To(Succeed())
+	own := rig.Skill("my-own-skill", "Mine.", "Mine.")
+	Expect(p.WriteFile(p.Path(spec.ProfileDir+"/skills/my-own-skill/SKILL.md"), own)).To(Succeed())
 	claim, err := f.Claim(p.Name+"@example.com", "acme/eng/web/app")
 	Expect(err).NotTo(HaveOccurred())
 	mustRun(p.Account, "halofy-agent login --consent all --hosts "+spec.Name+" --claim "+claim)
@@ -173,7 +173,8 @@ var _ = Describe("A published skill", func() {
 
 		mustRun(alice, "sed -i s/Steps/Shortcuts/ .c*/skills/"+name+"/SKILL.md")
 		playTurn(alice, f.model, "claude-code", byTool)
-		playTurn(alice, f.model, "codex", review.Turn{Script: review.Script{{Run: "cat .codex/skills/" + name + "/SKILL.md"}}})
+		byFile := review.Turn{Script: review.Script{{Run: "cat .codex/skills/" + name + "/SKILL.md"}}}
+		playTurn(alice, f.model, "codex", byFile)
 		for host, prompt := range map[string]string{"claude-code": "/" + name, "codex": "Use $" + name + "."} {
 			Expect(alice.Turn(f.model, host, review.Turn{Text: prompt})).Error().NotTo(HaveOccurred())
 		}

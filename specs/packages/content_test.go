@@ -15,8 +15,8 @@ var _ = It("Published content reaches an account that is logged out, and leaves 
 	Eventually(f.ask("halofy-agent doctor || true")).Should(ContainSubstring("enrollment.done"))
 	claim, err := f.server.Claim("dora@example.com", "acme/eng")
 	Expect(err).NotTo(HaveOccurred())
-	f.run("setpriv --reuid dora --regid dora --clear-groups env HOME=/home/dora halofy-agent login --consent all --claim " +
-		claim + "; kill -9 $(pgrep -u dora) || true")
+	const asDora = "setpriv --reuid dora --regid dora --clear-groups env HOME=/home/dora "
+	f.run(asDora + "halofy-agent login --consent all --claim " + claim + "; kill -9 $(pgrep -u dora) || true")
 
 	Expect(f.server.PublishContent("instructions", "acme", map[string]string{"rules.md": "Be kind."})).
 		Error().NotTo(HaveOccurred())
