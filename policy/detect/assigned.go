@@ -18,7 +18,20 @@ func (a *assigned) isVariable() bool { return !some(a.name, isLower) }
 
 // isParameter holds in query strings and connection strings.
 func (a *assigned) isParameter() bool {
-	return a.joint == tight && oneOf(byteAt(a.text, a.begin-1), "?&;")
+	before := byteAt(a.text, a.begin-1)
+	return a.joint == tight && (oneOf(before, "?&") || before == ';' && !strings.Contains(a.name, "."))
+}
+
+// isCramped holds in a list without spaces, as in minified code or the options of a mount.
+func (a *assigned) isCramped(start int) bool {
+	return oneOf(byteAt(a.text, a.begin-1), "{},;(") && !isBlank(a.text[start-1]) && !a.isParameter()
+}
+
+// isEcho holds for a constant that spells its own name, as in REFRESH_TOKEN = "refresh_token".
+func (a *assigned) isEcho(value string) bool {
+	name, value := strings.ToLower(compact(a.name)), strings.ToLower(compact(value))
+	return len(name) > len("password") && len(value) > len("password") &&
+		(strings.HasSuffix(name, value) || strings.HasSuffix(value, name) && len(value) <= len(name)+len("ext"))
 }
 
 // literal judges a value in quotes.
@@ -26,15 +39,17 @@ func (a *assigned) literal(value string) bool {
 	// In print("password: " + p + "\n") the quote closes a string, and what follows is code.
 	code := oneOf(value[0], " ,+).;]}") && (strings.Contains(value, " ") || oneOf(value[len(value)-1], "+(,[:"))
 	switch {
-	case code, a.kind != kindPassword && strings.Contains(value, `\`):
+	case code, a.kind != kindPassword && strings.Contains(value, `\`), a.isEcho(value):
 		return false
+	case a.joint == call:
+		return isMixed(value) && !strings.Contains(value, " ") && (a.kind == kindPassword || isRandom(value))
 	case a.joint == comma && !a.isFlag() && !a.isVariable(), a.joint == blank && !a.isFlag() && !a.isVariable():
 		return isRandom(value) && !strings.Contains(value, " ")
 	case a.joint == comma && !a.isFlag():
 		return isMixed(value) && !isLabel(value) && some(value, isLower)
 	case a.isVariable() && a.joint == tight, a.isFlag():
-		return value[0] != '-' || isRandom(value)
-	case isLabel(value):
+		return (value[0] != '-' || isRandom(value)) && !isReference(value)
+	case isLabel(value), !isMixed(value) && some(value, func(c byte) bool { return c > 127 }): // in another language
 		return false
 	case a.kind == kindPassword:
 		return !strings.Contains(value, " ") || isMixed(value) || isLower(value[0])
@@ -44,12 +59,12 @@ func (a *assigned) literal(value string) bool {
 
 // bareEnd trims a value without quotes of what belongs to the text around it.
 func (a *assigned) bareEnd(start, end int) int {
-	value := a.text[start:end]
+	value, cramped := a.text[start:end], a.isCramped(start)
 	for i := range len(value) {
 		c := value[i]
 		nextParameter := (c == '&' || c == ';') && byteAt(value, skip(value, i+1, maxName, isName)) == '='
 		separator := a.isParameter() && c != '?' && c == a.text[a.begin-1]
-		if nextParameter || separator || strings.HasPrefix(value[i:], "</") {
+		if nextParameter || separator || cramped && oneOf(c, ",})") || strings.HasPrefix(value[i:], "</") {
 			return start + i
 		}
 	}
@@ -65,19 +80,23 @@ func (a *assigned) bareEnd(start, end int) int {
 // bare judges a value without quotes, which in source code would be an expression.
 func (a *assigned) bare(start, end int) bool {
 	value := a.text[start:end]
-	head := skip(value, 0, len(value), isName)
+	head := skip(value, 0, len(value), func(c byte) bool { return isName(c) || c == '$' })
 	inEnvFile := a.joint == tight && a.isVariable() && some(value[:head], isDigit)
-	call := oneOf(byteAt(value, head), "([{<") && !inEnvFile || value[0] == '&' && strings.HasSuffix(value, "{")
+	inProperties := a.joint == tight && some(value, isDigit) && all(value, isName) && a.isSetting(end)
+	called := oneOf(byteAt(value, head), "([{<") && !inEnvFile || value[0] == '&' && strings.HasSuffix(value, "{")
 	operand, _, _ := strings.Cut(strings.TrimLeft(value, "&*!@"), ",")
 	switch {
-	case call, a.joint == comma, isSelector(operand) && !a.isFlag(), value[0] == '-' && !isRandom(value):
+	case called, a.joint == comma, a.joint == call, value[0] == '-' && !isRandom(value):
+		return false
+	case startsWithSelector(operand) && !a.isFlag() && !inProperties:
 		return false
 	case a.joint == tight && !a.isVariable() && !a.isFlag() && isPlainWord(operand): // minified code
 		return false
 	case a.joint == blank && a.isFlag() && strings.HasSuffix(a.text[:start], "   "): // a column of help
 		return false
-	case a.joint == blank && !a.isFlag():
-		return a.isVariable() && strings.HasSuffix(a.text[:a.begin], "ENV ")
+	case a.joint == blank && !a.isFlag(): // in a sentence, or after "config set"
+		return a.isVariable() && strings.HasSuffix(a.text[:a.begin], "ENV ") ||
+			len(value) >= 20 && some(value, isDigit) && isRandom(value) && !isUUID(value) && all(value, isCredential)
 	case a.joint == blank:
 		// A manual writes "--password PASSWORD", and Docker "--secret id=npm".
 		return a.kind == kindPassword && (some(value, isLower) || isMixed(value)) || isRandom(value) ||
@@ -85,8 +104,7 @@ func (a *assigned) bare(start, end int) bool {
 	case a.joint == markup:
 		return strings.HasPrefix(a.text[end:], "</")
 	case a.joint == tight && (a.isFlag() || a.isVariable() || a.isParameter()):
-		reference := isLabel(value) && !some(value, isLower)
-		return !reference && (a.kind == kindPassword || len(value) >= 6)
+		return !isReference(value) && (a.kind == kindPassword || len(value) >= 6)
 	}
 	return a.unlikeCode(value, a.isSetting(end))
 }

@@ -6,7 +6,8 @@ import "strings"
 // files, YAML, JSON, XML, query strings, flags and code.
 func assignment(sc *scan, at int) int {
 	text := sc.text
-	stem := afterAny(text, at, "password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "key", "_auth")
+	stem := afterAny(text, at, "password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "key", "_auth",
+		"_pw")
 	end := nameEnd(text, stem)
 	if end < 0 {
 		return 0
@@ -17,14 +18,29 @@ func assignment(sc *scan, at int) int {
 	}
 	begin := nameStart(text, at)
 	a := assigned{text: text, begin: begin, name: text[begin:end], joint: joint}
-	if a.kind = kindOfName(text[begin:at], text[at:stem], byteAt(text, begin-1)); a.kind == "" {
+	before := text[begin:at]
+	if before == "" && byteAt(text, at-1) == ' ' && text[at]|0x20 == 'k' { // as in "API key"
+		before = text[nameStart(text, at-1) : at-1]
+	}
+	a.kind = kindOfName(before, text[at:stem], byteAt(text, begin-1))
+	vague := a.kind == "" && (a.name == "pass" || a.name == "pwd") && joint != blank
+	if vague {
+		a.kind = kindPassword
+	}
+	if a.kind == "" || joint == call && afterAny(text, begin+strings.LastIndexByte(a.name, '.')+1, "set", "with") < 0 {
 		return 0
 	}
 	start, stop, quoted := valueAt(text, from)
 	if !quoted {
 		stop = a.bareEnd(start, stop)
 	}
-	if isStandIn(text[start:stop]) || quoted && !a.literal(text[start:stop]) || !quoted && !a.bare(start, stop) {
+	value := text[start:stop]
+	switch {
+	case isStandIn(value), vague && !isLettersAndDigits(value):
+		return 0
+	case quoted && joint == comma && byteAt(text, stop+1) == ':': // the name of the next member
+		return 0
+	case quoted && !a.literal(value), !quoted && !a.bare(start, stop):
 		return 0
 	}
 	if !quoted && stop-start == maxLook {
@@ -66,9 +82,10 @@ func kindOfName(before, stem string, outside byte) string {
 			return kindSecret
 		}
 	case is("token"):
-		if !qualified("page", "next", "continuation", "sync", "cancel", "idempotency", "publickey") {
+		if !qualified("page", "next", "continuation", "sync", "cancel", "idempotency", "publickey", "progress") {
 			return kindToken
 		}
+	case is("secret") && qualified("existing"): // Helm's name for where one is kept
 	case is("secret"), is("_auth") && before == "":
 		return kindSecret
 	case is("pass"), is("pwd"):
@@ -80,70 +97,4 @@ func kindOfName(before, stem string, outside byte) string {
 		return kindPassword
 	}
 	return ""
-}
-
-// joint is what stands between a name and its value.
-type joint int
-
-const (
-	tight  joint = iota // NAME=value
-	spaced              // name = value, name := value, name => value
-	colon               // name: value
-	blank               // --name value, NAME 'value'
-	comma               // "--name", "value"
-	markup              // <name>value</name>
-)
-
-// afterJoint returns where the value of the name that ends at an offset starts, or -1.
-func afterJoint(text string, end int) (int, joint) {
-	at := end
-	if isQuote(byteAt(text, at)) {
-		if at++; byteAt(text, at) == ']' {
-			at++
-		}
-	}
-	closed, op := at > end, skipBlanks(text, at)
-	if value := afterValueField(text, op); value >= 0 {
-		return value, colon
-	}
-	switch c, next := byteAt(text, op), byteAt(text, op+1); {
-	case c == '=' && next == '=', c == ':' && next == ':':
-		return -1, 0
-	case c == '=' && next == '>', (c == ':' || c == '?') && next == '=':
-		return skipBlanks(text, op+2), spaced
-	case c == '=' && op == end:
-		return op + 1, tight
-	case c == '=':
-		return skipBlanks(text, op+1), spaced
-	case c == ':' && closed:
-		return skip(text, op+1, maxGap, isSpace), colon
-	case c == ':':
-		return afterType(text, skipBlanks(text, op+1)), colon
-	case c == ',' && closed:
-		return skip(text, op+1, maxGap, isSpace), comma
-	case c == '>' && op == end:
-		return op + 1, markup
-	case op > at && !closed:
-		return afterType(text, op), blank
-	}
-	return -1, 0
-}
-
-func isSpace(c byte) bool { return c <= ' ' }
-
-// afterType passes over the type in `password: str = "..."`.
-func afterType(text string, at int) int {
-	if end := afterAny(text, at, "string = ", "str = ", "&str = "); end >= 0 {
-		return end
-	}
-	return at
-}
-
-// afterValueField follows a name that is itself a value, as in {"name": "DB_PASSWORD", "value": "..."}.
-func afterValueField(text string, at int) int {
-	field := skip(text, at, maxGap, func(c byte) bool { return isSpace(c) || c == ',' || c == '"' })
-	if end := afterAny(text, field, `value":`, "value:", "value="); end >= 0 {
-		return skipBlanks(text, end)
-	}
-	return -1
 }

@@ -31,12 +31,18 @@ var (
 		`docker login -u me -p § example.com`, `openssl rsa -passin pass:§`, `my password is §.`,
 		`The password for the staging database is § I think`, `CREATE USER a IDENTIFIED BY '§';`,
 		`ALTER ROLE a WITH PASSWORD '§';`, "machine example.com login me password §\n", "    12\tpassword: §",
+		`**Password:** §`, `| password | § |`, `auth: { user: "app", pass: "§" }`, `DB_PW=§`, `requirepass §`,
+		`<property name="db.password">§</property>`, `source.setPassword("§");`, `get(url, auth=("app", "§"))`,
+		`getConnection(url, "app", "§");`, `root:§@tcp(db:3306)/app`, `echo '§' | sudo -S true`,
+		`ConvertTo-SecureString "§" -AsPlainText`, `mount -o user=app,password=§,vers=3`,
 	}
 	tokenContexts = []string{
 		`API_TOKEN=§`, `client_secret: §`, `apiKey = "§"`, `SECRET_KEY_BASE=§`, `aws_secret_access_key = §`,
 		`{"refresh_token":"§"}`, `//example.com/:_authToken=§`, `tool --token §`, `curl -H 'X-Api-Key: §'`,
 		`Authorization: Bearer §`, `curl -H "authorization: Basic §"`, `h.Set("Authorization", "token §")`,
 		`https://§@example.com/repo.git`, `https://example.com/?access_token=§&a=1`, `curl -u §: https://example.com`,
+		`my API key is §, try it`, "- **Secret key**: `§`", `aws configure set aws_secret_access_key §`,
+		`client.setApiKey("§")`,
 	}
 )
 
@@ -76,6 +82,9 @@ var _ = Describe("Text", func() {
 		Entry(nil, "stripe-access-token", `sk_live_[A-Za-z0-9]{24}`),
 		Entry(nil, "anthropic-api-key", `sk-ant-oat01-[\w-]{95}`),
 		Entry(nil, "openai-api-key", `sk-proj-[\w-]{156}`),
+		Entry(nil, "supabase-secret-key", `sb_secret_[A-Za-z0-9]{31}`),
+		Entry(nil, "webhook-secret", `whsec_[A-Za-z0-9]{32}`),
+		Entry(nil, "docker-access-token", `dckr_pat_[A-Za-z0-9]{27}`),
 		Entry(nil, "halofy-token", `halofy_claim_[A-Z2-7]{26}`),
 		Entry(nil, "jwt", `eyJ[A-Za-z0-9]{30}\.eyJ[\w-]{1000}[\w-]{1000}[\w-]{1000}\.[\w-]{43}`),
 	)
@@ -83,6 +92,8 @@ var _ = Describe("Text", func() {
 	DescribeTable("loses", loses,
 		Entry("a password that is a plain word", "POSTGRES_PASSWORD=§", "swordfish"),
 		Entry("the same in YAML", "  password: §\n", "swordfish"),
+		Entry("one with a dot", "  password: §\n", "Summer."+"2026"),
+		Entry("one that looks like a field", "db.password=§\n", "Pa55w"+".rd"),
 		Entry("a passphrase", `passphrase = "§"`, "correct horse battery staple"),
 		Entry("an unescaped password in a URL", "amqp://app:§@queue/", "a/b#c"+"9x"),
 		Entry("a very long value", "TOKEN=§ run", strings.Repeat("a1B2", 2000)),
@@ -90,6 +101,14 @@ var _ = Describe("Text", func() {
 		Entry("a Kubernetes secret's data",
 			"data:\n  url: §\nkind: Secret\n---\nkind: ConfigMap\ndata:\n  a: bcde", "c3dvcmQ="),
 	)
+
+	It("loses the secret half of an AWS key, which only the other half gives away", func() {
+		id, secret := newMaker().matching(`AKIA[A-Z2-7]{16}`), newMaker().matching(`[A-Za-z0-9+/]{40}`)
+		for _, between := range []string{",", " / ", "\nAWS Secret Access Key [None]: "} {
+			Expect(marked(detector, id+between+secret)).To(Equal("[aws-access-token]" + between + "[secret]"))
+		}
+		Expect(detector.Find(id + " at " + newMaker().matching(`[a-f0-9]{40}`))).To(HaveLen(1), "a commit")
+	})
 
 	Describe("with a private key", func() {
 		marker := func(word string) string { return "-----" + word + " RSA PRIVATE" + " KEY-----" }
@@ -120,6 +139,11 @@ var _ = Describe("Text", func() {
 		`golang.org/x/oauth2 v0.25.0 h1:` + newMaker().matching(`[A-Za-z0-9]{43}=`), `PrivateKey: testP256PrivateKey,`,
 		`this._password=s._password,l=1`, `like s.ReadUint16LengthPrefixed, but`, `the metric identified by "name"`,
 		`NSS_BUFLEN_PASSWD = 1024`, `X_PATH_PWD = "/etc"`, `initialToken: &oauth2.Token{`, `  -pass        Show passed tests`,
+		`const password = options.auth?.password;`, `password: params.password?.trim() || other`, `pass: 12, fail: 0`,
+		`*password = std::string(text);`, `password = utils$1.get(auth)`, `{month:!0,password:!0,range:!0}`,
+		`f({token:t,password:n}=this.state)`, `a;exports.getToken=getToken}`, `GRANT_REFRESH_TOKEN="refresh_token"`,
+		`ENV_SECRET="AWS_SECRET_ACCESS_KEY"`, `{"flag": "--api-key", "option1": true}`, `password: "密码"`,
+		`existingSecret: postgres-credentials-v2`, `getPassword("db1")`, `| password | varchar(255) |`,
 	} {
 		It("keeps "+text, func() { Expect(detector.Find(text)).To(BeEmpty()) })
 	}

@@ -2,6 +2,8 @@ package detect
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/publicsuffix"
 )
@@ -33,8 +35,7 @@ func emails(sc *scan, sign string) {
 		}
 		mark := at + next
 		at = mark + len(sign)
-		start := skipBack(text, mark, maxMailbox, inMailbox)
-		start = skip(text, start, mark-start, func(c byte) bool { return !isAlnum(c) })
+		start := mailboxStart(text, mark)
 		if inEscape(text, start) {
 			continue // it is found once that is undone
 		}
@@ -43,6 +44,20 @@ func emails(sc *scan, sign string) {
 			at = sc.addPersonal(kindEmail, start, end)
 		}
 	}
+}
+
+// mailboxStart goes back from the sign to the mailbox's first letter or digit. A letter may have an accent.
+func mailboxStart(text string, mark int) int {
+	start := mark
+	for at := mark; at > 0 && mark-at < maxMailbox; {
+		r, width := utf8.DecodeLastRuneInString(text[:at])
+		if at -= width; isAlnum(text[at]) || width == 2 && unicode.Is(unicode.Latin, r) {
+			start = at
+		} else if !inMailbox(text[at]) {
+			break
+		}
+	}
+	return start
 }
 
 func inMailbox(c byte) bool {

@@ -13,7 +13,7 @@ type label struct {
 func labelRules() []rule {
 	labels := []label{
 		{[]string{"phone", "telephone", "telefon", "tel", "mobile", "fax", "whatsapp", "call me"}, kindPhone, labelledPhone},
-		{[]string{"card", "creditcard", "visa", "amex", "mastercard", "pan", "ccn"}, kindCard, card},
+		{[]string{"card", "creditcard", "visa", "amex", "mastercard", "pan", "ccn"}, kindCard, labelledCard},
 		{[]string{"iban"}, kindIBAN, iban},
 	}
 	for _, s := range schemes() {

@@ -15,12 +15,24 @@ func card(text string, at int) int {
 	}
 	for _, m := range cardMasks {
 		if end := m.read(text, at); end > 0 {
-			if number := compact(text[at:end]); issued(number) && luhn(number) {
+			// Maestro, RuPay and many national networks share the numbers from 5 and 6.
+			number := compact(text[at:end])
+			if printed := end-at > len(number) && len(number) >= 16; (issued(number) || printed && text[at] >= '5') &&
+				luhn(number) {
 				return end
 			}
 		}
 	}
 	return 0
+}
+
+// labelledCard is card for a number that a label calls one, which may be of any network and up to 19 digits.
+func labelledCard(text string, at int) int {
+	end := skip(text, at, 19, isDigit)
+	if end-at >= 16 && oneOf(text[at], "456") && endsValue(text, end) && luhn(text[at:end]) {
+		return end
+	}
+	return card(text, at)
 }
 
 // issued reports whether some network has numbers of this start and length.

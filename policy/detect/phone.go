@@ -6,8 +6,8 @@ import (
 )
 
 // nationalLengths has calling codes, each with the fewest and most digits that follow it, in hex.
-const nationalLengths = " 1:aa 7:aa 20:9a 27:99 30:aa 31:99 32:89 33:99 34:99 36:89 39:9b 40:99 41:99 43:9c 44:9a" +
-	" 45:88 46:89 47:88 48:99 49:9c 51:89 52:ab 54:ab 55:ab 56:99 57:aa 58:aa 60:9a 61:99 62:9c 63:9a 64:8a 65:88" +
+const nationalLengths = " 1:aa 7:aa 20:9a 27:99 30:aa 31:99 32:89 33:99 34:99 36:89 39:8b 40:99 41:99 43:7d 44:9a" +
+	" 45:88 46:79 47:88 48:99 49:7c 51:89 52:ab 54:ab 55:ab 56:99 57:aa 58:aa 60:9a 61:99 62:9c 63:9a 64:8a 65:88" +
 	" 66:89 81:9a 82:9a 84:9a 86:ab 90:aa 91:aa 92:aa 94:99 98:aa 212:99 213:99 216:88 233:99 234:aa 254:99 255:99" +
 	" 256:99 351:99 352:89 353:99 354:77 358:9a 359:89 370:88 371:88 372:78 375:99 380:99 381:89 385:89 386:88" +
 	" 420:99 421:99 852:88 880:aa 886:99 966:99 971:89 972:89 974:88 "
@@ -25,6 +25,10 @@ func phone(text string, at int) (start, end int) {
 			return 0, 0
 		}
 		return at - 1, end
+	case strings.HasPrefix(text[at:], "1-"):
+		if end = mask("###-###-####").read(text, at+2); end > 0 && northAmerican(compact(text[at+2:end])) {
+			return at, end
+		}
 	case !isDigit(byteAt(text, at+2)) || isDigit(byteAt(text, at+3)):
 	case before == '(' && byteAt(text, at+3) == ')' && !isWord(byteAt(text, at-2)):
 		_, width := gapAt(text, at+4)

@@ -25,11 +25,13 @@ type rule struct {
 
 func readers() []rule {
 	return append([]rule{
-		{leads: []string{"pass", "pwd", "secret", "token", "key", "_auth"}, named: true, try: assignment},
+		{leads: []string{"pass", "pwd", "secret", "token", "key", "_auth", "_pw"}, named: true, try: assignment},
 		{leads: []string{"authorization"}, named: true, try: authorization},
 		{leads: []string{"cookie"}, named: true, try: cookie},
 		{leads: []string{"bearer "}, try: bearer},
 		{leads: []string{"://"}, try: urlCredentials},
+		{leads: []string{"@tcp("}, try: dataSource},
+		{leads: []string{"akia", "asia"}, try: awsSecret},
 		{leads: []string{"passw", "passphrase", "identified by"}, try: prose},
 		{leads: []string{"-----begin"}, try: privateKey},
 		{leads: []string{"kind: secret"}, try: kubernetesSecret},
@@ -38,7 +40,17 @@ func readers() []rule {
 }
 
 func ownPatterns() []*pattern {
+	const quoted = `["']([^"'\s]{4,100})["']`
+	password := func(expression string) *pattern {
+		return &pattern{ID: kindPassword, Regex: expression, confirm: func(_, value string) bool {
+			return isMixed(value) && !isStandIn(value) && !isLabel(value)
+		}}
+	}
 	return []*pattern{
+		password(`(?:Auth\(|auth=\(|\.login\(|getConnection\(|Credentials?\()(?:[^(),\n]{1,100}, ?){1,2}` + quoted + `\)`),
+		password(`ConvertTo-SecureString (?:-String )?` + quoted),
+		password(`echo ["']?([^"'\s]{4,100})["']? ?\| ?(?:sudo -S|(?:sudo )?chpasswd|docker login)`),
+		password(`requirepass "?([^"'\s]{4,100})`),
 		{ID: "halofy-token", Regex: `halofy_[a-z]{2,16}_[A-Z2-7]{26,}`},
 		{ID: "anthropic-api-key", Regex: `\bsk-ant-[a-z]{2,10}\d\d-[\w-]{32,}`, Entropy: 3},
 		{ID: "openai-api-key", Regex: `\bsk-(?:(?:proj|svcacct|admin|None)-[\w-]{40,}|[A-Za-z0-9]{32,})`, Entropy: 3},
@@ -46,6 +58,11 @@ func ownPatterns() []*pattern {
 		{ID: "xai-api-key", Regex: `\bxai-[A-Za-z0-9]{60,}`, Entropy: 3},
 		{ID: "groq-api-key", Regex: `\bgsk_[A-Za-z0-9]{48,}`, Entropy: 3},
 		{ID: "google-oauth-token", Regex: `\b(?:ya29\.[\w.-]{50,}|GOCSPX-[\w-]{28})`, Entropy: 3},
+		{ID: "supabase-secret-key", Regex: `\bsb_secret_[\w-]{30,}`, Entropy: 3},
+		{ID: "webhook-secret", Regex: `\bwhsec_[A-Za-z0-9+/]{32,}`, Entropy: 3},
+		{ID: "docker-access-token", Regex: `\bdckr_[op]at_[\w-]{27,}`, Entropy: 3},
+		{ID: "discord-webhook", Regex: `discord(?:app)?\.com/api/webhooks/\d{17,20}/([\w-]{60,})`, Entropy: 3},
+		{ID: "telegram-bot-api-token", Regex: `/bot(\d{8,12}:AA[\w-]{33})`, Entropy: 3},
 		{ID: "azure-sas-signature", Regex: `[?&]sig=([A-Za-z0-9%+/]{42,}=?)`, Entropy: 3},
 	}
 }

@@ -70,12 +70,24 @@ func isSelector(s string) bool {
 		return false
 	}
 	for part := range strings.SplitSeq(s, ".") {
-		if part == "" || !all(part, isWord) || len(part) >= 16 && isRandom(part) {
+		if part == "" || !all(part, isWord) || len(part) >= 16 && isRandom(part) || len(part) > 1 && isDigit(part[0]) {
 			return false
 		}
 	}
 	return true
 }
+
+// startsWithSelector holds for an expression such as options?.password||other, or std::string(text).
+func startsWithSelector(s string) bool {
+	for _, spelling := range [][2]string{{"?.", "."}, {"::", "."}, {"$1.", "."}} {
+		s = strings.ReplaceAll(s, spelling[0], spelling[1])
+	}
+	end := skip(s, 0, len(s), isName)
+	return (end == len(s) || oneOf(s[end], "()[}|&?=:;")) && isSelector(s[:end])
+}
+
+// isReference holds for the name of the variable that has a secret, such as DB_PASSWORD.
+func isReference(s string) bool { return isLabel(s) && !some(s, isLower) }
 
 // isStandIn holds for what is written where a secret would be: a reference, a template, a mask or a path.
 func isStandIn(s string) bool {
@@ -110,7 +122,8 @@ func isPlainWord(lower string) bool {
 	const words = " true false null nil none undefined yes off empty unset default auto required optional hidden" +
 		" string str text bytes int bool boolean number any object varchar value name file path new await this self" +
 		" password passwd pass pwd passphrase secret token key apikey user username read write inherit include omit" +
-		" the and for not from with that are was will can may must should when then flag option options argument instead "
+		" the and for not from with that are was will can may must should when then flag option options argument instead" +
+		" flags once "
 	return len(lower) < 12 && !strings.Contains(lower, " ") && strings.Contains(words, " "+lower+" ")
 }
 
@@ -129,4 +142,9 @@ func namesSecret(s string) bool {
 // isMixed holds for a value that is no word and no identifier without digits, such as hunter2 or pa$$word.
 func isMixed(s string) bool {
 	return some(s, func(c byte) bool { return isDigit(c) || oneOf(c, "!@#$%^&*+=?~") }) || isRandom(s) && len(s) >= 16
+}
+
+// isLettersAndDigits holds for a value that is neither a count, a verdict nor a comparison.
+func isLettersAndDigits(s string) bool {
+	return len(s) >= 6 && some(s, isDigit) && some(s, isLetter) && !strings.ContainsAny(s, "<>")
 }

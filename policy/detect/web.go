@@ -8,7 +8,7 @@ func headerValue(text string, end int) int {
 		return -1
 	}
 	at, joint := afterJoint(text, end)
-	if at < 0 || joint == blank || joint == markup {
+	if at < 0 || joint == blank || joint == markup || joint == call {
 		return -1
 	}
 	if isQuote(byteAt(text, at)) {
@@ -103,6 +103,34 @@ func urlCredentials(sc *scan, at int) int {
 		sc.add(kindToken, start, start+len(user))
 	} else if !isStandIn(password) {
 		sc.add(kindPassword, start+len(user)+1, start+sign)
+	}
+	return 0
+}
+
+// dataSource finds the password in user:password@tcp(host), which is how Go programs name a MySQL database.
+func dataSource(sc *scan, at int) int {
+	start := skipBack(sc.text, at, maxLook, isBare)
+	if _, password, _ := strings.Cut(sc.text[start:at], ":"); !isStandIn(password) {
+		sc.add(kindPassword, at-len(password), at)
+	}
+	return 0
+}
+
+// awsSecret finds the secret half of an AWS key. It has no prefix, but is nearly always close after the other.
+func awsSecret(sc *scan, at int) int {
+	const idLength, secretLength = 20, 40
+	text := sc.text
+	id := text[at:skip(text, at, idLength+1, isAlnum)]
+	if len(id) != idLength || some(id, isLower) {
+		return 0
+	}
+	for from, limit := at+idLength, min(len(text), at+maxLook); from < limit; from++ {
+		end := skip(text, from, maxLook, func(c byte) bool { return isBase64(c) && c != '=' })
+		if key := text[from:end]; len(key) == secretLength && some(key, isUpper) && isRandom(key) {
+			sc.add(kindSecret, from, end)
+			break
+		}
+		from = end
 	}
 	return 0
 }
