@@ -1,8 +1,8 @@
 package codex
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"os"
@@ -52,8 +52,15 @@ func interruptInDaemon(ctx context.Context, turn hosts.Turn) error {
 	if _, _, err := conn.Read(dialing); err != nil {
 		return err
 	}
-	return wsjson.Write(dialing, conn, object{
-		"id": 2, "method": "turn/interrupt",
-		"params": object{"threadId": cmp.Or(turn.Agent, turn.Session), "turnId": turn.ID},
-	})
+	interrupt := func(thread, id string) error {
+		return wsjson.Write(dialing, conn, object{
+			"id": thread, "method": "turn/interrupt", "params": object{"threadId": thread, "turnId": id},
+		})
+	}
+	if turn.Agent == "" {
+		return interrupt(turn.Session, turn.ID)
+	}
+	// Left alone, the session would wait for its subagent, and tell the person nothing.
+	// No id means whichever turn it is in.
+	return errors.Join(interrupt(turn.Agent, turn.ID), interrupt(turn.Session, ""))
 }
