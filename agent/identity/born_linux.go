@@ -16,13 +16,14 @@ import (
 // local dates an account in /etc/passwd, which has no dates. Its home folder has, but
 // one that is much newer than that file was made for an account that was there
 // already, as a restored or a temporary one is. And the account is younger than a
-// backup of the file that lacks it.
+// backup of the file that lacks it, unless that has been touched since.
 func (u User) local() User {
-	if dated := u.byHome(); !dated.Born.After(time.Unix(0, Edition()).Add(10 * time.Second)) {
+	edited := time.Unix(0, Edition())
+	if dated := u.byHome(); !dated.Born.After(edited.Add(10 * time.Second)) {
 		u = dated
 	}
 	backup, _ := os.ReadFile("/etc/passwd-")
-	if info, err := os.Stat("/etc/passwd-"); err == nil && len(backup) > 0 &&
+	if info, err := os.Stat("/etc/passwd-"); err == nil && len(backup) > 0 && !info.ModTime().After(edited) &&
 		!strings.Contains("\n"+string(backup), "\n"+u.Name+":") {
 		u = u.NotBefore(info.ModTime())
 	}

@@ -14,6 +14,11 @@ func RPM(ctx context.Context, p Package, o Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// SELinux lets a confined userdel run nothing in /etc, and userdel fails if a hook does.
+	const hook, runnable = "etc/shadow-maint/userdel-post.d/halofy-agent", "usr/libexec/halofy-agent-userdel"
+	if script, has := files[hook]; has {
+		files[runnable], files[hook] = script, file{Link: "/" + runnable}
+	}
 	v := view{Package: p, Options: o, Files: files}
 	text, err := v.render("spec")
 	if err != nil {

@@ -34,6 +34,11 @@ var _ = Describe("The agent's rpm, under systemd", Ordered, func() {
 		f.signIn(alice, "alice@example.com")
 	})
 
+	It("has userdel leave a note, with a script that is outside /etc", func() {
+		Expect(f.run("useradd gone && userdel gone && ls /var/lib/halofy/private/deleted")).To(Equal("gone"))
+		Expect(f.run("realpath /etc/shadow-maint/userdel-post.d/halofy-agent")).To(HavePrefix("/usr/libexec/"))
+	})
+
 	It("upgrades, and the old version's removal stops nothing", func() {
 		f.run(rpmCommand + "--upgrade /mnt/" + rpm(newer))
 		Eventually(f.running("root", service)).Should(Equal(version(newer)))
