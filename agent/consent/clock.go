@@ -57,14 +57,24 @@ func (h History) outside(period int, s Span) bool {
 	return s.First.Before(h[period].From) || period+1 < len(h) && s.Last.After(h[period+1].From)
 }
 
-// strayed returns a pause during which the clock may have read a time from one to another.
-func (h History) strayed(from, until time.Time) (Period, bool) {
+// strayed returns, as one, the pauses during which the clock may have read a time from one to another.
+func (h History) strayed(from, until time.Time) (pause Period, found bool) {
 	for i := range h {
 		if slices.ContainsFunc(h[i].Readings, func(s Span) bool { return h.outside(i, s) && s.meets(from, until) }) {
-			return h[i], true
+			pause, found = pause.under(h[i]), true
 		}
 	}
-	return Period{}, false
+	return pause, found
+}
+
+// under returns p, less what a pause sets aside. It never allows more than p does.
+func (p Period) under(pause Period) Period {
+	if !p.Pauses() {
+		p.From, p.Metered = pause.From, true
+	}
+	p.Paused, p.Outdated = p.Paused || pause.Paused, p.Outdated || pause.Outdated
+	p.Off, p.Metered = slices.Concat(p.Off, pause.Off), p.Metered && pause.Metered
+	return p
 }
 
 // settle forgets the readings that lie within a period that has ended.
