@@ -27,7 +27,7 @@ UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
 
 # Debian's packages that the native specs build, sign and inspect ours with.
 TEST_PACKAGES := debootstrap wixl wixl-data msitools lintian rpm libarchive-tools 7zip llvm osslsigncode \
-	binutils gnupg debsig-verify shellcheck openssl python3 chromium
+	binutils gnupg debsig-verify shellcheck openssl python3 chromium tmux
 
 .PHONY: build packages test test-native test-wine test-tools lint try untry bench clean
 

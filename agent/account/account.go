@@ -141,6 +141,9 @@ func (a *Account) welcome(user identity.User) error {
 		if !r.FirstSeen.IsZero() && user.Replaces(r.User, r.FirstSeen) {
 			slog.Warn("an account's id has passed to another", "account", a.id)
 			if m := r.signedIn(); m != nil {
+				if user.Born.After(r.FirstSeen) { // what hooks have spooled since is the newcomer's
+					m.Consent = m.Consent.Paused(user.Born)
+				}
 				m.signOut()
 			}
 			*r = record{Members: r.Members, Retired: r.Retired, NextSeq: r.NextSeq}

@@ -51,16 +51,17 @@ func (h History) Now() Period {
 }
 
 // At returns the period that held at t.
-func (h History) At(t time.Time) Period {
-	if pause, found := h.strayed(t, t); found {
-		return pause
-	}
+func (h History) At(t time.Time) (then Period) {
 	for _, p := range slices.Backward(h) {
 		if !p.From.After(t) {
-			return p
+			then = p
+			break
 		}
 	}
-	return Period{}
+	if pause, found := h.strayed(t, t); found {
+		return then.under(pause)
+	}
+	return then
 }
 
 // With returns a copy of h in which c holds from now on.

@@ -61,7 +61,8 @@ func (Host) Spec() hosts.Spec {
 		Limits: []string{
 			"It runs an action whose hook is missing, crashes or times out.",
 			"A command typed after `!` is not gated; it is recorded once it ends, if the session has a prompt.",
-			"A budget interrupts a turn as Esc would. In an editor, with `--no-daemon` or on Windows it may not get through: " +
+			"A budget interrupts a turn as Esc would. In an editor, on Windows, or in a terminal started with " +
+				"`--no-daemon` or `--config`, it may not get through: " +
 				"unless the gateway is on, every tool is then denied and the model is told to stop.",
 			"`codex exec` shows neither a warning nor why it was stopped, and after a blocked prompt exits with 0.",
 			"Text typed into a running command (`write_stdin`) fires no hook: a rule sees `sh`, but not what is typed into it.",

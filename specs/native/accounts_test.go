@@ -89,11 +89,24 @@ var _ = Describe("The accounts of a managed device", func() {
 		Expect(os.MkdirAll(hook, 0o755)).To(Succeed())
 		Expect(os.WriteFile(hook+"/halofy-agent", script, 0o755)).To(Succeed())
 		DeferCleanup(os.Remove, hook+"/halofy-agent")
+		f.killService() // a hook cannot read the note, so it still takes her for the first alice
 		mustRun(sandbox.Root(), again+"; usermod --comment Another alice")
+		session := playTurn(alice, f.model, "codex", review.Turn{Text: "From the next alice."}).Session
+		f.Stop() // so that the first one's queue is still open
+		f.startService()
+		runShell(alice, "halofy-agent sync")
 		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
+		Expect(f.Start()).To(Succeed())
+		Expect(lines(f.archive(alice, session))).To(BeEmpty())
 
 		f.login(alice, "all")
 		mustRun(sandbox.Root(), "usermod --comment Same alice")
+		Expect(mustRun(alice, "halofy-agent status")).To(ContainSubstring("alice@example.com"))
+
+		By("signing nobody out for a namesake in an image, or for a backup that was only touched")
+		mustRun(sandbox.Root(), "SUBJECT=alice "+hook+"/halofy-agent; sed -i /^alice:/d /etc/passwd-; "+
+			"touch --date '-1 second' /etc/passwd; touch /etc/passwd-")
+		DeferCleanup(func() { mustRun(sandbox.Root(), "cp -p /etc/passwd /etc/passwd-") })
 		Expect(mustRun(alice, "halofy-agent status")).To(ContainSubstring("alice@example.com"))
 	})
 
