@@ -68,7 +68,7 @@ var _ = onEachDatabase("A role", func(w *world) {
 	})
 
 	It("does not keep a link or a claim for someone who has since become stronger", func() {
-		lesser := w.hire(bo, "acme/eng", "admin")
+		lesser := w.hire(bo, "acme/eng", "admin --content")
 		link, claim := lesser.do("people invite "+ada), lesser.do("claims new "+ada)
 		w.do("roles set " + ada + " owner")
 		Expect(w.setPassword(link, passphrase)).To(say("may no longer"))
@@ -96,6 +96,36 @@ var _ = onEachDatabase("A role", func(w *world) {
 		Expect(blind.do("people add "+ada+" --team acme/ops")).To(BeEmpty(), "no link")
 		w.do("roles set " + bo + " admin --content")
 		Expect(w.setPassword(blind.do("people invite "+ada), passphrase)).To(beOK())
+	})
+
+	It("keeps no way into a newcomer's account while they come in by another", func() {
+		blind := w.hire(bo, "acme/eng", "admin")
+		Expect(blind.try("claims new " + ada)).To(exit(1, "may read content"))
+
+		By("using the link after their claim")
+		link := blind.do("people add " + cy + " --team acme/eng")
+		w.signIn(cy)
+		Expect(w.setPassword(link, passphrase)).To(say("may no longer"))
+
+		By("using it before their claim")
+		claim := w.do("claims new " + ada)
+		Expect(w.setPassword(blind.do("people invite "+ada), passphrase)).To(beOK())
+		Expect(w.redeem(newAccount(newKey()), claim)).To(beRefused(protocol.InvalidGrant))
+		Expect(w.try("claims", "new", ada)).To(exit(1, "could have used it"))
+
+		By("approving a device with it, before they set their own password")
+		planted := newAccount(newKey())
+		code := w.authorize(planted)
+		Expect(w.submit("/connect", url.Values{
+			"user_code": {code.UserCode}, "email": {ada}, "password": {passphrase}, "action": {"approve"},
+		})).To(beOK())
+		Expect(w.poll(planted, code)).To(beOK())
+		w.browser(ada)
+		Expect(w.post(planted.key, protocol.EventsPath, batch(w.prompt("late")))).To(beShutOut())
+
+		own := w.signIn(ada)
+		w.browser(ada) // a link that nobody lesser made costs no sign-in when it is replaced
+		Expect(w.upload(own, w.prompt("one"))).To(ConsistOf(protocol.Accepted))
 	})
 })
 

@@ -14,7 +14,7 @@ func (s *Store) NewClaim(ctx context.Context, by Actor, request admin.NewClaim) 
 	err = s.writing(ctx, func(c conn) error {
 		id, person, err := c.activePerson(request.Email)
 		if err == nil {
-			err = c.mayBecome(c.caller().Rights, id, person)
+			err = c.mayClaim(c.caller().Rights, id, person)
 		}
 		if err != nil {
 			return err
@@ -53,7 +53,11 @@ func (s *Store) Redeem(ctx context.Context, proof httpsig.Proof, r protocol.Rede
 				"the claim is unknown, used or expired; ask an administrator for another")
 		}
 		if !spentBy.Valid {
-			if err := c.mayStillBecome(maker, person); err != nil {
+			claimed, err := c.personAt(person)
+			if err == nil {
+				err = stillAllowed(claimed, c.mayClaim(maker, person, claimed))
+			}
+			if err != nil {
 				return err
 			}
 			if err := c.exec(`UPDATE claims SET spent_by = $1 WHERE digest = $2`, proof.Key, digest(r.Claim)); err != nil {

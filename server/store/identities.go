@@ -64,6 +64,9 @@ func (s *Store) identify(c conn, who Identity) (id int64, placed []string, err e
 	if err := c.exec(`UPDATE people SET password = '' WHERE id = $1`, id); err != nil { // it has no more use
 		return 0, nil, err
 	}
+	if _, err := c.endLogins(id); err != nil { // whoever knew it must not get the roles of their groups
+		return 0, nil, err
+	}
 	err = c.row(`INSERT INTO identities VALUES ($1, $2, $3, '[]') ON CONFLICT DO NOTHING RETURNING person`,
 		id, who.Issuer, who.Subject).Scan(&id)
 	// SCIM puts people in the starting team, which their groups are to replace.

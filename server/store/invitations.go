@@ -43,28 +43,34 @@ func (s *Store) Invitee(ctx context.Context, secret string) (email string, err e
 
 // SetPassword spends an invitation, and signs out whoever knew the old password.
 func (s *Store) SetPassword(ctx context.Context, secret, hash string) error {
-	return s.writing(ctx, func(c conn) error {
+	return s.announcing(ctx, func(c conn) error {
 		var id int64
 		var maker admin.Rights
 		if err := c.row(`DELETE FROM invitations WHERE digest = $1 AND expires > $2 RETURNING person, maker`,
 			digest(secret), c.now).Scan(&id, document{&maker}); err != nil {
 			return ifNoInvitation(err)
 		}
-		if err := c.mayStillBecome(maker, id); err != nil {
+		person, err := c.personAt(id)
+		if err == nil {
+			err = stillAllowed(person, c.mayBecome(maker, id, person))
+		}
+		if err == nil {
+			err = c.outgrowPassword(id, person)
+		}
+		if err != nil {
 			return err
 		}
 		if _, err := c.endLogins(id); err != nil {
 			return err
 		}
-		var email string
-		if err := c.row(`UPDATE people SET password = $1, inviter = $2 WHERE id = $3 RETURNING email`,
-			hash, document{maker}, id).Scan(&email); err != nil {
+		if err := c.exec(`UPDATE people SET password = $1, inviter = $2 WHERE id = $3`,
+			hash, document{maker}, id); err != nil {
 			return err
 		}
 		if err := c.withdrawInvitations(id); err != nil {
 			return err
 		}
-		return c.audit(Actor(email), "person.password", email, "")
+		return c.audit(Actor(person.Email), "person.password", person.Email, "")
 	})
 }
 

@@ -24,7 +24,7 @@ func (s *Store) Assign(ctx context.Context, by Actor, a admin.Assignment) (perso
 			RETURNING role, team, content`, id, a.Team); err != nil {
 			return err
 		}
-		if err := c.mayPromote(id, a.Right, taken); err != nil {
+		if err := c.mayPromote(id, Fold(a.Email), a.Right, taken); err != nil {
 			return err
 		}
 		if !c.caller().Rights.Cover(taken...) {
