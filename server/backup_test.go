@@ -89,6 +89,7 @@ var _ = onEachDatabase("Copying the database", func(w *world) {
 			Expect(halofyServer(w.config, "backup", file).Stdout).To(ContainSubstring("Nothing was written"))
 			Expect(file).NotTo(BeAnExistingFile())
 			made := backUp()
+			Expect(w.audited("database.backup")).To(HaveLen(1))
 			Expect(made.Tables).To(ContainElement(And(HaveField("Table", "events"), HaveField("Rows", int64(62)))))
 			Expect(strings.Contains(string(must(os.ReadFile(file))), ada)).To(BeFalse())
 

@@ -32,18 +32,18 @@ func transferCommands() []*cobra.Command {
 			"which it does not hold, and can be restored to SQLite or PostgreSQL.",
 		example:  "backup /backups/halofy-2027-01-31 --data /var/lib/halofy-server --apply",
 		database: "the postgres:// `URL` that the server uses, if any",
-		done:     "Keep master.key and the folder erased/ as well, apart from this file.",
+		done:     "Keep master.key, restrictions and the folder erased/ as well, apart from this file.",
 		run: func(ctx context.Context, config store.Config, args []string, apply bool) (store.Transfer, error) {
 			return store.Backup(ctx, config, args[0], apply)
 		},
 	}.command(), transfer{
 		use: "restore FILE --data DIR", args: cobra.ExactArgs(1),
 		short: "Fill an empty database from a backup, and check it",
-		long: "First copy master.key into DIR, with the folder erased/ if there is one: whoever has a\n" +
-			"certificate there is erased again. The preview reads and checks the whole file.",
+		long: "First copy master.key into DIR, with the newest restrictions and erased/ that you have: they\n" +
+			"repeat later holds, revocations and erasures. The preview reads and checks the whole file.",
 		example:  "restore /backups/halofy-2027-01-31 --data /var/lib/halofy-server --apply",
 		database: "the postgres:// `URL` of an empty database, to fill in place of SQLite",
-		done:     "Later holds, revocations, offboardings and changes of retention or policy are gone: make them again.",
+		done:     "Before you start the server, see that no hold or revocation came after the files in the data folder.",
 		run: func(ctx context.Context, config store.Config, args []string, apply bool) (store.Transfer, error) {
 			if apply {
 				if err := makePrivate(config.Dir); err != nil {
@@ -122,6 +122,12 @@ func (t transfer) report(out io.Writer, copied store.Transfer) error {
 	fmt.Fprintf(w, "Copied %s. Read back, every table has the same count and SHA-256.\n", what)
 	if copied.Erased > 0 {
 		fmt.Fprintf(w, "People who had been erased since then, and were erased again: %d.\n", copied.Erased)
+	}
+	if copied.Restricted {
+		fmt.Fprintln(w, "Later holds, revocations and offboardings were repeated, from the file restrictions.")
+	}
+	if copied.Unaudited != "" {
+		fmt.Fprintf(w, "The audit log could not be told of it: %s.\n", copied.Unaudited)
 	}
 	fmt.Fprintln(w, t.done)
 	return w.Flush()

@@ -61,10 +61,16 @@ func (c conn) holds(p checkpoint) (bool, error) {
 	return bytes.Equal(link, p.link), err
 }
 
+func (c conn) newestEntry() (p checkpoint, err error) {
+	err = c.row(`SELECT a.id, a.link FROM audit a JOIN audit_head h ON a.id = h.entries`).Scan(&p.id, &p.link)
+	return p, err
+}
+
 const rolledBack = "the log no longer has entry %d as this server saw it; " +
 	"if you put an older database back yourself, delete " + checkpointFile + " in the data folder"
 
-// NoteCheckpoint moves this server's checkpoint up to the newest entry, unless the log has lost the last one.
+// NoteCheckpoint moves this server's checkpoint, and its restrictions, up to the newest entry,
+// unless the log has lost the last one.
 func (s *Store) NoteCheckpoint(ctx context.Context) error {
 	own, err := s.ownCheckpoint()
 	if err != nil {
@@ -76,11 +82,13 @@ func (s *Store) NoteCheckpoint(ctx context.Context) error {
 		} else if !held {
 			return fmt.Errorf(rolledBack, own.id)
 		}
-		var newest checkpoint
-		err := c.row(`SELECT a.id, a.link FROM audit a JOIN audit_head h ON a.id = h.entries`).Scan(&newest.id, &newest.link)
+		newest, err := c.newestEntry()
 		if errors.Is(err, sql.ErrNoRows) || err == nil && newest.id <= own.id {
 			return nil
 		} else if err != nil {
+			return err
+		}
+		if err := s.noteRestrictions(c, own, newest); err != nil {
 			return err
 		}
 		return durable.WriteFile(filepath.Join(s.dir, checkpointFile), []byte(newest.String()+"\n"), 0o600)

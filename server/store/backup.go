@@ -52,8 +52,15 @@ func Backup(ctx context.Context, from Config, path string, apply bool) (Transfer
 			}
 			return checkBackupPath(from.Dir, path)
 		})
-		t.Applied = err == nil
-		return err
+		if t.Applied = err == nil; !t.Applied {
+			return err
+		}
+		if err := s.writing(ctx, func(c conn) error {
+			return c.audit("server", "database.backup", t.Made.Format(time.RFC3339), "to "+filepath.Base(path))
+		}); err != nil {
+			t.Unaudited = err.Error() // as on a standby, which is a good place to take a backup from
+		}
+		return nil
 	})
 }
 
@@ -135,8 +142,9 @@ func Restore(ctx context.Context, to Config, path string, apply bool) (Transfer,
 	}
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", path, err)
-	} else if !apply {
-		return t, nil
+	}
+	if _, err := s.savedRestrictions(); err != nil || !apply {
+		return t, err
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return t, err

@@ -52,6 +52,25 @@ func (e *erasure) certify(c conn) (erased admin.Erased, err error) {
 	return erased, err
 }
 
+// certifyAgain returns the certificate of an address that was erased, and that nobody has had since.
+// A long erasure outlasts the request for it, and then nobody has received the first.
+func (s *Store) certifyAgain(c conn, email string) (erased admin.Erased, err error) {
+	var file []byte
+	err = c.row(`SELECT certificate FROM erasures WHERE address = $1
+		AND NOT EXISTS (SELECT 1 FROM people WHERE email = $2) ORDER BY id DESC LIMIT 1`,
+		s.addressHash(email), storable(email)).Scan(&file)
+	if errors.Is(err, sql.ErrNoRows) {
+		return erased, nil
+	} else if err == nil {
+		erased.Erasure, err = admin.VerifyCertificate(file, protocol.KeyOf(s.erasureKey()))
+	}
+	if err == nil {
+		erased.Email = email
+		erased.Certificate, err = admin.Certify(s.erasureKey(), erased.Erasure)
+	}
+	return erased, err
+}
+
 // Erasures lists the erasures with their certificates, oldest first.
 func (s *Store) Erasures(ctx context.Context, p Paging) (admin.Page[admin.Erased], error) {
 	return listByID(s.reading(ctx), p, func(row scanner, e *admin.Erased) (id string, err error) {

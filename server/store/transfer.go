@@ -25,6 +25,10 @@ type Transfer struct {
 	Tables  []Tally   `json:"tables"`
 	// Erased counts the people who were in a backup, and have been erased again.
 	Erased int `json:"erased_again,omitempty"`
+	// Restricted means that the data folder had later holds, revocations or roles, and those were imposed.
+	Restricted bool `json:"restricted,omitempty"`
+	// Unaudited is why the audit log could not be told of a backup, which is good all the same.
+	Unaudited string `json:"unaudited,omitempty"`
 }
 
 // connect opens a database as it is: nothing is made or upgraded.
@@ -126,6 +130,9 @@ func fill(ctx context.Context, config Config, t *Transfer, dump io.Reader, actio
 	if err := s.writing(ctx, func(c conn) error {
 		return c.audit("server", action, t.Made.Format(time.RFC3339), detail)
 	}); err != nil {
+		return err
+	}
+	if t.Restricted, err = s.RepeatRestrictions(ctx); err != nil {
 		return err
 	}
 	if t.Erased, err = s.RepeatErasures(ctx); err == nil {
