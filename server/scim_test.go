@@ -57,6 +57,15 @@ var _ = onEachDatabase("SCIM", func(w *world) {
 		Entry("by DELETE", http.MethodDelete, ""),
 	)
 
+	It("reaches someone who was renamed at the provider before they first signed in", func() {
+		path := "/" + create(`{"userName": "`+bo+`"}`).ID
+		Expect(send(http.MethodPut, path, `{"userName": "`+cy+`", "active": true}`)).To(beOK())
+		w.do("people add " + cy + " --team acme/eng")
+		f := w.footholdOf(cy)
+		Expect(send(http.MethodPatch, path, active("false"))).To(beOK())
+		f.expectGone(cy)
+	})
+
 	It("adds a person, finds them in the ways that providers look, and refuses a second", func() {
 		Expect(find(`userName eq "b.o@corp.example.com"`)).To(BeEmpty())
 		body := `{"userName": "B.O@corp.example.com", "externalId": "0a21", "active": true, "password": "ignored",

@@ -29,6 +29,8 @@ type receiver struct {
 	mu     sync.Mutex
 	status func(body []byte) int // nil for success
 	taken  []request
+
+	retryAfter string // set before it is first called
 }
 
 func newReceiver() *receiver {
@@ -43,6 +45,7 @@ func newReceiver() *receiver {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.status != nil && r.status(body) != http.StatusOK {
+			w.Header().Set("Retry-After", r.retryAfter)
 			w.WriteHeader(r.status(body))
 		} else if err == nil {
 			r.taken = append(r.taken, request{q.Method, q.URL.Path, q.Header, body})
@@ -134,6 +137,24 @@ var _ = onEachDatabase("Sending events to a SIEM", func(w *world) {
 		Eventually(w.sink).Should(HaveField("Problem", ""))
 	})
 
+	It("waits until the date that a collector names", func() {
+		w.stop()
+		siem.retryAfter = w.now().Add(2 * time.Minute).Format(http.TimeFormat)
+		siem.answer(func([]byte) int { return http.StatusTooManyRequests })
+		w.upload(a, w.prompt("one"))
+		w.do("sinks otlp siem " + siem.url + " --archive")
+		w.start()
+		Eventually(w.sink).Should(HaveField("Failures", 1))
+		w.pass(time.Minute)
+		Expect(w.directly(func(ctx context.Context, db *store.Store) error {
+			Expect(db.DueSinks(ctx)).To(BeEmpty())
+			return nil
+		})).To(Succeed())
+		siem.answer(nil)
+		w.pass(time.Minute)
+		Eventually(siem.events).Should(HaveLen(1))
+	})
+
 	It("is taken over from a server that hangs while sending, which then moves nothing", func() {
 		w.stop()
 		w.upload(a, w.prompt("one"))
@@ -153,9 +174,9 @@ var _ = onEachDatabase("Sending events to a SIEM", func(w *world) {
 		Expect(w.sink().Waiting).To(BeZero())
 	})
 
-	It("sends content only when that is chosen, records it, and splits what is too large", func() {
+	DescribeTable("sends content only when that is chosen, records it, and splits what is too large", func(refusal int) {
 		siem.answer(func(body []byte) int {
-			return map[bool]int{true: http.StatusOK, false: http.StatusRequestEntityTooLarge}[len(body) < 5000]
+			return map[bool]int{true: http.StatusOK, false: refusal}[len(body) < 5000]
 		})
 		long := w.prompt("long")
 		long.Content.Text = strings.Repeat("x", 5000)
@@ -167,7 +188,7 @@ var _ = onEachDatabase("Sending events to a SIEM", func(w *world) {
 			HaveField("ContentWithheld", true), HaveField("Content.Text", "words of two")))
 		Expect(w.audited("sink.set")).To(ConsistOf(ContainSubstring("with content: true")))
 		Expect(firstColumn(w.sql(), `SELECT viewer FROM views`)).To(ConsistOf("sink siem"))
-	})
+	}, Entry("as 413 says", http.StatusRequestEntityTooLarge), Entry("as 400 says", http.StatusBadRequest))
 
 	It("refuses an address without TLS, and a name that another kind has", func() {
 		Expect(w.try("sinks", "otlp", "siem", "http://collector.example.com")).To(exit(1, "https://"))

@@ -103,6 +103,7 @@ var _ = onEachDatabase("Single sign-on", func(w *world) {
 		})
 		Expect(b.terminal().me().Teams).To(ConsistOf("acme/ops"))
 		enter(ssotest.Account{Token: ssotest.Claims{"sub": "2", "email": cy, "xms_edov": true}})
+		enter(ssotest.Account{Token: ssotest.Claims{"sub": "3", "email": ada, "xms_edov": "1"}})
 	})
 
 	It("refuses what the provider has not vouched for, and makes nobody", func() {

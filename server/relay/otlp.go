@@ -29,7 +29,9 @@ func (r *Relay) sendEvents(ctx context.Context, to store.Target, events []admin.
 	}
 	answer, err := r.post(ctx, to,
 		map[string]string{"Content-Type": "application/x-protobuf", "Content-Encoding": "gzip"}, body)
-	if refused, _ := errors.AsType[refusal](err); refused.status == http.StatusRequestEntityTooLarge {
+	// Some say that with 400. One event that is still refused is kept, since a wrong setting gets the same answer.
+	refused, _ := errors.AsType[refusal](err)
+	if refused.status == http.StatusRequestEntityTooLarge || refused.status == http.StatusBadRequest {
 		if half := len(events) / 2; half > 0 {
 			if err := r.sendEvents(ctx, to, events[:half]); err != nil {
 				return err

@@ -97,8 +97,16 @@ func (r *Relay) post(ctx context.Context, to store.Target, headers map[string]st
 		return nil, err
 	}
 	if !answer.IsSuccess() {
-		seconds, _ := strconv.ParseInt(answer.Header().Get("Retry-After"), 10, 32)
-		return nil, refusal{answer.StatusCode(), time.Duration(seconds) * time.Second}
+		return nil, refusal{answer.StatusCode(), r.waitFor(answer.Header().Get("Retry-After"))}
 	}
 	return answer.Body(), nil
+}
+
+// waitFor reads Retry-After, which is a date or a number of seconds.
+func (r *Relay) waitFor(header string) time.Duration {
+	if date, err := http.ParseTime(header); err == nil {
+		return date.Sub(r.store.Now())
+	}
+	seconds, _ := strconv.ParseInt(header, 10, 32)
+	return time.Duration(seconds) * time.Second
 }

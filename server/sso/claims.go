@@ -24,10 +24,12 @@ func (c claims) email() string {
 }
 
 // verified returns "true", "false" or nothing. Some providers send a string, and
-// Entra ID has a claim of its own.
+// Entra ID has a claim of its own, which may be "1".
 func (c claims) verified() string {
 	for _, name := range []string{"email_verified", "xms_edov"} {
-		if said := c[name]; said != nil {
+		if said := c[name]; said == "1" {
+			return "true"
+		} else if said != nil {
 			return strings.ToLower(fmt.Sprint(said))
 		}
 	}

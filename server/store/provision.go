@@ -139,6 +139,9 @@ func (c conn) provision(by Actor, u User) (_ User, err error) {
 	case u.Active && !u.said:
 		err = c.reinstate(by, u.row, u.Email)
 	}
+	if err == nil && !u.Active {
+		err = c.offboardNamesake(by, u)
+	}
 	if err != nil {
 		return u, err
 	}
@@ -151,4 +154,18 @@ func (c conn) provision(by Actor, u User) (_ User, err error) {
 		return u, cmp.Or(err, admin.Refuse(admin.Conflict, "another user has that userName; choose a different one"))
 	}
 	return c.user(u.ID)
+}
+
+// offboardNamesake covers a user who was renamed before their first sign-in. That made
+// a second person under the new address, whom the client will never deactivate by id.
+func (c conn) offboardNamesake(by Actor, u User) error {
+	var id int64
+	err := c.row(`SELECT id FROM people WHERE email = $1 AND id <> $2 AND offboarded IS NULL
+		AND NOT EXISTS (SELECT 1 FROM provisioned WHERE person = people.id)`, Fold(u.UserName), u.row).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	} else if err == nil {
+		_, err = c.offboard(by, id, Fold(u.UserName))
+	}
+	return err
 }
