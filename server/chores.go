@@ -21,11 +21,18 @@ func (s *Server) startChores(ctx context.Context, log *slog.Logger) {
 		s.chores.Go(func() { s.repeat(ctx, log, name, every, chore) })
 	}
 	start("look for changes", noticeEvery, db.Notice)
+	start("copy the write-ahead log", noticeEvery, db.CopyLog)
 	start("end raises", noticeEvery, db.ExpireRaises)
 	start("index words", noticeEvery, db.Index)
 	start("look for alerts", noticeEvery, db.RaiseAlerts)
 	start("send to sinks", noticeEvery, s.relay.Start)
-	start("note the audit log's end", checkpointEvery, db.NoteCheckpoint)
+	s.chores.Go(func() {
+		s.repeat(ctx, log, "note the audit log's end", checkpointEvery, db.NoteCheckpoint)
+		// A server is often stopped in order to restore it, and the last seconds' holds must be known then.
+		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkpointEvery)
+		defer cancel()
+		_ = db.NoteCheckpoint(last) // a lasting failure has been logged
+	})
 	start("copy erasure certificates", sweepEvery, db.CopyCertificates)
 	// This follows a release with new prices, and finishes a change of price that was cut short.
 	start("price earlier usage", sweepEvery, func(ctx context.Context) error {

@@ -83,7 +83,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		Store: db, Log: config.Log, URL: config.URL, Organization: config.Organization, BehindProxy: config.BehindProxy,
 		Provider: provider,
 	}
-	routes := &api.API{Site: shared, AdminToken: token, Stopping: ctx.Done()}
+	routes := &api.API{Site: shared, AdminToken: token, Running: ctx}
 	routes.Register(s.mux)
 	if err := errors.Join(console.Register(s.mux, shared), dashboard.Register(ctx, s.mux, routes)); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -97,6 +97,11 @@ func New(ctx context.Context, config Config) (*Server, error) {
 func (s *Server) catchUp(ctx context.Context, config Config) error {
 	if err := s.store.StartAccounting(ctx, config.TimeZone); err != nil {
 		return err
+	}
+	if repeated, err := s.store.RepeatRestrictions(ctx); err != nil {
+		return err
+	} else if repeated {
+		config.Log.Warn("the database is an earlier one, so later holds and revocations were repeated")
 	}
 	erased, err := s.store.RepeatErasures(ctx)
 	if erased > 0 {

@@ -8,6 +8,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -31,8 +32,8 @@ const (
 type API struct {
 	*site.Site
 	AdminToken string
-	// Stopping is closed when the server shuts down, which ends every long poll.
-	Stopping <-chan struct{}
+	// Running ends when the server shuts down, and every long poll with it.
+	Running context.Context
 
 	admins map[string]route // by pattern
 }

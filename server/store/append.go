@@ -27,9 +27,18 @@ type detail struct {
 // entry is an event on its way into the archive.
 type entry struct {
 	*event.Event
-	detail string
-	sealed []byte
-	row    int64 // 0 unless this upload inserted it
+	detail  string
+	sealed  []byte
+	row     int64 // 0 unless this upload inserted it
+	session int64 // the row of its session, if it was inserted
+}
+
+// upload is some of an account's events on their way into the archive.
+type upload struct {
+	Account
+	entries []entry
+	// lastCheck is, for a check, when the key last sent all the usage that it had. Otherwise it is 0.
+	lastCheck int64
 }
 
 // Append archives valid events in one transaction, and returns the fate of each.
@@ -38,12 +47,7 @@ func (s *Store) Append(ctx context.Context, a Account, events []*event.Event) ([
 	if err != nil {
 		return nil, err
 	}
-	if err := s.writing(ctx, func(c conn) error {
-		if err := c.lockPerson(a.person); err != nil {
-			return err
-		}
-		return s.archive(c, a, entries, 0)
-	}); err != nil {
+	if err := s.uploads.join(ctx, s, &upload{Account: a, entries: entries}); err != nil {
 		return nil, err
 	}
 	fates := make([]protocol.Fate, len(entries))
@@ -55,34 +59,68 @@ func (s *Store) Append(ctx context.Context, a Account, events []*event.Event) ([
 	return fates, nil
 }
 
+// uploadFits keeps a transaction to the size of one full upload, since on SQLite heartbeats wait for it.
+func uploadFits(taken []*upload, next *upload) bool {
+	events := len(next.entries)
+	for _, u := range taken {
+		if events += len(u.entries); u.person == next.person {
+			return false
+		}
+	}
+	return len(taken) < insertRows && events <= protocol.MaxBatch
+}
+
+func (s *Store) storeUploads(c conn, uploads []*upload) error {
+	people := make([]int64, len(uploads))
+	for i, u := range uploads {
+		people[i] = u.person
+	}
+	w := anyOf(`id`, people)
+	// As lockPerson does, and in one order.
+	if err := c.exec(`SELECT id FROM people`+w.where()+s.either(``, ` ORDER BY id FOR NO KEY UPDATE`), w.args...); err != nil {
+		return err
+	}
+	return s.archive(c, uploads...)
+}
+
 // lockPerson has the steps that change one person's events and usage run one at a time.
 func (c conn) lockPerson(person int64) error {
 	return c.exec(`UPDATE people SET role = role WHERE id = $1`, person)
 }
 
-// archive stores entries for a person who is locked. For lastCheck, see meter.
-func (s *Store) archive(c conn, a Account, entries []entry, lastCheck int64) error {
-	if err := c.exec(`UPDATE account_keys SET used = $1 WHERE id = $2`, c.now, a.row); err != nil {
+// archive stores the uploads of different people, who are locked. The sums that
+// people share come last, so that they are locked for the shortest time.
+func (s *Store) archive(c conn, uploads ...*upload) error {
+	if err := s.insertEvents(c, uploads); err != nil {
 		return err
 	}
-	if err := s.insertEvents(c, a, entries); err != nil {
-		return err
-	}
-	under, err := c.collectedUnder(a)
-	if err != nil {
-		return err
-	}
+	var keys []int64
 	var contents [][]any
-	for _, e := range entries {
-		if e.row != 0 && e.sealed != nil {
-			born := c.born(e.Time)
-			contents = append(contents, []any{e.row, born, e.sealed, under(born)})
+	for _, u := range uploads {
+		under, err := c.collectedUnder(u.Account)
+		if err != nil {
+			return err
+		}
+		keys = append(keys, u.row)
+		for _, e := range u.entries {
+			if e.row != 0 && e.sealed != nil {
+				born := c.born(e.Time)
+				contents = append(contents, []any{e.row, born, e.sealed, under(born)})
+			}
 		}
 	}
 	if err := s.insert(c, `contents`, contents, "", nil); err != nil {
 		return err
 	}
-	return s.meter(c, a, entries, lastCheck)
+	w := anyOf(`id`, keys)
+	used := w.bind(`?`, c.now)
+	if err := c.exec(`UPDATE account_keys SET used = `+used+w.where(), w.args...); err != nil {
+		return err
+	}
+	if err := s.summarize(c, uploads); err != nil {
+		return err
+	}
+	return s.meter(c, uploads)
 }
 
 func (s *Store) seal(a Account, events []*event.Event) ([]entry, error) {
@@ -109,48 +147,4 @@ func (s *Store) seal(a Account, events []*event.Event) ([]entry, error) {
 		}
 	}
 	return entries, nil
-}
-
-// insertEvents sets the row of each entry that the archive did not have. If the person
-// was erased and has come back, what happened before that counts as had.
-func (s *Store) insertEvents(c conn, a Account, entries []entry) error {
-	erased, err := s.lastErased(c, a.Person.Email)
-	if err != nil {
-		return err
-	}
-	sessions := map[[2]string]int64{}
-	first := make(map[string]*entry, len(entries))
-	rows := make([][]any, 0, len(entries))
-	for i := range entries {
-		e := &entries[i]
-		if first[e.ID] != nil || e.Time.UnixNano() < erased {
-			continue
-		}
-		first[e.ID] = e
-		session, known := sessions[[2]string{e.Host, e.Session}]
-		if !known {
-			if err := c.row(`INSERT INTO sessions (person, host, name) VALUES ($1, $2, $3)
-				ON CONFLICT (name, host, person) DO UPDATE SET host = $2 RETURNING id`,
-				a.person, e.Host, e.Session).Scan(&session); err != nil {
-				return err
-			}
-			sessions[[2]string{e.Host, e.Session}] = session
-		}
-		rows = append(rows, []any{
-			a.person, e.ID, a.team, a.row, session, int64(e.Seq), e.Time.UnixNano(), c.now, string(e.Type), e.detail,
-		})
-	}
-	if err := s.insert(c, `events (person, uid, team, account_key, session, seq, happened, received, type, detail)`, rows,
-		`ON CONFLICT DO NOTHING RETURNING id, uid`, func(row scanner) error {
-			var id int64
-			var uid string
-			if err := row.Scan(&id, &uid); err != nil {
-				return err
-			}
-			first[uid].row = id
-			return nil
-		}); err != nil {
-		return err
-	}
-	return s.summarize(c, a, entries, sessions)
 }

@@ -4,12 +4,22 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 )
+
+// wakingAtOnce is how many waiting heartbeats read their orders at a time.
+const wakingAtOnce = 2
 
 // announcing is writing for a step that devices must hear of. Raising the counter
 // comes first and locks its row, so on any number of servers such steps run one
 // at a time, and commit in the order of their numbers.
 func (s *Store) announcing(ctx context.Context, step func(conn) error) error {
+	// They queue here first, or a morning's sign-ins would each hold a connection while they wait.
+	if err := s.watchers.announcer.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.watchers.announcer.Release(1)
 	err := s.writing(ctx, func(c conn) error {
 		if err := c.exec(`UPDATE server SET changes = changes + 1`); err != nil {
 			return err
@@ -36,13 +46,15 @@ type watchers struct {
 	looking           sync.Mutex // guards the next line
 	changes, revision int64      // as last seen
 	promise           atomic.Pointer[Promise]
+	noticed           atomic.Int64 // changes, as soon as waking has begun for them
+	turns, announcer  *semaphore.Weighted
 
 	mu      sync.Mutex
 	devices map[int64]map[chan struct{}]bool
 }
 
-// Watch returns a channel that receives when a device's orders may have changed.
-func (s *Store) Watch(d Device) (changed <-chan struct{}, stop func()) {
+// watch returns a channel that receives when a device's orders may have changed since it was looked up.
+func (s *Store) watch(d Device) (changed <-chan struct{}, stop func()) {
 	w, signal := &s.watchers, make(chan struct{}, 1)
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -52,7 +64,9 @@ func (s *Store) Watch(d Device) (changed <-chan struct{}, stop func()) {
 	if w.devices[d.row] == nil {
 		w.devices[d.row] = map[chan struct{}]bool{}
 	}
-	w.devices[d.row][signal] = true
+	if w.devices[d.row][signal] = true; w.noticed.Load() > d.changes {
+		signal <- struct{}{}
+	}
 	return signal, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -78,6 +92,7 @@ func (s *Store) Notice(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	w.noticed.Store(changes)
 	if was := w.promise.Swap(&promise); revision != w.revision || was == nil || *was != promise {
 		w.wakeAll()
 	} else if err := c.each(w.wakeRow, `SELECT id FROM devices WHERE changed > $1`, w.changes); err != nil {

@@ -31,7 +31,7 @@ func (s *Store) Check(ctx context.Context, a Account, check protocol.Check, usag
 			return err
 		}
 		if len(entries) > 0 {
-			if err := s.archive(c, a, entries, last); err != nil {
+			if err := s.archive(c, &upload{a, entries, last}); err != nil {
 				return err
 			}
 		}

@@ -23,7 +23,15 @@ func (w *conditions) bind(piece string, args ...any) string {
 func (w *conditions) add(term string, args ...any) { w.terms = append(w.terms, w.bind(term, args...)) }
 
 // among adds that a column holds one of some values.
-func (w *conditions) among(column string, values []string) {
+func (w *conditions) among(column string, values []string) { addAmong(w, column, values) }
+
+// anyOf returns the condition that a column holds one of some values.
+func anyOf[T any](column string, values []T) (w conditions) {
+	addAmong(&w, column, values)
+	return w
+}
+
+func addAmong[T any](w *conditions, column string, values []T) {
 	list := []string{"NULL"} // which matches nothing, since SQL has no empty list
 	for _, value := range values {
 		list = append(list, w.bind("?", value))

@@ -58,8 +58,9 @@ func (s *Store) PublishedItem(ctx context.Context, name admin.ContentName) (item
 			return item, err
 		}
 	}
-	err = scanPublished(c.row(selectPublished+`, p.body`+fromPublished+` WHERE t.path = $1 AND p.kind = $2 AND p.name = $3`,
-		path, name.Kind, name.Name), &item, &item.Body)
+	row := c.row(selectPublished+`, p.body`+fromPublished+` WHERE t.path = $1 AND p.kind = $2 AND p.name = $3`,
+		path, name.Kind, name.Name)
+	err = scanPublished(row, &item, &item.Body)
 	return item, ifAbsent(err, admin.NotFound, "%s has no %.20s named %.200q", path, name.Kind, name.Name)
 }
 
@@ -115,17 +116,6 @@ func (s *Store) Bodies(ctx context.Context, a Account, digests []string) (bodies
 		bodies = append(bodies, body)
 	}
 	return bodies, nil
-}
-
-// AddContent tells each key the version of its team's content.
-func (s *Store) AddContent(ctx context.Context, statuses []protocol.KeyStatus) (err error) {
-	versions := contentVersions{}
-	for i := 0; i < len(statuses) && err == nil; i++ {
-		if !statuses[i].Revoked {
-			statuses[i].Content, err = versions.of(s.reading(ctx), statuses[i].Person.Team)
-		}
-	}
-	return err
 }
 
 // contentVersions remembers the version of each team's content, for one step.

@@ -8,59 +8,6 @@ import (
 	"halofy-agent/server/admin"
 )
 
-// Report stores a heartbeat, and returns the account keys that it named. A key
-// of another device is treated as if it had not been named.
-func (s *Store) Report(ctx context.Context, d Device, beat *protocol.Heartbeat) (map[protocol.Key]bool, error) {
-	if err := checkFacts(beat.Device); err != nil {
-		return nil, err
-	}
-	statuses, err := s.KeyStatuses(ctx, d)
-	if err != nil {
-		return nil, err
-	}
-	people := map[protocol.Key]string{}
-	for _, status := range statuses {
-		people[status.Key] = status.Person.Email
-	}
-	named := map[protocol.Key]bool{}
-	uses := map[use]int{}
-	health := admin.Health{Policy: beat.Policy}
-	for _, account := range beat.Accounts {
-		person, own := people[account.Key]
-		if own {
-			named[account.Key] = true
-		}
-		for grant, count := range account.GrantUses {
-			uses[use{account.Key, grant}] = count
-		}
-		account.GrantUses = nil
-		if !own || account.SignedOut {
-			person, account.Key, account.Consent = "", "", protocol.Consent{}
-		}
-		health.Accounts = append(health.Accounts, admin.Account{Account: account, Person: person})
-	}
-	for _, finding := range beat.Findings {
-		finding.Message = "" // it may name a path, which no consent covers
-		health.Findings = append(health.Findings, finding)
-	}
-	c := s.reading(ctx)
-	restand, err := s.restanding(c, d, standingOf(beat.Device, health, timeOf(c.now)))
-	if err != nil {
-		return nil, err
-	}
-	return named, s.writing(ctx, func(c conn) error {
-		// This comes first, and its lock has one device's reports counted one at a time.
-		if err := c.exec(`UPDATE health SET seen = $1, facts = $2, report = $3 WHERE device = $4`,
-			c.now, document{beat.Device}, document{health}, d.row); err != nil {
-			return err
-		}
-		if err := restand(c); err != nil {
-			return err
-		}
-		return c.countUses(d, uses)
-	})
-}
-
 const deviceColumns = `d.id, d.uid, d.enrolled, d.revoked, h.seen, h.facts, h.report`
 
 func scanDevice(row scanner, d *admin.Device) (id string, err error) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"net/url"
@@ -13,18 +14,19 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 )
 
 const (
 	sqliteFile          = "halofy.db"
 	sqliteReaders       = 8
-	postgresConnections = 16
+	postgresConnections = 8 // to read, and as many to write
 )
 
 // dialect is all that differs between the two databases.
 type dialect struct {
 	readers, writers *sql.DB
+	lanes            int // how many transactions may store uploads at once
 	name             goose.Dialect
 	migrating        []goose.ProviderOption
 	types            *strings.Replacer  // applied to the schema
@@ -40,6 +42,12 @@ func openDialect(config Config) (dialect, error) {
 	return openSQLite(filepath.Join(config.Dir, sqliteFile))
 }
 
+func sized(db *sql.DB, connections int) *sql.DB {
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db
+}
+
 func openSQLite(path string) (dialect, error) {
 	// SQLite gives its side files the mode of this one.
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
@@ -48,12 +56,11 @@ func openSQLite(path string) (dialect, error) {
 		}
 	}
 	pool := func(size int, settings string) (*sql.DB, error) {
-		db, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?_pragma=busy_timeout(30000)"+settings)
-		if err == nil {
-			db.SetMaxOpenConns(size)
-			db.SetMaxIdleConns(size)
+		connector, err := sqlite.NewConnector("file:" + url.PathEscape(path) + "?_pragma=busy_timeout(30000)" + settings)
+		if err != nil {
+			return nil, err
 		}
-		return db, err
+		return sized(sql.OpenDB(preparing{connector}), size), nil
 	}
 	// A device discards what the server has acknowledged, so every commit is synced.
 	writers, err := pool(1, "&_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)"+
@@ -64,7 +71,7 @@ func openSQLite(path string) (dialect, error) {
 	}
 	readers, err := pool(sqliteReaders, "&_pragma=query_only(on)")
 	return dialect{
-		readers: readers, writers: writers, name: goose.DialectSQLite3,
+		readers: readers, writers: writers, lanes: 1, name: goose.DialectSQLite3,
 		types: strings.NewReplacer(wordIndexes(sqliteWordIndex)...), matching: sqliteMatching,
 		placeholder: func(int) string { return "?" }, // SQLite finds each "$n" by a linear search
 		scrub:       "PRAGMA wal_checkpoint(truncate)",
@@ -78,11 +85,15 @@ func openPostgres(address string) (dialect, error) {
 		return dialect{}, errors.New("the database address is not valid; write it as postgres://USER@HOST/DATABASE")
 	}
 	locker, err := lock.NewPostgresSessionLocker()
-	db := stdlib.OpenDB(*config)
-	db.SetMaxOpenConns(postgresConnections)
-	db.SetMaxIdleConns(postgresConnections)
+	// Compiling a page's query takes ten times as long as running it.
+	withoutJIT := stdlib.OptionAfterConnect(func(ctx context.Context, c *pgx.Conn) error {
+		_, err := c.Exec(ctx, `SET jit = off`)
+		return err
+	})
+	// With two pools, writers that wait for a lock never keep a reader from a connection, nor slow pages a writer.
+	pool := func() *sql.DB { return sized(stdlib.OpenDB(*config, withoutJIT), postgresConnections) }
 	return dialect{
-		readers: db, writers: db, name: goose.DialectPostgres,
+		readers: pool(), writers: pool(), lanes: postgresConnections / 4, name: goose.DialectPostgres,
 		migrating: []goose.ProviderOption{goose.WithSessionLocker(locker)},
 		matching:  postgresMatching,
 		types: strings.NewReplacer(append(wordIndexes(postgresWordIndex),

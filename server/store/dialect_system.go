@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -58,4 +59,13 @@ func persisting(transaction func() error) error {
 			return err
 		}
 	}
+}
+
+// CopyLog moves what SQLite has logged into the database proper, beside the writer. Left
+// to itself the writer does that all at once, and every heartbeat waits.
+func (s *Store) CopyLog(ctx context.Context) error {
+	if s.name == goose.DialectPostgres {
+		return nil
+	}
+	return s.reading(ctx).exec(`PRAGMA wal_checkpoint(passive)`)
 }

@@ -14,6 +14,12 @@ import (
 type Device struct {
 	ID  string
 	row int64
+	key protocol.Key
+
+	// These are as they were when it was looked up, which spares a heartbeat reading them.
+	changes, revision int64
+	standing          []byte // its digest
+	stood             int64  // when that was last written
 }
 
 // Device returns the device that holds a key.
@@ -60,7 +66,10 @@ func (s *Store) enrollment(c conn, device string) (protocol.Enrollment, error) {
 // device returns sql.ErrNoRows for a key that has never enrolled.
 func (c conn) device(key protocol.Key) (d Device, err error) {
 	var revoked bool
-	err = c.row(`SELECT id, uid, revoked IS NOT NULL FROM devices WHERE public = $1`, key).Scan(&d.row, &d.ID, &revoked)
+	d.key = key
+	err = c.row(`SELECT d.id, d.uid, d.revoked IS NOT NULL, (SELECT changes FROM server), (`+selectRevision+`), s.digest, s.seen
+		FROM devices d JOIN standings s ON s.device = d.id WHERE d.public = $1`, key).
+		Scan(&d.row, &d.ID, &revoked, &d.changes, &d.revision, &d.standing, &d.stood)
 	if revoked {
 		return d, admin.Refuse(protocol.RevokedKey, "this device was revoked; ask an administrator")
 	}

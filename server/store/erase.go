@@ -22,6 +22,9 @@ type erasure struct {
 // Erase deletes all that belongs to a person, and their address wherever else it is.
 // If it is cut short they are still there, signed out, and it can be run again.
 func (s *Store) Erase(ctx context.Context, by Actor, request admin.NewErasure) (admin.Erased, error) {
+	if again, err := s.certifyAgain(s.reading(ctx), Fold(request.Email)); again.Certificate != nil || err != nil {
+		return again, err
+	}
 	e, err := s.planErasure(s.reading(ctx), request.Email)
 	if err == nil {
 		err = s.reading(ctx).refuseIfHeld(e.person)
@@ -161,8 +164,19 @@ func (s *Store) addressHash(email string) []byte {
 	return keyedHash(s.master.Derive("erased addresses"), email)
 }
 
-// lastErased returns when someone with this address was last erased, or 0.
-func (s *Store) lastErased(c conn, email string) (erased int64, err error) {
-	err = c.row(`SELECT coalesce(max(erased), 0) FROM erasures WHERE address = $1`, s.addressHash(email)).Scan(&erased)
-	return erased, err
+// lastErased returns, for those who upload, when someone with their address was last erased.
+func (s *Store) lastErased(c conn, uploads []*upload) (map[int64]int64, error) {
+	addresses, people, erased := make([][]byte, len(uploads)), map[string]int64{}, map[int64]int64{}
+	for i, u := range uploads {
+		addresses[i] = s.addressHash(u.Person.Email)
+		people[string(addresses[i])] = u.person
+	}
+	w := anyOf(`address`, addresses)
+	return erased, c.each(func(row scanner) error {
+		var address []byte
+		var last int64
+		err := row.Scan(&address, &last)
+		erased[people[string(address)]] = last
+		return err
+	}, `SELECT address, max(erased) FROM erasures`+w.where()+` GROUP BY address`, w.args...)
 }

@@ -1,18 +1,14 @@
 package store
 
 import (
-	"context"
 	"fmt"
 
 	"halofy-agent/protocol"
 )
 
-// AddGrants fills in the grants that each of a device's keys may spend.
-func (s *Store) AddGrants(ctx context.Context, d Device, statuses []protocol.KeyStatus) error {
-	if len(statuses) == 0 {
-		return nil
-	}
-	c, grants := s.reading(ctx), map[protocol.Key][]protocol.Grant{}
+// addGrants fills in the grants that each of a device's keys may spend.
+func (c conn) addGrants(d Device, statuses []protocol.KeyStatus) error {
+	grants := map[protocol.Key][]protocol.Grant{}
 	err := c.each(func(row scanner) error {
 		var key protocol.Key
 		var g protocol.Grant

@@ -37,23 +37,6 @@ func (c conn) account(key protocol.Key) (a Account, err error) {
 	return a, ifAbsent(err, protocol.UnknownKey, "this is not the key of a signed-in account; run `halofy-agent login`")
 }
 
-// KeyStatuses says whom each account key of a device stands for now.
-func (s *Store) KeyStatuses(ctx context.Context, d Device) (statuses []protocol.KeyStatus, err error) {
-	err = s.reading(ctx).each(func(row scanner) error {
-		var k protocol.KeyStatus
-		var order int64
-		err := row.Scan(&order, &k.Key, &k.Revoked, &k.Person.ID, &k.Person.Email, &k.Person.Team, &k.Person.Role)
-		if k.Erased = order == 0; k.Revoked && !k.Erased {
-			k.Person = protocol.Person{}
-		}
-		statuses = append(statuses, k)
-		return err
-	}, `SELECT k.id, k.public, k.revoked IS NOT NULL, p.uid, p.email, t.path, p.role`+fromKeys+
-		`WHERE k.device = $1 UNION ALL SELECT 0, public, TRUE, uid, '', '', '' FROM erased_keys WHERE device = $1
-		ORDER BY 1, 2`, d.row)
-	return statuses, err
-}
-
 // Keys lists the account keys of one person, or of all if email is empty.
 func (s *Store) Keys(ctx context.Context, email string, p Paging) (page admin.Page[admin.Key], err error) {
 	c := s.reading(ctx)

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"strings"
 
 	"halofy-agent/protocol"
@@ -54,29 +53,13 @@ func (c conn) limitsOf(person int64, email string, teams ...string) ([]limit, er
 	return c.limits(person, w)
 }
 
-// AddLimits fills in the limits that apply to each key's person, even if the key is
-// revoked. It leaves out what is spent, so that spending wakes no heartbeat.
-func (s *Store) AddLimits(ctx context.Context, keys []protocol.KeyStatus) error {
-	c := s.reading(ctx)
-	for i, k := range keys {
-		if k.Erased {
-			continue
-		}
-		var person int64
-		var email, team string
-		if err := c.row(`SELECT p.id, p.email, t.path`+fromKeys+`WHERE k.public = $1`, k.Key).
-			Scan(&person, &email, &team); err != nil {
-			return err
-		}
-		limits, err := c.limitsOf(person, email, team)
-		if err != nil {
-			return err
-		}
-		for _, l := range limits {
-			keys[i].Limits = append(keys[i].Limits, l.Limit)
-		}
+// toldOf is limitsOf for a heartbeat. It leaves out what is spent, so that spending wakes none.
+func (c conn) toldOf(person int64, email, team string) (told []protocol.Limit, err error) {
+	limits, err := c.limitsOf(person, email, team)
+	for _, l := range limits {
+		told = append(told, l.Limit)
 	}
-	return nil
+	return told, err
 }
 
 // spending returns the conditions on sums by day for what counts against l, from a day on.

@@ -12,14 +12,26 @@ const (
 	checkSlack = 15 * time.Minute
 )
 
-// meter records the usage in entries, whose events have been inserted. For a check,
-// lastCheck is when the key last sent all the usage that it had; otherwise it is 0.
-func (s *Store) meter(c conn, a Account, entries []entry, lastCheck int64) error {
+// meter records the usage in uploads, whose events have been inserted.
+func (s *Store) meter(c conn, uploads []*upload) error {
+	var all []update
+	for _, u := range uploads {
+		updates, err := c.usageIn(u.Account, u.entries, u.lastCheck)
+		if err != nil {
+			return err
+		}
+		all = append(all, updates...)
+	}
+	_, err := s.revise(c, all)
+	return err
+}
+
+// usageIn returns the responses that entries add or change.
+func (c conn) usageIn(a Account, entries []entry, lastCheck int64) (updates []update, err error) {
 	stored, err := c.repeated(a, entries)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var updates []update
 	place := map[string]int{}
 	for _, r := range stored {
 		place[r.uid], updates = len(updates), append(updates, update{r, r})
@@ -42,8 +54,7 @@ func (s *Store) meter(c conn, a Account, entries []entry, lastCheck int64) error
 		}
 	}
 	// A mere repeat keeps the price that it had.
-	_, err = s.revise(c, slices.DeleteFunc(updates, func(r update) bool { return r.now == r.was }))
-	return err
+	return slices.DeleteFunc(updates, func(r update) bool { return r.now == r.was }), nil
 }
 
 // misdated reports whether r's time cannot be right. A slow clock looks like a late

@@ -28,9 +28,9 @@ const (
 
 var errNoOvertake = errors.New("there is nothing to overtake")
 
-// Overtake publishes what is in force again, if a device has a higher revision.
-func (s *Store) Overtake(ctx context.Context, d Device, reported int64) error {
-	err := s.reading(ctx).mayOvertake(d, reported) // so that the usual heartbeat takes no lock
+// overtake publishes what is in force again, if a device has a higher revision.
+func (s *Store) overtake(ctx context.Context, d Device, reported int64) error {
+	err := s.reading(ctx).mayOvertake(d, reported) // so that a device cannot have the lock taken for nothing
 	if err == nil {
 		_, err = s.revising(ctx, Actor(d.ID), overtakeAction, func(c conn, last revision) (draft, error) {
 			return draft{number: reported + Headroom, change: rollout.Keep(
@@ -60,7 +60,7 @@ func (c conn) mayOvertake(d Device, reported int64) error {
 	return err
 }
 
-// Reissue is Overtake on an administrator's word.
+// Reissue is overtake on an administrator's word.
 func (s *Store) Reissue(ctx context.Context, by Actor, request admin.Reissue) (admin.Policy, error) {
 	if request.Above < 0 || request.Above > maxReissue {
 		return admin.Policy{}, admin.Refuse(protocol.InvalidRequest,

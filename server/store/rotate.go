@@ -45,9 +45,9 @@ func (s *Store) RotateKey(ctx context.Context, by Actor) (admin.Policy, error) {
 	})
 }
 
-// Successions returns every change of the key that signs policy, oldest first.
-func (s *Store) Successions(ctx context.Context) (chain []protocol.Succession, err error) {
-	err = s.reading(ctx).each(func(row scanner) error {
+// successions returns every change of the key that signs policy, oldest first.
+func (c conn) successions() (chain []protocol.Succession, err error) {
+	err = c.each(func(row scanner) error {
 		var step protocol.Succession
 		err := row.Scan(&step.Key, &step.Signature)
 		chain = append(chain, step)

@@ -53,24 +53,6 @@ func (s *Store) OfferSetup(ctx context.Context, a Account, offer protocol.SetupS
 	return s.scrubCopies(ctx)
 }
 
-// AddSetupRequests fills in the request that each of a device's keys has yet to answer.
-func (s *Store) AddSetupRequests(ctx context.Context, d Device, statuses []protocol.KeyStatus) error {
-	if len(statuses) == 0 {
-		return nil
-	}
-	c := s.reading(ctx)
-	return c.each(func(row scanner) error {
-		var key protocol.Key
-		request := new(protocol.SetupRequest)
-		err := row.Scan(&key, &request.ID, &request.Scope, instant{&request.Expires})
-		if i := slices.IndexFunc(statuses, func(k protocol.KeyStatus) bool { return k.Key == key }); i >= 0 {
-			statuses[i].Setup = request
-		}
-		return err
-	}, `SELECT k.public, u.request, u.scope, u.expires FROM account_keys k JOIN setups u ON u.account_key = k.id
-		WHERE k.device = $1 AND k.revoked IS NULL AND u.request <> '' AND u.expires > $2`, d.row, c.now)
-}
-
 // ReportSetup keeps the answer to a request, in place of the report before.
 func (s *Store) ReportSetup(ctx context.Context, a Account, report protocol.SetupReport) error {
 	box, err := s.master.Box(a.dataKey, a.Person.ID)

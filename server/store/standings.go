@@ -89,24 +89,26 @@ func stageOf(a admin.Account, now time.Time) admin.Stage {
 	return admin.Consented
 }
 
-// restanding returns the step that brings a device's standing up to date. It finds out what there is
-// to do before the transaction, since for most heartbeats there is nothing.
-func (s *Store) restanding(c conn, d Device, now standing) (step func(conn) error, err error) {
-	var stored []byte
-	var seen int64
-	err = c.row(`SELECT digest, seen, (SELECT CASE WHEN min(team) <> max(team) THEN -1 ELSE coalesce(min(team), 0) END
-		FROM account_keys WHERE device = $1) FROM standings WHERE device = $1`, d.row).Scan(&stored, &seen, &now.team)
+// restanding returns the step that brings a device's standing up to date. For most heartbeats there is nothing to do.
+func (s *Store) restanding(d Device, keys []deviceKey, now standing) (step func(conn) error) {
+	for _, k := range keys {
+		if now.team == 0 {
+			now.team = k.team
+		} else if k.team != now.team && !k.Erased {
+			now.team = -1
+		}
+	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s %s %d %d %q",
 		now.hostname, now.agent, now.stage, now.worst, now.policy, now.team, now.marks))
 	return func(c conn) error {
 		switch {
-		case !bytes.Equal(stored, sum[:16]):
+		case !bytes.Equal(d.standing, sum[:16]):
 			return s.restand(c, d, now, sum[:16])
-		case c.now-seen > int64(seenSlack):
+		case c.now-d.stood > int64(seenSlack):
 			return c.exec(`UPDATE standings SET seen = $1 WHERE device = $2`, c.now, d.row)
 		}
 		return nil
-	}, err
+	}
 }
 
 func (s *Store) restand(c conn, d Device, now standing, sum []byte) error {

@@ -18,6 +18,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
+	"halofy-agent/protocol"
 	"halofy-agent/server/vault"
 )
 
@@ -36,6 +39,9 @@ type Store struct {
 	master   *vault.Master
 	watchers watchers
 	compiled compiled
+	groups
+	terms       memo[terms]
+	successions memo[[]protocol.Succession]
 }
 
 // Open opens the database, creating or upgrading it as needed.
@@ -45,6 +51,8 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{dialect: d, dir: config.Dir, now: config.Now}
+	s.watchers.turns, s.watchers.announcer = semaphore.NewWeighted(wakingAtOnce), semaphore.NewWeighted(1)
+	s.startGroups()
 	if s.now == nil {
 		s.now = time.Now
 	}

@@ -20,31 +20,16 @@ type stretch struct {
 
 // summarize keeps the lists of conversations and decisions up with the entries that were
 // inserted, and queues their content for the index. It writes by the session, not by the event.
-func (s *Store) summarize(c conn, a Account, entries []entry, sessions map[[2]string]int64) error {
-	stretches := map[int64]*stretch{}
-	var decided []*event.Event
-	var rows []int64
-	for _, e := range entries {
-		if e.row == 0 {
-			continue
-		}
-		if e.Type == event.Decision && e.Receipt != nil {
-			decided, rows = append(decided, e.Event), append(rows, e.row)
-		}
-		if session := sessions[[2]string{e.Host, e.Session}]; e.Session != "" {
-			if stretches[session] == nil {
-				stretches[session] = &stretch{host: e.Host, started: c.now}
-			}
-			stretches[session].add(e, c.now)
-		}
-	}
+func (s *Store) summarize(c conn, uploads []*upload) error {
 	var conversations, unindexed [][]any
-	for session, t := range stretches {
-		conversations = append(conversations, []any{
-			session, a.person, a.team, a.row, t.host, t.started, t.latest, t.prompts, t.calls, t.stopped, t.gaps,
-		})
-		if t.high != 0 {
-			unindexed = append(unindexed, []any{t.low, t.high, session})
+	for _, u := range uploads {
+		for session, t := range stretchesOf(u.entries, c.now) {
+			conversations = append(conversations, []any{
+				session, u.person, u.team, u.row, t.host, t.started, t.latest, t.prompts, t.calls, t.stopped, t.gaps,
+			})
+			if t.high != 0 {
+				unindexed = append(unindexed, []any{t.low, t.high, session})
+			}
 		}
 	}
 	if err := s.insert(c, `conversations AS stored`, conversations, `ON CONFLICT (session) DO UPDATE SET
@@ -57,7 +42,20 @@ func (s *Store) summarize(c conn, a Account, entries []entry, sessions map[[2]st
 	if err := s.insert(c, `unindexed`, unindexed, "", nil); err != nil {
 		return err
 	}
-	return s.noteDecisions(c, a, decided, rows)
+	return s.noteDecisions(c, uploads)
+}
+
+func stretchesOf(entries []entry, now int64) map[int64]*stretch {
+	stretches := map[int64]*stretch{}
+	for _, e := range entries {
+		if e.row != 0 && e.Session != "" {
+			if stretches[e.session] == nil {
+				stretches[e.session] = &stretch{host: e.Host, started: now}
+			}
+			stretches[e.session].add(e, now)
+		}
+	}
+	return stretches
 }
 
 func (t *stretch) add(e entry, now int64) {
@@ -78,33 +76,37 @@ func (t *stretch) add(e entry, now int64) {
 	}
 }
 
-// ruleDay is the key of rule_days, within one team.
+// ruleDay is the key of rule_days.
 type ruleDay struct {
-	day                int64
+	day, team          int64
 	gate, rule, effect string
 }
 
-// noteDecisions enters decision events, whose rows are given beside them.
-func (s *Store) noteDecisions(c conn, a Account, decided []*event.Event, rows []int64) error {
+func (s *Store) noteDecisions(c conn, uploads []*upload) error {
 	var decisions, days [][]any
 	times := map[ruleDay]int{}
-	for i, e := range decided {
-		happened, noted := min(e.Time.UnixNano(), c.now), map[ruleDay]bool{}
-		for _, r := range e.Receipt.Rules {
-			// A rule may object twice to one call, with two messages.
-			if k := (ruleDay{happened / int64(24*time.Hour), r.Gate, r.ID, string(admin.EffectOf(r))}); !noted[k] {
-				noted[k] = true
-				times[k]++
-				decisions = append(decisions, []any{rows[i], a.person, a.team, happened, k.gate, k.rule, k.effect})
+	for _, u := range uploads {
+		for _, e := range u.entries {
+			if e.row == 0 || e.Type != event.Decision || e.Receipt == nil {
+				continue
+			}
+			happened, noted := min(e.Time.UnixNano(), c.now), map[ruleDay]bool{}
+			for _, r := range e.Receipt.Rules {
+				// A rule may object twice to one call, with two messages.
+				if k := (ruleDay{happened / int64(24*time.Hour), u.team, r.Gate, r.ID, string(admin.EffectOf(r))}); !noted[k] {
+					noted[k] = true
+					times[k]++
+					decisions = append(decisions, []any{e.row, u.person, u.team, happened, k.gate, k.rule, k.effect})
+				}
 			}
 		}
 	}
 	// People share these rows. Taking them in one order prevents deadlock.
 	for _, k := range slices.SortedFunc(maps.Keys(times), func(a, b ruleDay) int {
-		return cmp.Or(cmp.Compare(a.day, b.day),
+		return cmp.Or(cmp.Compare(a.day, b.day), cmp.Compare(a.team, b.team),
 			slices.Compare([]string{a.gate, a.rule, a.effect}, []string{b.gate, b.rule, b.effect}))
 	}) {
-		days = append(days, []any{k.day, a.team, k.gate, k.rule, k.effect, times[k]})
+		days = append(days, []any{k.day, k.team, k.gate, k.rule, k.effect, times[k]})
 	}
 	err := s.insert(c, `decisions (event, person, team, happened, gate, rule, effect)`, decisions, "", nil)
 	if err != nil {

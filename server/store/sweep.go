@@ -13,13 +13,16 @@ const clockMargin = 5 * time.Minute
 // Sweep deletes what has expired, and returns how many rows of content that was.
 func (s *Store) Sweep(ctx context.Context) (total int64, err error) {
 	for _, table := range []string{
-		"nonces", "attempts", "authorizations", "claims", "invitations", "reservations", "alerts", "logins", "takeouts",
+		"attempts", "authorizations", "claims", "invitations", "reservations", "alerts", "logins", "takeouts",
 	} {
 		if err := s.writing(ctx, func(c conn) error {
 			return c.exec(`DELETE FROM `+table+` WHERE expires < $1`, c.now-int64(clockMargin))
 		}); err != nil {
 			return 0, err
 		}
+	}
+	if err := s.forgetNonces(ctx); err != nil {
+		return 0, err
 	}
 	c := s.reading(ctx)
 	promises, err := c.promises()
@@ -107,8 +110,9 @@ func (s *Store) deletingMany(ctx context.Context, step func(conn) error) error {
 
 // scrubCopies drops the database's spare copies of deleted rows, where it can.
 func (s *Store) scrubCopies(ctx context.Context) (err error) {
-	if s.scrub != "" {
-		_, err = s.writers.ExecContext(ctx, s.scrub)
+	// While CopyLog is at work SQLite does not wait, but says that the log's length is -1.
+	for length := -1; s.scrub != "" && length < 0 && err == nil; time.Sleep(time.Millisecond) {
+		err = s.writers.QueryRowContext(ctx, s.scrub).Scan(new(int), &length, new(int))
 	}
 	return err
 }

@@ -125,11 +125,12 @@ CREATE TABLE sessions (
     UNIQUE (name, host, person)
 );
 
+-- Each reference costs PostgreSQL a query for every row. The session's stands for the person, and no team is deleted.
 CREATE TABLE events (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
-    person      INTEGER NOT NULL REFERENCES people,
+    person      INTEGER NOT NULL,
     uid         TEXT NOT NULL,
-    team        INTEGER NOT NULL REFERENCES teams,
+    team        INTEGER NOT NULL,
     account_key INTEGER NOT NULL, -- fixes the device and the account; as a reference it would need one more index
     session     INTEGER NOT NULL REFERENCES sessions,
     seq         INTEGER NOT NULL,
