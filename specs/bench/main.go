@@ -20,12 +20,13 @@ import (
 
 // bench is a signed-in device with its state on disk, and its server.
 type bench struct {
-	server *rig.Server
-	device *rig.Device
-	floor  string // an empty Go program that reads stdin
-	peer   string
-	runs   int
-	only   string
+	server  *rig.Server
+	device  *rig.Device
+	floor   string // an empty Go program that reads stdin
+	peer    string
+	runs    int
+	only    string
+	devices int
 }
 
 func main() {
@@ -34,6 +35,7 @@ func main() {
 	flag.StringVar(&b.peer, "peer", "", "another tool's PreToolUse hook command, to time beside ours")
 	flag.IntVar(&b.runs, "runs", 2000, "how often to run a small hook")
 	flag.StringVar(&b.only, "only", "", "run only these parts, such as hooks,rest")
+	flag.IntVar(&b.devices, "devices", fullFleet, "how large the part fleet is; in full it needs 15 GB of disk")
 	flag.Parse()
 	if err := b.run(*bin); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -82,6 +84,7 @@ func (b *bench) run(bin string) error {
 		{"records", b.records},
 		{"transparency", b.transparency}, {"content", b.content}, {"rest", b.rest},
 		{"gateway", b.gateway},
+		{"fleet", b.fleet},
 	} {
 		if b.only == "" || slices.Contains(strings.Split(b.only, ","), part.name) {
 			if err := part.run(); err != nil {

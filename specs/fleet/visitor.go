@@ -27,7 +27,7 @@ func Pages() []string {
 
 // Visitor is a browser in which one of a fleet's people is signed in.
 type Visitor struct {
-	server string
+	Server string // its URL
 	client *http.Client
 }
 
@@ -54,7 +54,7 @@ func SignIn(ctx context.Context, config store.Config, server, email string, righ
 }
 
 // Open returns a page.
-func (v *Visitor) Open(path string) (string, error) { return read(v.client.Get(v.server + path)) }
+func (v *Visitor) Open(path string) (string, error) { return read(v.client.Get(v.Server + path)) }
 
 func read(response *http.Response, err error) (string, error) {
 	if err != nil {
