@@ -158,9 +158,13 @@ func (r *reviewer) subagent(ctx context.Context) error {
 	task := mock.Script{{Run: working}, {Run: "echo review-denied > delegated.txt"}, {Say: firstReply}}
 	return r.scene(ctx, "", r.script(ctx, mock.Step{Agent: task}, mock.Step{Say: lastReply}), func(t turn) []mock.Check {
 		usage := t.checkUsage()
+		// A gap for the session's own side requests says nothing of a subagent's.
+		excused := slices.ContainsFunc(t.of(event.Gap), func(e event.Event) bool {
+			return e.Missing.Of == event.Usage && (e.Agent != "" || e.Cause != hosts.Background)
+		})
 		return []mock.Check{verdict(mock.Subagents,
 			once("its tool call", t.calls(working)),
 			expect(!r.spec.Can.DenyTool || t.ruled("review-command") && !r.made("delegated.txt"), "its command was not denied"),
-			expect(r.spec.Sources[event.Usage] == "" || usage.Status == mock.Passed || t.lacksUsage(), "%s", usage.Detail))}
+			expect(r.spec.Sources[event.Usage] == "" || usage.Status == mock.Passed || excused, "%s", usage.Detail))}
 	})
 }

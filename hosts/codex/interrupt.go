@@ -32,9 +32,10 @@ func interruptInDaemon(ctx context.Context, turn hosts.Turn) error {
 	dialing, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	socket := filepath.Join(turn.Profile, "app-server-control", "app-server-control.sock")
-	client := &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", socket)
-	}}}
+	}
+	client := &http.Client{Transport: &http.Transport{DialContext: dial}}
 	//nolint:bodyclose // the connection owns it
 	conn, _, err := websocket.Dial(dialing, "ws://localhost/", &websocket.DialOptions{HTTPClient: client})
 	if err != nil {
