@@ -56,6 +56,7 @@ func (w *world) signedInAs(email, role string) *browser {
 
 var _ = onEachDatabase("The console", func(w *world) {
 	It("shows each role only pages and buttons that work for it, and refuses it the rest", func() {
+		w.at("2027-01-21T15:00:00Z") // the fleet depends on the day of the week
 		must(fleet.Seed(context.Background(), w.config, fleet.Size{Devices: 15, Conversations: 24, Days: 1}))
 		const someone = "ana.novak@example.com" // who is in acme/eng/platform
 		owner := w.signedInAs(ada, "owner --content").tour()
@@ -135,6 +136,7 @@ var _ = onEachDatabase("The console", func(w *world) {
 		Expect(w.signedInAs(ada, "admin").open("/devices")).To(say("Online"))
 		w.pass(4 * day)
 		b := w.browser(ada)
+		Expect(b.open("/devices?host=codex&version=1")).NotTo(say(`href="/devices?version=1"`)) // which would be refused
 		Expect(b.open("/overview")).To(say("Not seen for over 3 days"))
 		Expect(b.open("/devices?health=silent")).To(And(say("laptop"), say("Not seen since"), Not(say("ninstalled"))))
 	})
@@ -202,7 +204,7 @@ var _ = onEachDatabase("The console", func(w *world) {
 	It("explains an address that it cannot use", func() {
 		b := w.signedInAs(ada, "owner --content")
 		for link, cause := range map[string]string{
-			"/devices?health=fine": "health cannot be", "/devices?name=%00": "not printable", "/devices?nmae=x": "no parameter",
+			"/devices?health=fine": "health cannot be", "/devices?name=%00": "not printable", "/devices?shape=x": "no parameter",
 			"/people/%00": "not printable", "/conversations/x": "No conversation has", "/usage?month=May": "not a month",
 			"/conversations?words=%3F": "no word to search for", "/decisions?after=x": "earlier page",
 			"/policy/9": "no revision 9", "/overview?team=nowhere": "no team nowhere", "/do/promote": "No stage is running",

@@ -72,9 +72,10 @@ type Decision struct {
 // RuleDays is for how many days before today, in UTC, a RuleCount counts.
 const RuleDays = 7
 
-// RuleCounts has up to MaxPage counts, the highest first.
+// RuleCounts has the highest count first, unless it is a page.
 type RuleCounts struct {
 	Rules []RuleCount `json:"rules"`
+	Next  string      `json:"next,omitempty"`
 }
 
 // RuleCount is how often a rule had one effect, today and in the RuleDays before.

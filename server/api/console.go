@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"halofy-agent/server/admin"
+	"halofy-agent/server/store"
 )
 
 // consoleRoutes are those that answer at a glance, for any size of fleet.
@@ -17,7 +18,7 @@ func (a *API) consoleRoutes() (devices routes, admins []route) {
 		lists("/audit/recent", admin.View, "Look through the audit log, latest first", s.RecentAudit),
 		reads("/plans", admin.View, "Count installations by how they are paid for", s.Plans).scoped(),
 		lists("/decisions", admin.View, "List the objections of rules", s.Decisions).scoped(),
-		reads("/decisions/rules", admin.View, "Count each rule's recent objections", s.RuleCounts).scoped(),
+		lists("/decisions/rules", admin.View, "Count each rule's recent objections", a.ruleCounts).scoped(),
 		lists("/conversations", admin.View, "List conversations", s.Conversations).scoped(),
 		reads("/conversations/{id}", admin.View, "Describe a conversation", s.Conversation).scoped(),
 		lists("/conversations/{id}/events", admin.View,
@@ -25,4 +26,13 @@ func (a *API) consoleRoutes() (devices routes, admins []route) {
 		lists("/search", admin.Content, "Find messages by their words", s.Search).scoped(),
 		reads("/search/backlog", admin.Self, "Say how far search is behind the archive", backlog),
 	}, a.ownRoutes()...)
+}
+
+// ruleCounts is a report, and is paged as those in reports.go are.
+func (a *API) ruleCounts(ctx context.Context, q admin.TeamQuery, p store.Paging) (admin.RuleCounts, error) {
+	counts, err := a.Store.RuleCounts(ctx, q)
+	counts.Rules, counts.Next = cut(counts.Rules, p, func(r admin.RuleCount) string {
+		return r.Gate + " " + string(r.Effect) + " " + r.Rule
+	})
+	return counts, err
 }

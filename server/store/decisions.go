@@ -46,11 +46,15 @@ func (s *Store) RuleCounts(ctx context.Context, q admin.TeamQuery) (admin.RuleCo
 		return admin.RuleCounts{}, err
 	}
 	w.add(`day >= ?`, c.now/int64(24*time.Hour)-admin.RuleDays)
-	counts, err := list(c, admin.MaxPage, func(row scanner, r *admin.RuleCount) (string, error) {
-		return "", row.Scan(&r.Gate, &r.Rule, &r.Effect, &r.Times)
+	counts := admin.RuleCounts{Rules: []admin.RuleCount{}}
+	err = c.each(func(row scanner) error {
+		var r admin.RuleCount
+		err := row.Scan(&r.Gate, &r.Rule, &r.Effect, &r.Times)
+		counts.Rules = append(counts.Rules, r)
+		return err
 	}, `SELECT gate, rule, effect, sum(times) FROM rule_days`+w.where()+
 		` GROUP BY gate, rule, effect ORDER BY 4 DESC, 2, 3`, w.args...)
-	return admin.RuleCounts{Rules: counts.Items}, err
+	return counts, err
 }
 
 const cursorFormat = "%d.%d"

@@ -111,6 +111,7 @@ var _ = Describe("Every page, with a fleet", func() {
 			{"audit", "/audit"},
 			{"mine", "/me"},
 			{"views", "/me/views"},
+			{"default-policy", "/policy/0"},
 		} {
 			name, address := page[0], site+page[1]
 			if !strings.HasPrefix(page[1], "/") {

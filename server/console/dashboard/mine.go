@@ -58,6 +58,8 @@ func export(v *visit) {
 			return
 		}
 	}
-	v.d.Explain(v.w, v.r, v.err)
+	if v.r.Context().Err() == nil {
+		v.d.Log.Error("a download failed", "route", v.r.Pattern, "error", v.err)
+	}
 	panic(http.ErrAbortHandler) // so that the browser does not take a part for the whole
 }
