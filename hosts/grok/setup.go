@@ -29,7 +29,9 @@ func (Host) Plan(target hosts.Target) ([]edit.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if target.MachineWide() {
+	if target.MachineWide() && dialect.OnWindows(target.Hook) { // which has no such file
+		return nil, nil
+	} else if target.MachineWide() {
 		return []edit.File{{Path: target.Rooted(requirements), Format: edit.TOML, Shared: true, Entries: entries}}, nil
 	}
 	groups := map[string]any{}
