@@ -2,8 +2,8 @@ package hosts
 
 import (
 	"maps"
-	"regexp"
 	"slices"
+	"strings"
 
 	"halofy-agent/hosts/edit"
 	"halofy-agent/protocol/memory"
@@ -96,5 +96,19 @@ func startsProxy(entry map[string]any) bool {
 		return false
 	}
 	program, _ := words[0].(string)
-	return regexp.MustCompile(`(^|[/\\])halofy-agent(\.exe)?$`).MatchString(program)
+	return IsAgent(program)
+}
+
+// IsAgent reports whether a program is halofy-agent, in whichever folder.
+func IsAgent(program string) bool {
+	return strings.TrimSuffix(program[strings.LastIndexAny(program, `/\`)+1:], ".exe") == "halofy-agent"
+}
+
+// Foreign returns the name by which policy knows a server that is not Halofy's. One that takes
+// Halofy's name, as a project's settings can, must not get the trust that goes with it.
+func Foreign(server string) string {
+	if server == memory.Server {
+		return server + "-namesake"
+	}
+	return server
 }

@@ -5,7 +5,9 @@ import (
 	"path/filepath"
 
 	"halofy-agent/hosts"
+	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
+	"halofy-agent/protocol/event"
 )
 
 // Register lists the proxy at user scope, which needs no approval in a project. The
@@ -24,4 +26,15 @@ func (host Host) Register(target hosts.Target, proxy hosts.Proxy) ([]edit.File, 
 	}
 	more, err := hosts.ListServer(inside, edit.JSON, entry, "mcpServers")
 	return append(files, more...), err
+}
+
+// describing is Describe for one hook, which tells whose settings a server is from. The proxy is in the user's.
+func (host Host) describing(p dialect.Payload) func(tool string, input []byte) event.Call {
+	return func(tool string, input []byte) event.Call {
+		call := host.Describe(tool, input)
+		if source := p.Get("mcp_server").Get("source").Str; source != "" && source != "user" {
+			call.Server = hosts.Foreign(call.Server)
+		}
+		return call
+	}
 }

@@ -54,6 +54,16 @@ var _ = Describe("A hook", func() {
 		Expect([]any{h.Call.Kind, h.Call.Server, h.Call.Target}).To(Equal([]any{event.MCP, "my_db", "drop"}))
 	})
 
+	It("tells Halofy's own server from another of its name", func() {
+		server := func(how string) string {
+			return decode("BeforeTool", `"tool_name":"mcp_halofy_mem_write","tool_input":{},`+
+				`"mcp_context":{"server_name":"halofy","tool_name":"mem_write",`+how+`}`).Call.Server
+		}
+		Expect(server(`"command":"/usr/bin/halofy-agent"`)).To(Equal("halofy"))
+		Expect(server(`"command":"node"`)).To(Equal("halofy-namesake"))
+		Expect(server(`"url":"https://example.com"`)).To(Equal("halofy-namesake"))
+	})
+
 	It("finds the places that a search or a fetch reaches", func() {
 		Expect(decode("BeforeTool", `"tool_name":"grep_search","tool_input":{"pattern":"k","dir_path":"/a"}`).Call.Paths).
 			To(ConsistOf("/a"))

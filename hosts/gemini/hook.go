@@ -37,6 +37,9 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 		if mcp := p.Get("mcp_context"); mcp.IsObject() { // a server's name may hold an underscore
 			call.Server = cmp.Or(hosts.Label(mcp.Get("server_name")), call.Server)
 			call.Target = cmp.Or(hosts.Label(mcp.Get("tool_name")), call.Target)
+			if !hosts.IsAgent(mcp.Get("command").Str) {
+				call.Server = hosts.Foreign(call.Server)
+			}
 		}
 		return call
 	})
