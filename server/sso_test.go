@@ -96,6 +96,14 @@ var _ = onEachDatabase("Single sign-on", func(w *world) {
 		enter(successor)
 	})
 
+	It("lets no team's administrator take in someone who has yet to sign in", func() {
+		w.do("groups map leads --role admin --team acme/eng --content")
+		lead := enter(vouched(bo, "leads")).terminal()
+		Expect(lead.try("people add " + cy + " --team acme/eng")).To(exit(1, "has yet to sign in"))
+		lead.do("people add " + ada + " --team acme/eng/web")
+		w.do("people add " + cy + " --team acme/eng")
+	})
+
 	It("takes the address and groups from userinfo, in the forms that providers send", func() {
 		w.do("groups map ops --team acme/ops")
 		b := enter(ssotest.Account{
@@ -130,7 +138,7 @@ var _ = onEachDatabase("Single sign-on", func(w *world) {
 			{changed("email", nil), "no email address"},
 			{changed("email_verified", false), "has not verified"},
 			{stray, "--oidc-trust-email"},
-			{changed("email", "bo@notexample.com"), "not an address of this organization"},
+			{changed("email", "bo@notexample.com"), "not an account of this organization"},
 			{overfull, "too many groups"},
 		} {
 			b, page := arrive(c.Account)

@@ -25,6 +25,11 @@ func (a *API) peopleRoutes() (devices routes, admins []route) {
 }
 
 func (a *API) addPerson(ctx context.Context, by store.Actor, m admin.Membership) (admin.Invited, error) {
+	if a.Provider != nil {
+		if err := a.Store.MayExpect(ctx, m); err != nil {
+			return admin.Invited{}, err
+		}
+	}
 	return a.linked(a.Store.AddPerson(ctx, by, m))
 }
 

@@ -15,6 +15,10 @@ import (
 // MaxGroups is the most groups that one person is in.
 const MaxGroups = 2000
 
+// google calls an address verified if a private account once had mail there, which may be that
+// of someone who has left. Only the claim "hd" says that an organization runs the account.
+const google = "https://accounts.google.com"
+
 // claims is what an ID token or the userinfo endpoint says.
 type claims map[string]any
 
@@ -78,9 +82,10 @@ func (p *Provider) identity(id *oidc.IDToken, said []claims) (store.Identity, er
 	case len(verdicts) == 0 && !p.config.TrustEmail:
 		return who, admin.Refuse(admin.Forbidden, "your provider does not say whether it has verified your address; "+
 			"ask an administrator to release the claim `email_verified`, or to set `--oidc-trust-email`")
-	case !p.config.admits(who.Email):
+	case !p.config.admits(who.Email),
+		who.Issuer == google && said[0]["hd"] == nil && !strings.HasSuffix(who.Email, "@gmail.com"):
 		return who, admin.Refuse(admin.Forbidden,
-			"%.80s is not an address of this organization; sign in with your work account", who.Email)
+			"%.80s is not an account of this organization; sign in with your work account", who.Email)
 	case len(who.Groups) > MaxGroups || who.Groups == nil && elsewhere[p.groupsClaim()] != nil:
 		// Going on would take away the teams and roles of groups that were only left out.
 		return who, admin.Refuse(admin.Forbidden, "you are in too many groups for your provider to list; "+

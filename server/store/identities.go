@@ -126,6 +126,22 @@ func without(all, some []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
 }
 
+// MayExpect refuses to add someone ahead of their first sign-in, if the caller could not move them from
+// StartingTeam after it. They need no invitation, so they would work in the caller's team unasked.
+func (s *Store) MayExpect(ctx context.Context, m admin.Membership) error {
+	c := s.reading(ctx)
+	var known bool
+	err := c.row(`SELECT EXISTS (SELECT 1 FROM people WHERE email = $1)`, storable(Fold(m.Email))).Scan(&known)
+	if known || err != nil {
+		return err
+	}
+	if !c.caller().Reaches(StartingTeam) {
+		return admin.Refuse(admin.Forbidden, "%.80s has yet to sign in, and could be of any team; "+
+			"ask an administrator of the whole organization to add them, or to map their group", m.Email)
+	}
+	return c.mayPlace(&admin.Person{Teams: []string{StartingTeam}}, m.Teams)
+}
+
 // Unlink lets the next account that the provider vouches for with a person's address sign in as them.
 func (s *Store) Unlink(ctx context.Context, by Actor, who admin.Someone) (admin.Person, error) {
 	return s.changePerson(ctx, who.Email, func(c conn, id int64, person admin.Person) error {
