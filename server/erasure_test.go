@@ -71,6 +71,7 @@ var _ = onEachDatabase("Erasing a person", func(w *world) {
 			return halofyctl(nil, "erasures", "verify", tempFile(file), "--key="+key)
 		}
 		Expect(verify(certificate, key).Stdout).To(HavePrefix("Valid. The server erased " + ada))
+		Expect(w.do("people erase "+ada+" --apply")).To(Equal(certificate), "for someone whose request timed out")
 		Expect(verify("\ufeff"+strings.ReplaceAll(certificate, "\n", "\r\n\r\n"), key).Code).To(BeZero())
 		Expect(verify("\xff\xfe"+strings.Join(strings.Split(certificate, ""), "\x00")+"\x00", key).Code).To(BeZero())
 		Expect(verify(w.do("erasures show "+a.Person.ID), key).Stdout).To(HavePrefix("Valid. The server erased per_"))

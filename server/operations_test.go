@@ -22,7 +22,7 @@ var _ = Describe("A server that is being watched", func() {
 	var metrics *replica
 	var stop context.CancelFunc
 	var exited chan int
-	serve := func() {
+	serve := func(flags ...string) {
 		var ctx context.Context
 		ctx, stop = context.WithCancel(context.Background())
 		DeferCleanup(stop)
@@ -30,7 +30,7 @@ var _ = Describe("A server that is being watched", func() {
 		w.config.Dir = GinkgoT().TempDir()
 		w.clock.Store(time.Now().UnixNano())
 		args := []string{"serve", "--data", w.config.Dir, "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"}
-		go func() { exited <- run(ctx, server.Command(), args, w.log, w.log) }()
+		go func() { exited <- run(ctx, server.Command(), append(args, flags...), w.log, w.log) }()
 		Eventually(w.log).Should(gbytes.Say("listening on http.*\n"))
 		address := func(after string) string {
 			return string(regexp.MustCompile(after + `(http://[\d.:]+)`).FindSubmatch(w.log.Contents())[1])
@@ -60,6 +60,24 @@ var _ = Describe("A server that is being watched", func() {
 		stop()
 		Eventually(answered).Should(Receive(beOK()))
 		Eventually(exited).Should(Receive(BeZero()))
+	})
+
+	It("stays for as long as it is to drain", func() {
+		serve("--drain", "500ms")
+		earliest := time.Now().Add(500 * time.Millisecond)
+		stop()
+		Eventually(exited).Should(Receive(BeZero()))
+		Expect(time.Now()).To(BeTemporally(">=", earliest))
+	})
+
+	It("sets cookies that stay with HTTPS and its own host, if that is its address", func() {
+		serve("--url", "https://halofy.example.com")
+		link := strings.Replace(w.do("people add "+ada+" --team acme"), "https://halofy.example.com", w.url, 1)
+		Expect(w.setPassword(link, passphrase)).To(beOK())
+		b := w.newBrowser()
+		b.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		Expect(b.logIn(ada, passphrase).Header.Values("Set-Cookie")).To(And(HaveLen(2),
+			HaveEach(MatchRegexp(`^__Host-halofy-\w+=[^;]+; Path=/; Max-Age=\d+; HttpOnly; Secure; SameSite=Lax$`))))
 	})
 
 	It("is ready until it is about to stop, or has lost its database", func() {

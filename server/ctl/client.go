@@ -43,6 +43,8 @@ func (s *settings) connect(cmd *cobra.Command) (*client, error) {
 	case s.tokenFile != "":
 		if given, err = os.ReadFile(s.tokenFile); err != nil {
 			return nil, fmt.Errorf("%w; check --token-file", err)
+		} else if admin.ReadToken(given) == "" {
+			return nil, fmt.Errorf("%s is empty; put a token in it, or check --token-file", s.tokenFile)
 		}
 	case len(given) == 0:
 		if saved, err = s.savedLogin(); err != nil {

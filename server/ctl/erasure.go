@@ -26,7 +26,7 @@ func (s *settings) peopleErase() *cobra.Command {
 				return c.previewed(e, false, "This would delete %s of %s for good, and take the address out of %s.",
 					byTable(e.Rows), e.Email, count(e.Mentions, "other row"))
 			}
-			c.remark("Erased %s, who had the id %s: %s. Keep this certificate: no other names the address.",
+			c.remark("Erased %s, who had the id %s: %s. Keep this certificate: the server's copy has no address.",
 				e.Email, e.Person, byTable(e.Rows))
 			return c.printJSON(e.Certificate)
 		})
