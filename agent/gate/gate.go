@@ -26,12 +26,20 @@ type Gate struct {
 
 	detector *detect.Detector
 	device   policy.Device
-	memory   memory
+	memory   *memory
 }
 
 // New returns the gate of a device.
 func New(engine *policy.Engine, detector *detect.Detector, device policy.Device) *Gate {
-	return &Gate{Policy: engine, detector: detector, device: device}
+	return &Gate{Policy: engine, detector: detector, device: device, memory: &memory{}}
+}
+
+// After has g go on from the gate of the previous policy, if there was one, and returns g.
+func (g *Gate) After(previous *Gate) *Gate {
+	if previous != nil {
+		g.memory = previous.memory
+	}
+	return g
 }
 
 // Pass decides a hook, and returns the answer for its host and what to keep.

@@ -42,7 +42,7 @@ func (g *Gate) privacy(ctx context.Context, standing policy.Standing) *Privacy {
 	settings := g.Policy.Privacy(ctx, standing)
 	return &Privacy{
 		Privacy: settings, Detector: g.detector.With(settings.Patterns),
-		engine: g.Policy, standing: standing, memory: &g.memory,
+		engine: g.Policy, standing: standing, memory: g.memory,
 	}
 }
 

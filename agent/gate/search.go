@@ -91,7 +91,7 @@ func foundIn(e *event.Event, f detect.Finding) policy.Found {
 }
 
 // memory has each account's latest passwords and tokens, so that one is still known when a reply
-// repeats it without the words that gave it away. It is never stored, and ends with its Gate.
+// repeats it without the words that gave it away. It is never stored, and ends with the process.
 type memory struct {
 	mu    sync.Mutex
 	known map[string][]detect.Known
