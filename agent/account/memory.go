@@ -58,8 +58,11 @@ func (a *Account) Tool(ctx context.Context, call control.ToolCall) (memory.Answe
 	switch {
 	case shared == nil || shared.Input == nil:
 		return memory.Answer{}, errWithheld
-	case a.keptOut(ctx, from.Project, call.Real, content), call.Tool == memory.Write && a.mayRetell(ctx, from):
+	case a.keptOut(ctx, from.Project, call.Real, content):
 		return memory.Answer{}, errExcluded
+	case call.Tool == memory.Write && a.mayRetell(ctx, from):
+		return memory.Answer{}, errors.New("this conversation has read what is excluded, or what policy keeps from the " +
+			"server, so it saves no memories; save this from a new one")
 	}
 	client, key, err := a.signer()
 	if err != nil {
@@ -138,7 +141,7 @@ func (a *Account) keptOut(ctx context.Context, folder, resolved string, content 
 	return touched || err != nil || folder == ""
 }
 
-// mayRetell reports whether a session has read from an excluded folder, so that a memory could tell of that.
+// mayRetell reports whether a session has read what is kept from the server, so that a memory could tell of it.
 func (a *Account) mayRetell(ctx context.Context, from gate.Origin) bool {
 	a.awaitScreenings(ctx)
 	recorder := a.standing.Load().recorder
