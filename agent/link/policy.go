@@ -73,7 +73,7 @@ func (l *Link) updatePolicy(ctx context.Context, client *uplink.Client, orders p
 func (l *Link) enforce(engine *policy.Engine, trouble error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	previous := l.gate.Swap(gate.New(engine, l.detector, l.snapshot().Policy(l.dir)))
+	previous := l.gate.Swap(gate.New(engine, l.detector, l.snapshot().Policy(l.dir)).After(l.gate.Load()))
 	if text := health.Text(trouble); previous == nil || previous.Policy != engine || text != l.health.PolicyError {
 		l.health.PolicyError = text
 		slog.Info("policy", "revision", engine.Revision(), "error", text)

@@ -36,7 +36,7 @@ func (host Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	if borrowed(p) {
 		return hosts.Hook{}, hosts.ErrBorrowed
 	}
-	h, err := p.Hook(host.Describe)
+	h, err := p.Hook(host.describing(p))
 	h.Version = version(in.Env.Vars["AI_AGENT"])
 	h.Mode = mode(in.Env.Vars["CLAUDE_CODE_ENTRYPOINT"])
 	h.Pin, h.OwnKey = host.pinOf(in.Env)

@@ -127,6 +127,11 @@ var _ = Describe("The accounts of a managed device", func() {
 		for _, account := range []sandbox.Account{bob, carol, alice, sandbox.Root()} {
 			Expect(invite(account)+start(account)).To(BeEmpty(), account.Name)
 		}
+
+		By("inviting again, once, when the terms widen")
+		Expect(f.Ctl("retention", "set", "365", "--apply")).Error().NotTo(HaveOccurred())
+		Eventually(invite, "1m").WithArguments(alice).Should(ContainSubstring("halofy-agent login"))
+		Expect(invite(alice)).To(BeEmpty())
 	})
 
 	It("are all signed out when the device is retired, with their events sent and every hook gone", func() {
