@@ -129,6 +129,15 @@ func (a *Account) Tend(ctx context.Context) (map[string]hosts.Setup, error) {
 	})
 }
 
+// Watched returns the files and folders whose change is a reason to Tend at once.
+func (a *Account) Watched() []string {
+	paths := append(a.ledger.Paths(), GatewayFile(a.place), OpenMachine().offFile())
+	for _, host := range all.Hosts() {
+		paths = append(paths, host.Spec().Profile(a.env))
+	}
+	return paths
+}
+
 // present reports whether the last survey found the host, or it has left a profile.
 func (a *Account) present(host hosts.Host, profile string) bool {
 	spec := host.Spec()

@@ -77,8 +77,10 @@ func (m *Machine) Remove(host hosts.Host) error {
 	return locked(m.dir.Private(), func() error { return m.remove(host) })
 }
 
+func (m *Machine) offFile() string { return m.dir.Public("uninstalled.json") }
+
 func (m *Machine) off() ([]string, error) {
-	off, err := state.Read[[]string](m.dir.Public("uninstalled.json"))
+	off, err := state.Read[[]string](m.offFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -92,7 +94,7 @@ func (m *Machine) set(host hosts.Host, uninstalled bool) error {
 	if uninstalled {
 		off = append(off, name)
 	}
-	return state.Write(m.dir.Public("uninstalled.json"), off, state.Everybody)
+	return state.Write(m.offFile(), off, state.Everybody)
 }
 
 func machineTarget(host hosts.Host) hosts.Target {

@@ -20,6 +20,8 @@ import (
 const (
 	// glance is how often the account's hooks and spool are looked at.
 	glance = 5 * time.Second
+	// retend is how often the hooks are planned anew although no watched file has changed.
+	retend = time.Minute
 	// resurvey is how often hosts are looked for.
 	resurvey = 5 * time.Minute
 	// idle is how long a companion stays with nothing to do.
@@ -77,19 +79,26 @@ func Lock(place ipc.Place) (*flock.Flock, error) {
 }
 
 // work looks after the account until the service leaves, or there is nothing to do.
-// Whatever fails here shows in doctor, and is tried again at the next glance.
+// Whatever fails here shows in doctor, and is tried again.
 func (c *Companion) work(ctx context.Context, detached <-chan struct{}) {
 	ticker := time.NewTicker(glance)
 	defer ticker.Stop()
-	var surveyed time.Time
+	var surveyed, due time.Time
+	var watched []string
+	var seen string
 	var sleeper rest.Sleeper
 	for {
 		_ = errors.Join(c.ReportHold(ctx), c.HandOver(ctx))
-		tended, _ := c.Adapters.Tend(ctx)
+		tended := c.tended
+		// The stamps are from before the work, so that a change during it is not missed.
+		if now := stamps(watched); now != seen || time.Now().After(due) {
+			tended, _ = c.Adapters.Tend(ctx)
+			watched, seen, due = c.Adapters.Watched(), now, time.Now().Add(retend)
+		}
 		if !maps.Equal(tended, c.tended) || time.Since(surveyed) >= resurvey {
 			_, _ = c.Survey(ctx) // a host that this finds is connected at the next glance
 			_ = c.Probe(ctx)
-			surveyed, c.tended = time.Now(), tended
+			surveyed, c.tended, due = time.Now(), tended, time.Time{}
 		}
 		select {
 		case <-detached:

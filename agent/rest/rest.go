@@ -11,9 +11,9 @@ type Sleeper struct {
 
 // Glance is called every few seconds, with any number that changes when the
 // process works. Once that has stood still, memory goes back to the OS; and again
-// now and then, for what the process's own timers have touched.
+// just before the collection that Go would make every two minutes, which touches much of the program.
 func (s *Sleeper) Glance(work int64) {
-	const lull, again = 2, 60
+	const lull, again = 2, 22
 	if work != s.work {
 		s.work, s.glances = work, 0
 	}

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,6 +82,15 @@ func (l *Ledger) Notes(prefix string) (map[string]string, error) {
 		}
 	}
 	return notes, nil
+}
+
+// Paths returns the ledger's own file, and each that it has a record of.
+func (l *Ledger) Paths() []string {
+	paths := []string{l.path()}
+	if b, err := l.load(); err == nil {
+		paths = slices.AppendSeq(paths, maps.Keys(b.Files))
+	}
+	return paths
 }
 
 func (l *Ledger) path() string { return filepath.Join(l.dir, "ledger.json") }
