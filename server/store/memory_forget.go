@@ -81,7 +81,7 @@ func (s *Store) forgettable(c conn, a Asker, what memory.Selector) (w conditions
 
 // mentioning returns the rows of the memories, superseded or not, that have a name in them.
 func (s *Store) mentioning(c conn, spaces []string, name string) (rows []int64, err error) {
-	words := fulltext.Words(name)
+	words := fulltext.Query(name)
 	if len(words) == 0 {
 		return nil, admin.Refuse(protocol.InvalidRequest, "the value has no word in it; give the name to forget")
 	}
@@ -96,7 +96,7 @@ func (s *Store) mentioning(c conn, spaces []string, name string) (rows []int64, 
 	}
 	found, err := s.memories(c, conditions{terms: []string{`m.id IN ` + rowList(ids)}}, "")
 	for _, m := range found {
-		if fulltext.Mentions(m.Content, words) {
+		if fulltext.Mentions(m.Content, name) {
 			rows = append(rows, m.row)
 		}
 	}

@@ -25,7 +25,7 @@ type prose struct {
 func (p prose) words(count int, rank func() uint64) string {
 	words := make([]string, count)
 	for i := range words {
-		words[i] = fmt.Sprint("word", rank())
+		words[i] = fmt.Sprint(rank(), "th")
 	}
 	return strings.Join(words, " ")
 }

@@ -26,10 +26,27 @@ var _ = DescribeTable("A query finds",
 	Entry("another case, and accents", "CAFE Straße", "café straße"),
 	Entry("a composed letter by its parts", "re\u0301sume\u0301", "résumé"),
 	Entry("the parts of a name", "billing", "src/billing_service.go"),
+	Entry("the parts of a name without underscores", "parse http reply", "Call parseHTTPReply."),
+	Entry("such a name as a whole", "parsehttpreply", "Call parseHTTPReply."),
+	Entry("a name without its version", "python OAuth C++", "python3, OAuth2 and C++17"),
+	Entry("a letter with a stroke, and a sharp s", "tromso lodz STRASSE", "Tromsø, Łódź, Straße"),
+	Entry("a word with vowel points", "كتب שלום", "كَتَبَ שָׁלוֹם"),
 	Entry("a text despite the small words", "what is the port?", "Port 8443."),
 	Entry("small words, if it has no other", "the who", "The Who"),
 	Entry("a word in a script without spaces", "数据库", "我们的数据库在东京"),
 	Entry("a text with a byte-order mark and CRLF", "first second", "\ufefffirst\r\nsecond"),
+)
+
+var _ = It("A long query in a script without spaces keeps its end", func() {
+	Expect(fulltext.Query("请帮我查一下我们公司现在生产环境里面使用的数据库")).To(ContainElement("据库"))
+})
+
+var _ = DescribeTable("A name is mentioned",
+	func(name, text string, mentioned bool) { Expect(fulltext.Mentions(text, name)).To(Equal(mentioned)) },
+	Entry("in another case, and with an ending", "globex corp", "GLOBEX Corp's invoice", true),
+	Entry("in a script without spaces", "东京", "数据库在东京。", true),
+	Entry("not by a name with the same stem", "Williams", "William owns billing.", false),
+	Entry("not by a part of another", "Donald", "McDonald is a client.", false),
 )
 
 var _ = Describe("Terms", func() {

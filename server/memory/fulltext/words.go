@@ -11,10 +11,7 @@
 package fulltext
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base32"
-	"hash"
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,12 +26,11 @@ const (
 	MaxQueryWords = 32
 	// maxStemmed is the length, in bytes, past which a word is no English one.
 	maxStemmed = 32
-	termLength = 10
 )
 
-// Words returns the stems of a text's words, in order, without case or accents.
+// Words returns the stems by which a text is found: of its words, and of the parts of its names.
 func Words(text string) []string {
-	words := split(text)
+	words := append(split(text), split(nameParts(text))...)
 	for i, word := range words {
 		words[i] = stem(word)
 	}
@@ -47,6 +43,9 @@ func Query(text string) (words []string) {
 	if telling := slices.DeleteFunc(slices.Clone(all), english.IsStopWord); len(telling) > 0 {
 		all = telling
 	}
+	// A pair of characters tells more than one, so a long query loses the single ones first.
+	all = append(slices.DeleteFunc(slices.Clone(all), isCharacter),
+		slices.DeleteFunc(all, func(word string) bool { return !isCharacter(word) })...)
 	for _, word := range all {
 		if word = stem(word); len(words) < MaxQueryWords && !slices.Contains(words, word) {
 			words = append(words, word)
@@ -55,9 +54,29 @@ func Query(text string) (words []string) {
 	return words
 }
 
-// Mentions reports whether a text has all of some words, one after the other.
-func Mentions(text string, words []string) bool {
-	return strings.Contains(" "+strings.Join(Words(text), " ")+" ", " "+strings.Join(words, " ")+" ")
+// Mentions reports whether a text has a name's words, one after the other. It does
+// not go by stems, by which Williams would be William.
+func Mentions(text, name string) bool {
+	return strings.Contains(" "+strings.Join(split(text), " ")+" ", " "+strings.Join(split(name), " ")+" ")
+}
+
+// nameParts returns, with spaces between them, the parts of such names as parseHTTPReply and python3.
+func nameParts(text string) string {
+	var parts []string
+	outside := func(r rune) bool { return !unicode.In(r, unicode.Upper, unicode.Lower, unicode.Digit) }
+	for name := range strings.FieldsFuncSeq(text, outside) {
+		letters, start := []rune(strings.TrimRightFunc(name, unicode.IsDigit)), 0
+		for i := 1; i < len(letters); i++ {
+			beginsWord := i+1 < len(letters) && unicode.IsLower(letters[i+1])
+			if unicode.IsUpper(letters[i]) && (unicode.IsLower(letters[i-1]) || beginsWord && i-start > 1) {
+				parts, start = append(parts, string(letters[start:i])), i
+			}
+		}
+		if last := string(letters[start:]); last != name {
+			parts = append(parts, last)
+		}
+	}
+	return strings.Join(parts, " ")
 }
 
 func stem(word string) string {
@@ -86,6 +105,9 @@ func split(text string) (words []string) {
 			words, previous = append(words, string(r)), r
 			continue
 		case unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
+			if bytes.HasSuffix(word, []byte("+")) || bytes.HasSuffix(word, []byte("#")) { // C++17
+				end()
+			}
 			word = utf8.AppendRune(word, r)
 		case r == '+' && (string(word) == "c" || string(word) == "c+"), r == '#' && len(word) == 1: // C++, C#
 			word = append(word, byte(r))
@@ -98,39 +120,30 @@ func split(text string) (words []string) {
 	return words
 }
 
+// fold takes case and accents off.
 func fold(text string) string {
-	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if r >= '\u0300' && r <= '\u036f' { // the accents
-			return -1
+	plain := strings.Map(func(r rune) rune {
+		switch r = unicode.ToLower(unicode.ToUpper(r)); {
+		case r >= '\u0300' && r <= '\u036f', r >= '\u0591' && r <= '\u0670' && unicode.Is(unicode.Mn, r):
+			return -1 // the latter are the vowel points of Hebrew and Arabic
+		case r == 'ø': // Unicode does not take a stroke for an accent
+			return 'o'
+		case r == 'ł':
+			return 'l'
+		case r == 'đ':
+			return 'd'
 		}
-		return unicode.ToLower(unicode.ToUpper(r))
-	}, norm.NFKD.String(text)))
+		return r
+	}, norm.NFKD.String(text))
+	return norm.NFC.String(strings.ReplaceAll(plain, "ß", "ss"))
 }
 
 func unspaced(r rune) bool {
-	return r >= utf8.RuneSelf &&
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	return r >= utf8.RuneSelf && unicode.In(r,
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer)
 }
 
-// Hasher makes terms. It is for one goroutine.
-type Hasher struct{ mac hash.Hash }
-
-// NewHasher returns the Hasher for a key.
-func NewHasher(key []byte) Hasher { return Hasher{hmac.New(sha256.New, key)} }
-
-// Term returns the term for a word in a namespace: ten letters and digits.
-func (h Hasher) Term(namespace, word string) string {
-	h.mac.Reset()
-	h.mac.Write([]byte(namespace + "\x00" + word))
-	return strings.ToLower(base32.HexEncoding.EncodeToString(h.mac.Sum(nil)[:termLength])[:termLength])
-}
-
-// Terms returns what to index for a text. They are sorted, which hides the order of its words.
-func (h Hasher) Terms(namespace, text string) string {
-	terms := Words(text)
-	for i, word := range terms {
-		terms[i] = h.Term(namespace, word)
-	}
-	slices.Sort(terms)
-	return strings.Join(terms, " ")
+func isCharacter(word string) bool {
+	r, size := utf8.DecodeRuneInString(word)
+	return size == len(word) && unspaced(r)
 }
