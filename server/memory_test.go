@@ -1,8 +1,11 @@
 package server_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -10,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
@@ -18,6 +22,7 @@ import (
 	"halofy-agent/protocol/event"
 	"halofy-agent/protocol/memory"
 	"halofy-agent/server/admin"
+	"halofy-agent/server/store"
 )
 
 type toolInput = map[string]any
@@ -81,6 +86,18 @@ func (m rememberer) search(query string) []string {
 	return m.contents(memory.Search, toolInput{"query": query})
 }
 
+// RoundTrip signs a client's request.
+func (m rememberer) RoundTrip(r *http.Request) (*http.Response, error) {
+	var body []byte
+	if r.Body != nil {
+		body = must(io.ReadAll(r.Body))
+	}
+	r = r.Clone(r.Context())
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	maps.Copy(r.Header, m.at.w.sign(m.key, r.Method, memory.Path, body).header)
+	return http.DefaultTransport.RoundTrip(r)
+}
+
 var _ = onEachDatabase("Memory", func(w *world) {
 	var me rememberer
 	member := func(email, team string) rememberer {
@@ -133,6 +150,19 @@ var _ = onEachDatabase("Memory", func(w *world) {
 		Expect(w.send(me.request(memory.Count, nil))).To(beRefused(protocol.RevokedKey))
 	})
 
+	It("serves a client of Streamable HTTP that signs, in the newest revision and an older one", func(ctx SpecContext) {
+		for _, revision := range []string{"2026-07-28", "2025-06-18"} {
+			session := must(mcp.NewClient(&mcp.Implementation{Name: "spec"}, nil).Connect(ctx,
+				&mcp.StreamableClientTransport{Endpoint: w.url + memory.Path, HTTPClient: &http.Client{Transport: me}},
+				&mcp.ClientSessionOptions{ProtocolVersion: revision}))
+			Expect(session.InitializeResult().ProtocolVersion).To(Equal(revision))
+			Expect(session.ListTools(ctx, nil)).To(HaveField("Tools", HaveLen(7)))
+			Expect(session.CallTool(ctx, &mcp.CallToolParams{Name: memory.Count})).
+				To(HaveField("Content", ConsistOf(HaveField("Text", ContainSubstring(ada)))))
+			Expect(session.Close()).To(Succeed())
+		}
+	})
+
 	It("merges duplicates, also when they race, and keeps who said so", func() {
 		mate, id := member(bo, "acme/eng"), me.write("team", "Staging is in Oslo.")
 		var racing sync.WaitGroup
@@ -167,6 +197,33 @@ var _ = onEachDatabase("Memory", func(w *world) {
 		Expect(me.refusal(memory.Write, correction)).To(ContainSubstring("superseded already"))
 		Expect(me.call(memory.Count, nil).Get(`namespaces.#(namespace=="acme/eng").[memories,superseded]`).Raw).
 			To(Equal("[1,1]"))
+	})
+
+	It("takes a correction of case alone, and a type that a duplicate adds", func() {
+		old := me.write("team", "The variable is api_url.")
+		correction := toolInput{"scope": "team", "content": "The variable is API_URL.", "supersedes": old}
+		id := me.call(memory.Write, correction).Get("id").Str
+		Expect(me.search("variable")).To(Equal([]string{"The variable is API_URL."}))
+		Expect(me.call(memory.Write, correction).Get("id").Str).To(Equal(id))
+		Expect(me.write("team", "the variable is api_url")).To(Equal(id))
+
+		me.call(memory.Write, toolInput{"scope": "team", "content": "The variable is API_URL.", "type": "preference"})
+		Expect(me.write("team", "The variable is API_URL.")).To(Equal(id))
+		Expect(me.read(id)).To(And(HaveField("Type", memory.Preference), HaveField("Supersedes", []string{old})))
+	})
+
+	It("takes no more than a day's worth from one person", func() {
+		me.write("user", "The first.")
+		must(w.sql().Exec(fmt.Sprintf(`WITH RECURSIVE n (i) AS (SELECT 3 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+			INSERT INTO memories (uid, space, person, team, type, written, ended, digest, terms, sealed)
+			SELECT uid || i, space, person, team, type, written, written, digest, '', sealed FROM memories, n`,
+			store.MaxMemoriesADay)))
+		me.write("user", "The last.")
+		Expect(me.refusal(memory.Write, toolInput{"scope": "user", "content": "One more."})).To(ContainSubstring("a day"))
+		Expect(w.ctl("audit", "list")).To(ContainSubstring("failed: " + admin.RateLimited))
+		member(bo, "acme/eng").write("user", "One more.")
+		w.pass(day)
+		me.write("user", "One more.")
 	})
 
 	It("ranks by the telling words, reads a query as text, and keeps to k and the budget", func() {
@@ -241,7 +298,7 @@ var _ = onEachDatabase("Memory", func(w *world) {
 		Expect(forget(me, "memory", id)).To(Equal(`{"forgotten":1}`))
 
 		w.ctl("roles", "set", bo, "admin")
-		for _, content := range []string{"Globex Corp pays late.", "The corp of Globex.", "A third."} {
+		for _, content := range []string{"Globex Corp pays late.", "The corps of Globex Corps.", "A third."} {
 			me.write("team", content)
 		}
 		me.write("user", "Globex Corp is my client.")

@@ -59,6 +59,9 @@ func (s *Store) remember(c conn, a Asker, note Note) (w memory.Written, err erro
 				"only an administrator of %s may write for all of it; use the scope team", space)
 		}
 	}
+	if err := s.makeWay(c, a, note); err != nil {
+		return w, err
+	}
 	var row int64
 	if row, w.ID, w.Merged, err = s.addMemory(c, a, space, note); err != nil {
 		return w, err
@@ -81,7 +84,20 @@ func (s *Store) remember(c conn, a Asker, note Note) (w memory.Written, err erro
 	return w, c.auditMemory(a, memory.Write, w.ID, outcome)
 }
 
+// makeWay keeps a correction of no more than case, spacing or type from merging with what it corrects.
+func (s *Store) makeWay(c conn, a Asker, note Note) error {
+	if note.Supersedes == "" {
+		return nil
+	}
+	old, err := s.visibleMemory(c, a, note.Supersedes)
+	if err != nil || old.Content == note.Content && old.Type == note.Type {
+		return err
+	}
+	return c.exec(`UPDATE memories SET digest = $1 WHERE id = $2`, []byte(old.ID), old.row)
+}
+
 // addMemory returns the row and id of a new memory, or of the valid one that says the same.
+// If that is a mere fact, it takes the note's type.
 func (s *Store) addMemory(c conn, a Asker, space string, note Note) (row int64, id string, merged bool, err error) {
 	box, err := s.master.Box(a.dataKey, a.Person.ID)
 	if err != nil {
@@ -97,9 +113,10 @@ func (s *Store) addMemory(c conn, a Asker, space string, note Note) (row int64, 
 	digest := keyedHash(s.master.Derive("memory digests"), space, gist, note.Happened.UTC().String())[:16]
 	err = c.row(`INSERT INTO memories (uid, space, person, team, type, written, happened, digest, terms, sealed)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-		ON CONFLICT (space, digest) WHERE ended IS NULL DO UPDATE SET type = memories.type RETURNING id, uid`,
+		ON CONFLICT (space, digest) WHERE ended IS NULL
+		DO UPDATE SET type = CASE WHEN memories.type = $11 THEN excluded.type ELSE memories.type END RETURNING id, uid`,
 		fresh, space, a.person, a.team, note.Type, c.now, happened, digest,
-		s.memoryHasher().Terms(space, note.Content), box.Seal([]byte(note.Content), fresh)).Scan(&row, &id)
+		s.memoryHasher().Terms(space, note.Content), box.Seal([]byte(note.Content), fresh), memory.Fact).Scan(&row, &id)
 	return row, id, id != fresh, err
 }
 
