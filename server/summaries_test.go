@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"time"
 
@@ -93,6 +94,9 @@ var _ = onEachDatabase("The summaries", func(w *world) {
 		Expect(report[[]admin.RuleCount](w, "decisions", "rules")).To(ConsistOf(
 			admin.RuleCount{Gate: "tool", Rule: "no-rm", Effect: admin.Denied, Times: 1},
 			admin.RuleCount{Gate: "tool", Rule: "trial", Effect: admin.WouldDeny, Times: 1}))
+		first := as[admin.RuleCounts](w.root().get("/decisions/rules?limit=1"))
+		last := as[admin.RuleCounts](w.root().get("/decisions/rules?after=" + url.QueryEscape(first.Next)))
+		Expect(append(first.Rules, last.Rules...)).To(ConsistOf(HaveField("Rule", "no-rm"), HaveField("Rule", "trial")))
 		audited := report[[]admin.Decision](w, "decisions", "list", "--effect", "would-deny")
 		Expect(audited).To(HaveExactElements(And(HaveField("Rule", "trial"), HaveField("Revision", BeEquivalentTo(3)))))
 		Expect(w.ctl("conversations", "show", audited[0].Conversation)).To(MatchRegexp(`(?s)words of p.*denied:no-rm`))
