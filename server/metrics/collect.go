@@ -34,7 +34,7 @@ func collect(db *store.Store, out chan<- prometheus.Metric) {
 	}
 	report(gauge, "database_up", "Whether the database answered this scrape.", up)
 	report(gauge, "waiting_devices", "Devices whose heartbeat this server is holding.", float64(g.Waiting))
-	for use, pool := range map[string]sql.DBStats{"read": g.Readers, "write": g.Writers} {
+	for use, pool := range map[string]sql.DBStats{"read": g.Readers, "admin": g.Browsers, "write": g.Writers} {
 		labels = prometheus.Labels{"use": use}
 		report(gauge, "database_connections", "Connections that are in use.", float64(pool.InUse))
 		report(counter, "database_wait_seconds_total", "Time spent waiting for a connection.", pool.WaitDuration.Seconds())

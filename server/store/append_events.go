@@ -37,7 +37,7 @@ func (s *Store) insertEvents(c conn, uploads []*upload) error {
 		}
 	}
 	return s.insert(c, `events (person, uid, team, account_key, session, seq, happened, received, type, detail)`, rows,
-		`ON CONFLICT DO NOTHING RETURNING id, person, uid`, func(row scanner) error {
+		`ON CONFLICT (person, uid) DO NOTHING RETURNING id, person, uid`, func(row scanner) error {
 			var id int64
 			var added named
 			if err := row.Scan(&id, &added.person, &added.name); err != nil {

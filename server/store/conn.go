@@ -21,7 +21,15 @@ type conn struct {
 }
 
 func (s *Store) reading(ctx context.Context) conn {
-	return conn{ctx: ctx, now: s.now().UnixNano(), db: s.readers}
+	return conn{ctx: ctx, now: s.now().UnixNano(), db: s.readersFor(ctx)}
+}
+
+// readersFor keeps people's long queries apart from devices' short ones.
+func (s *Store) readersFor(ctx context.Context) *sql.DB {
+	if _, ok := CallerOf(ctx); ok {
+		return s.browsers
+	}
+	return s.readers
 }
 
 // writing runs step in a transaction, which is kept only if step returns nil.
@@ -43,7 +51,7 @@ func (s *Store) writing(ctx context.Context, step func(conn) error) error {
 
 // snapshot runs a step whose reads all see the database as it was at one moment.
 func (s *Store) snapshot(ctx context.Context, step func(conn) error) error {
-	tx, err := s.readers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	tx, err := s.browsers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	if err != nil {
 		return err
 	}

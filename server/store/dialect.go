@@ -18,21 +18,21 @@ import (
 )
 
 const (
-	sqliteFile          = "halofy.db"
-	sqliteReaders       = 8
-	postgresConnections = 8 // to read, and as many to write
+	sqliteFile = "halofy.db"
+	poolSize   = 8
 )
 
 // dialect is all that differs between the two databases.
 type dialect struct {
-	readers, writers *sql.DB
-	lanes            int // how many transactions may store uploads at once
-	name             goose.Dialect
-	migrating        []goose.ProviderOption
-	types            *strings.Replacer  // applied to the schema
-	placeholder      func(n int) string // for statements with hundreds of parameters
-	matching         matcher            // asks a full-text index
-	scrub            string             // drops the database's spare copies of deleted rows
+	// With a pool each, neither writers that wait for a lock nor slow pages keep a device from a connection.
+	readers, browsers, writers *sql.DB
+	lanes                      int // how many transactions may store uploads at once
+	name                       goose.Dialect
+	migrating                  []goose.ProviderOption
+	types                      *strings.Replacer  // applied to the schema
+	placeholder                func(n int) string // for statements with hundreds of parameters
+	matching                   matcher            // asks a full-text index
+	scrub                      string             // drops the database's spare copies of deleted rows
 }
 
 func openDialect(config Config) (dialect, error) {
@@ -69,9 +69,13 @@ func openSQLite(path string) (dialect, error) {
 	if err != nil {
 		return dialect{}, err
 	}
-	readers, err := pool(sqliteReaders, "&_pragma=query_only(on)")
+	readers, err := pool(poolSize, "&_pragma=query_only(on)")
+	if err != nil {
+		return dialect{}, err
+	}
+	browsers, err := pool(poolSize, "&_pragma=query_only(on)")
 	return dialect{
-		readers: readers, writers: writers, lanes: 1, name: goose.DialectSQLite3,
+		readers: readers, browsers: browsers, writers: writers, lanes: 1, name: goose.DialectSQLite3,
 		types: strings.NewReplacer(wordIndexes(sqliteWordIndex)...), matching: sqliteMatching,
 		placeholder: func(int) string { return "?" }, // SQLite finds each "$n" by a linear search
 		scrub:       "PRAGMA wal_checkpoint(truncate)",
@@ -85,15 +89,17 @@ func openPostgres(address string) (dialect, error) {
 		return dialect{}, errors.New("the database address is not valid; write it as postgres://USER@HOST/DATABASE")
 	}
 	locker, err := lock.NewPostgresSessionLocker()
-	// Compiling a page's query takes ten times as long as running it.
-	withoutJIT := stdlib.OptionAfterConnect(func(ctx context.Context, c *pgx.Conn) error {
-		_, err := c.Exec(ctx, `SET jit = off`)
-		return err
-	})
-	// With two pools, writers that wait for a lock never keep a reader from a connection, nor slow pages a writer.
-	pool := func() *sql.DB { return sized(stdlib.OpenDB(*config, withoutJIT), postgresConnections) }
+	pool := func(plans string) *sql.DB {
+		return sized(stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, c *pgx.Conn) error {
+			// With JIT, compiling a page's query takes ten times as long as running it.
+			_, err := c.Exec(ctx, `SET jit = off; SET plan_cache_mode = `+plans)
+			return err
+		})), poolSize)
+	}
 	return dialect{
-		readers: pool(), writers: pool(), lanes: postgresConnections / 4, name: goose.DialectPostgres,
+		// No one plan suits a filter that matches a few devices and one that matches most.
+		readers: pool("auto"), browsers: pool("force_custom_plan"), writers: pool("auto"),
+		lanes: poolSize / 4, name: goose.DialectPostgres,
 		migrating: []goose.ProviderOption{goose.WithSessionLocker(locker)},
 		matching:  postgresMatching,
 		types: strings.NewReplacer(append(wordIndexes(postgresWordIndex),

@@ -150,8 +150,8 @@ func (c conn) counted(team string) (w conditions, err error) {
 		return w, err
 	}
 	own := strings.Join(w.terms, " AND ")
-	w.terms = []string{`(` + own + ` OR s.team = -1
-		AND EXISTS (SELECT 1 FROM account_keys k WHERE k.device = s.device AND ` +
+	w.terms = []string{`(` + own + ` OR s.team = -1 AND s.device IN (SELECT device FROM account_keys k
+		WHERE device IN (SELECT device FROM standings WHERE team = -1) AND ` +
 		strings.ReplaceAll(own, `s.team`, `k.team`) + `))`}
 	return w, nil
 }

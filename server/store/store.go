@@ -112,4 +112,6 @@ func (s *Store) Now() time.Time { return s.now() }
 func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(ctx) }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writers.Close()) }
+func (s *Store) Close() error {
+	return errors.Join(s.readers.Close(), s.browsers.Close(), s.writers.Close())
+}

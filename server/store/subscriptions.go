@@ -43,7 +43,9 @@ func (s *Store) Subscriptions(ctx context.Context, f admin.Filter, p Paging) (ad
 		if err != nil {
 			return admin.Page[admin.Subscription]{}, err
 		}
-		w.add(`s.person IN (SELECT person FROM members JOIN teams t ON t.id = team WHERE ` + w.under(`path`, path) + `)`)
+		// Asked row by row, a page of a large team is found without sorting all its reports.
+		w.add(`EXISTS (SELECT 1 FROM members m JOIN teams t ON t.id = m.team WHERE m.person = s.person + 0 AND ` +
+			w.under(`path`, path) + `)`)
 	}
 	return listWhere(c, p, func(row scanner, r *admin.Subscription) (id string, err error) {
 		var facts protocol.Device
