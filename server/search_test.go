@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/url"
 	"strings"
 	"time"
@@ -50,6 +51,7 @@ var _ = onEachDatabase("Search", func(w *world) {
 		w.upload(a, said("one", "Destroy the Terraform state, in main.tf"), apart, call, said("cjk", "修复登录错误"))
 		Eventually(found).WithArguments("TERRAFORM destroy").Should(Equal([]string{"call", "one"}))
 		Expect(found(`"terraform destroy"`)).To(Equal([]string{"call"}))
+		Expect(found("déstroy STATE")).To(Equal([]string{"one"}))
 		Expect(found("main.tf")).To(Equal([]string{"one"}))
 		Expect(found("登录")).To(Equal([]string{"cjk"}))
 		for _, words := range []string{"terra", "terraform staging", "command", "录登", `NEAR(a b) OR * ' & !`} {
@@ -83,6 +85,7 @@ var _ = onEachDatabase("Search", func(w *world) {
 		Expect(found("needle")).To(Equal([]string{"later2", "later1", "later0", "e11"}))
 		page := as[admin.Page[admin.Hit]](w.root().get("/search?words=needle&limit=2"))
 		Expect(find(w.root(), "/search?limit=1&after="+page.Next+"&", "needle")).To(Equal([]string{"later0"}))
+		Expect(find(w.root(), fmt.Sprint("/search?after=", int64(math.MaxInt64), "&"), "needle")).To(HaveLen(4))
 	})
 
 	It("takes a message with more different words than it indexes", func() {

@@ -97,12 +97,14 @@ type passage struct{ event, low, high, session int64 }
 // passages asks the index for up to one more than searchPassages, the latest first. PostgreSQL's returns
 // all matches in no order, so a common word is looked for in the latest blocks alone, and a rare one ever further back.
 func (s *Store) passages(c conn, wanted [][]string, after string) (found []passage, err error) {
-	below, err := strconv.ParseInt(after, 10, 64)
-	if after == "" {
-		err = c.row(selectLastEvent).Scan(&below)
-		below++
-	} else if err != nil {
-		err = badCursor()
+	var below int64
+	err = c.row(selectLastEvent).Scan(&below)
+	if below++; after != "" {
+		cursor, unreadable := strconv.ParseInt(after, 10, 64)
+		if unreadable != nil {
+			return nil, badCursor()
+		}
+		below = min(below, cursor) // counting blocks up to the largest number would never end
 	}
 	for _, blocks := range []int64{2, 8, 32, 128, 0} {
 		if err != nil || below <= 0 || len(found) > searchPassages {

@@ -3,27 +3,26 @@ package words
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
 // around is how many characters an Excerpt has before its match. It has twice as many after it.
 const around = 70
 
-// Query is the terms of a search, in lower case. A term may be several words, as "main.go" and a phrase are.
+// Query is the terms of a search, folded. A term may be several words, as "main.go" and a phrase are.
 type Query []string
 
 // Parse reads a search as someone typed it. Terms that hold no word are dropped.
 func Parse(search string) (q Query) {
-	search = strings.NewReplacer("“", `"`, "”", `"`).Replace(strings.ToLower(search))
+	search = strings.NewReplacer("“", `"`, "”", `"`).Replace(fold(search))
 	for i, part := range strings.Split(search, `"`) {
 		terms := strings.Fields(part)
 		if quoted := i%2 == 1; quoted {
 			terms = []string{strings.Join(terms, " ")}
 		}
 		for _, term := range terms {
-			// What ends a sentence is not meant, where the "++" of "c++" is.
-			if term = strings.Trim(term, ",.;:?!"); len(slices.Collect(Split(term))) > 0 {
+			// What ends a sentence is not meant, where the "++" of "c++" and the dot of ".env" are.
+			if term = strings.TrimLeft(strings.TrimRight(term, ",.;:?!。、"), "¿¡"); len(slices.Collect(Split(term))) > 0 {
 				q = append(q, term)
 			}
 		}
@@ -42,15 +41,13 @@ type Excerpt struct{ Before, Match, After string }
 // Find returns the text around the first term, if a text has them all.
 func (q Query) Find(text string) (e Excerpt, found bool) {
 	text = strings.Join(strings.Fields(text), " ")
-	lower, at := strings.Map(unicode.ToLower, text), 0
+	folded, at := fold(text), 0
 	for _, term := range slices.Backward(q) {
-		if at = index(lower, term); at < 0 {
+		if at = index(folded, term); at < 0 {
 			return e, false
 		}
 	}
-	// Lower case keeps the number of characters, though not of bytes.
-	start := skip(text, utf8.RuneCountInString(lower[:at]))
-	end := start + skip(text[start:], utf8.RuneCountInString(q[0]))
+	start, end := unfold(text, at), unfold(text, at+len(q[0]))
 	e = Excerpt{text[:start], text[start:end], text[end:]}
 	if extra := utf8.RuneCountInString(e.Before) - around; extra > 0 {
 		e.Before = "…" + e.Before[skip(e.Before, extra):]

@@ -32,22 +32,23 @@ func Text(content *event.Content) string {
 	var text strings.Builder
 	text.WriteString(content.Text)
 	for _, document := range [][]byte{content.Input, content.Output} {
-		// The values alone, with their escapes undone. This goes from quote to quote, so nesting costs nothing.
-		for rest := string(document); strings.Contains(rest, `"`); {
-			rest = rest[strings.IndexByte(rest, '"'):]
+		// The texts and numbers alone, with their escapes undone. This goes from one to the next, so nesting costs nothing.
+		const starts = `"0123456789`
+		for rest := string(document); strings.ContainsAny(rest, starts); {
+			rest = rest[strings.IndexAny(rest, starts):]
 			value := gjson.Parse(rest)
 			if rest = rest[len(value.Raw):]; !strings.HasPrefix(strings.TrimSpace(rest), ":") {
-				text.WriteString("\n" + value.Str)
+				text.WriteString("\n" + value.String())
 			}
 		}
 	}
-	return text.String()
+	return Uncoloured(text.String())
 }
 
-// Split returns the words of a text, in lower case. In a script that is written without spaces, each character is one.
+// Split returns the words of a text, folded. In a script that is written without spaces, each character is one.
 func Split(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		text, start := strings.ToLower(text), 0
+		text, start := fold(text), 0
 		for i, r := range text {
 			if joins(r) {
 				continue

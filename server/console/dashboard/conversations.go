@@ -12,6 +12,7 @@ import (
 
 	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
+	"halofy-agent/server/words"
 )
 
 const (
@@ -110,7 +111,7 @@ func (s *step) Body() (p passage) {
 	if c := s.Content; c != nil {
 		parts := []string{c.Text, readable(c.Input), readable(c.Output)}
 		parts = slices.DeleteFunc(parts, func(t string) bool { return t == "" })
-		p.Text, p.Omitted = clip(strings.Join(parts, "\n"), maxShown)
+		p.Text, p.Omitted = clip(words.Uncoloured(strings.Join(parts, "\n")), maxShown)
 	}
 	return p
 }
