@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"context"
+	"fmt"
 	"html"
 	"net/http"
 	"net/url"
@@ -139,6 +140,41 @@ var _ = onEachDatabase("The console", func(w *world) {
 		Expect(b.open("/devices?host=codex&version=1")).NotTo(say(`href="/devices?version=1"`)) // which would be refused
 		Expect(b.open("/overview")).To(say("Not seen for over 3 days"))
 		Expect(b.open("/devices?health=silent")).To(And(say("laptop"), say("Not seen since"), Not(say("ninstalled"))))
+		Expect(b.open("/devices")).NotTo(say(`"tag good"`))
+	})
+
+	It("leaves no version or finding out of the overview, however many there are", func() {
+		a := w.signIn(ada)
+		beat, wanted := a.heartbeat(), []OmegaMatcher{}
+		for i := range 14 {
+			version, code := fmt.Sprintf("1.%d.0", i), fmt.Sprint("some.", string(rune('a'+i)))
+			beat.Accounts[0].Hosts = append(beat.Accounts[0].Hosts, protocol.Inventory{Host: "codex", Version: version})
+			beat.Findings = append(beat.Findings, protocol.Finding{Code: code, Status: protocol.Failed})
+			wanted = append(wanted, say(">"+version+"</a>"), say("finding="+code))
+		}
+		w.orders(a, beat)
+		Expect(w.signedInAs(ada, "auditor").open("/overview")).To(And(wanted...))
+	})
+
+	It("counts as stopped only what a rule denied, since a call that was asked about may have run", func() {
+		a := w.signIn(ada)
+		for _, outcome := range []event.Outcome{event.Deny, event.Ask} {
+			decision := w.prompt(string(outcome))
+			decision.Type, decision.Receipt = event.Decision, &event.Receipt{
+				Outcome: outcome, Rules: []event.Rule{{Gate: "tool", ID: "careful", Outcome: outcome}},
+			}
+			w.upload(a, decision)
+		}
+		Expect(w.browser(ada).open("/me/conversations")).To(say(">1 stopped"))
+	})
+
+	It("keeps the filters on the page when one of them is mistyped", func() {
+		b := w.signedInAs(ada, "owner --content")
+		for _, link := range strings.Fields("/conversations?words=x&person= /conversations?person= /decisions?person= " +
+			"/subscriptions?person= /budgets?scope=") {
+			Expect(b.open(link+"ana")).To(And(
+				HaveField("Status", BeElementOf(400, 404)), say(`value="ana"`), say(`role="alert"`)), link)
+		}
 	})
 
 	It("sets, changes, raises and removes a budget, and keeps what was typed when it is refused", func() {

@@ -26,7 +26,7 @@ type Conversation struct {
 	Latest   time.Time `json:"latest"`
 	Prompts  int       `json:"prompts"`
 	Calls    int       `json:"tool_calls"`
-	Stopped  int       `json:"stopped"` // how often a rule denied or asked
+	Stopped  int       `json:"stopped"` // how often a rule denied something
 	Gaps     int       `json:"gaps"`
 }
 

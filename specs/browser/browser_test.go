@@ -65,7 +65,8 @@ func newTab() *tab {
 	GinkgoHelper()
 	program, err := exec.LookPath("chromium")
 	Expect(err).NotTo(HaveOccurred(), "install the package chromium")
-	home := GinkgoT().TempDir()
+	// It goes with the sandbox. Removing it here would race with the browser's children, which outlive it a little.
+	home := must(os.MkdirTemp("", "chromium"))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(program), chromedp.UserDataDir(filepath.Join(home, "profile")), chromedp.DisableGPU,
 		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "PATH=/usr/bin:/bin"), chromedp.WSURLReadTimeout(patience),

@@ -29,6 +29,7 @@ func (d *dashboard) funcs() template.FuncMap {
 		"number":  func(n any) string { return humanize.Comma(whole(n)) },
 		"count":   count,
 		"percent": func(part, of any) float64 { return chart.Percent(whole(part), whole(of)) },
+		"share":   share,
 		"dollars": protocol.Dollars,
 		"money":   money,
 		"tokens":  tokens,
@@ -85,6 +86,9 @@ func count(n any, noun string) string {
 	}
 	return humanize.Comma(whole(n)) + " " + noun
 }
+
+// share is rounded down, so that only all of something is 100%.
+func share(part, of any) string { return fmt.Sprint(100*whole(part)/max(whole(of), 1), "%") }
 
 // money leaves out the cents where they are noise.
 func money(micros int64) string {

@@ -42,11 +42,12 @@ func policy(v *visit) data {
 	for _, devices := range status.Devices {
 		total += devices
 	}
+	stragglers := status.Stragglers[:min(len(status.Stragglers), glance-1)]
 	return data{
 		"Status": status, "Total": total, "States": admin.Adoptions(), "Current": status.Devices[admin.Current],
-		"Stragglers": status.Stragglers[:min(len(status.Stragglers), glance-1)],
-		"Audited":    slices.DeleteFunc(rules, func(r admin.RuleCount) bool { return !r.Effect.Audits() }),
-		"History":    list[admin.Revision](v, "/policy/recent", nil, 2*glance),
+		"Stragglers": stragglers, "Unlisted": max(total-status.Devices[admin.Current]-len(stragglers), 0),
+		"Audited": slices.DeleteFunc(rules, func(r admin.RuleCount) bool { return !r.Effect.Audits() }),
+		"History": list[admin.Revision](v, "/policy/recent", nil, 2*glance),
 	}
 }
 

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -86,10 +87,18 @@ func (v *visit) refuse(format string, args ...any) {
 
 // show answers with a page, or with what went wrong while it was fetched.
 func (v *visit) show(name string, shown data) {
-	if v.err != nil {
+	if v.err != nil && !v.mistyped(name) {
 		name = "problem"
 	}
 	v.render(name, shown)
+}
+
+// mistyped reports whether the fault is in what was typed in a page's filters. They then stay, to be put right.
+func (v *visit) mistyped(name string) bool {
+	problem, refused := errors.AsType[*protocol.Problem](v.err)
+	return refused && (problem.Code == protocol.InvalidRequest || problem.Code == admin.NotFound) &&
+		slices.Contains([]string{"conversations", "decisions", "budgets", "subscriptions"}, name) &&
+		v.Param("words")+v.Param("person")+v.Param("scope") != ""
 }
 
 func (v *visit) render(name string, shown data) {
