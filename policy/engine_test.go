@@ -267,7 +267,9 @@ var _ = Describe("The examples", func() {
 	)
 
 	It("are what the manual prints", func() {
-		manual, err := os.ReadFile("../docs/policy.md")
+		tutorial, err := os.ReadFile("../docs/policy.md")
+		Expect(err).NotTo(HaveOccurred())
+		cookbook, err := os.ReadFile("../docs/cookbook.md")
 		Expect(err).NotTo(HaveOccurred())
 		src, err := bundle.ReadDir("../rego/examples")
 		Expect(err).NotTo(HaveOccurred())
@@ -275,7 +277,7 @@ var _ = Describe("The examples", func() {
 		for _, name := range src.Modules() {
 			files = append(files, string(src[name]))
 		}
-		text := strings.ReplaceAll(string(manual), "\r", "")
+		text := strings.ReplaceAll(string(tutorial)+string(cookbook), "\r", "")
 		for _, block := range regexp.MustCompile("(?s)```rego\n(.*?)```").FindAllStringSubmatch(text, -1) {
 			printed = append(printed, block[1])
 		}

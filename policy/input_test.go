@@ -39,7 +39,7 @@ var _ = Describe("The input", func() {
 	})
 
 	It("has every field in the manual", func() {
-		manual, err := os.ReadFile("../docs/policy.md")
+		manual, err := os.ReadFile("../docs/input.md")
 		Expect(err).NotTo(HaveOccurred())
 		for _, list := range regexp.MustCompile(`"required": (\[.*\])`).FindAllStringSubmatch(rego.InputSchema, -1) {
 			var fields []string
