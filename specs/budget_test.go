@@ -63,6 +63,19 @@ var _ = Describe("A budget", func() {
 		Expect(s.Prompt("with no limit, the server is not needed")).To(beSilent())
 	})
 
+	It("has no check carry the usage that was withdrawn before it could be sent", func() {
+		limit("acme", "5")
+		Expect(s.Prompt("first")).To(beSilent())
+		w.server.Stop()
+		spend(2)
+		w.Agent("sync")
+		Expect(w.activity().Waiting).To(ContainElement(HaveField("Type", event.Usage)))
+		w.agent("consent", "prompts")
+		Expect(w.server.Start()).To(Succeed())
+		Expect(s.Prompt("second")).To(block("count"))
+		Expect(w.archive(event.Usage)).To(BeEmpty())
+	})
+
 	It("counts what was still in the queue when it was set, and once", func() {
 		w.server.Stop()
 		Expect(s.Prompt("offline")).To(beSilent())

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"halofy-agent/protocol/event"
+	"halofy-agent/protocol/memory"
 	"halofy-agent/specs/rig"
 )
 
@@ -89,6 +90,26 @@ var _ = Describe("The privacy policy", func() {
 		Expect(export()).To(And(ContainSubstring(card), ContainSubstring("It ends in [REDACTED:password]."),
 			ContainSubstring("So [REDACTED:password] it is."), Not(ContainSubstring(token)), Not(ContainSubstring(password))))
 		Expect(append(w.filesWith(token), w.filesWith(password)...)).To(BeEmpty())
+	})
+
+	It("still knows a password that a reply repeats after the policy has changed", func() {
+		password := "Tr0ub" + rand.Text()[:8]
+		Expect(s.Prompt("my password is " + password)).To(beSilent())
+		publish("")
+		turn(s, "again?", "It was "+password+".")
+		Expect(w.archive(event.Reply)).To(Equal([]string{"reply It was [REDACTED:password]."}))
+	})
+
+	It("lets no memory retell a path of which it captures only metadata", func() {
+		publish(`capture := "metadata" if { some p in input.tool.paths; contains(p, "/personnel/") }`)
+		proxy := w.proxy("project", "--host", "claude-code")
+		save := func(note string) error {
+			Expect(s.Tool("mcp__halofy__mem_write", noteOf(note), "")).To(beSilent())
+			return refusalOf(proxy, memory.Write, noteOf(note))
+		}
+		Expect(save("Before.")).To(Succeed())
+		Expect(s.Bash("cat personnel/pay", "a salary")).To(beSilent())
+		Expect(save("The salary is.")).To(MatchError(ContainSubstring("has read")))
 	})
 
 	It("captures only metadata of a path, and of the replies that could retell it", func() {
