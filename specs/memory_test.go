@@ -160,6 +160,7 @@ var _ = Describe("A handoff", func() {
 		Expect(s.Tool("Write", rig.Fields{"file_path": w.Home("project", "retry.go"), "content": "x"}, "ok")).To(beSilent())
 		Expect(s.Bash("terraform destroy", "")).To(deny("pipeline"))
 		turn(s, "Now with a backoff.", "Half done.")
+		Expect(s.Prompt("<task-notification>\n<status>completed</status>\n</task-notification>")).To(beSilent())
 		w.agent("pause")
 		Expect(s.Prompt("Said in a pause.")).To(beSilent())
 		Expect(w.Agent("handoff", w.Home("project"))).To(fail(1, "paused"))

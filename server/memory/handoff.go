@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
@@ -29,7 +30,7 @@ func (e *Endpoint) Handoff(ctx context.Context, a store.Account, q protocol.Hand
 	q.Consent.Hosts = slices.DeleteFunc(slices.Clone(a.Consent.Hosts), func(host string) bool {
 		return !q.Consent.Covers(host, event.Prompts)
 	})
-	records, err := e.store.LastSession(ctx, a, q)
+	records, err := e.store.LastSession(ctx, a, q, func(r *admin.Record) bool { return isTask(q, r) })
 	if err != nil {
 		return h, err
 	}
@@ -40,6 +41,16 @@ func (e *Endpoint) Handoff(ctx context.Context, a store.Account, q protocol.Hand
 	}
 	slices.Reverse(h.Earlier)
 	return h, e.store.AuditHandoff(ctx, a, h.From)
+}
+
+// isTask reports whether the person gave a prompt, in the project.
+func isTask(q protocol.HandoffQuery, r *admin.Record) bool {
+	if r.Content == nil || r.Content.Text == "" || r.Agent != "" || !q.Covers(r.Content.Project) {
+		return false
+	}
+	host, _ := all.Named(r.Host)
+	prompter, prompts := host.(hosts.Prompter)
+	return !prompts || !prompter.Prompted(r.Content.Text)
 }
 
 // retell adds one event. Prompts come first, and the latest of each type before the others.
@@ -55,7 +66,7 @@ func retell(h *protocol.Handoff, q protocol.HandoffQuery, r *admin.Record) {
 		if h.From != nil && h.Reply == "" && !r.Time.Before(h.From.Time) {
 			h.Reply = excerpt(text, maxReply)
 		}
-	case !q.Covers(r.Content.Project):
+	case !isTask(q, r):
 	case h.From == nil:
 		h.From = &protocol.HandoffSource{Host: r.Host, Session: r.Session, Folder: r.Content.Project, Time: r.Time}
 		h.Task = excerpt(text, maxTask)

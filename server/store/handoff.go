@@ -20,10 +20,11 @@ const (
 )
 
 // LastSession returns the latest prompts, tool calls and reply of the session in which a's
-// person last worked on a project, on a's device. They are newest first within each type.
-func (s *Store) LastSession(ctx context.Context, a Account, q protocol.HandoffQuery) ([]*admin.Record, error) {
+// person last gave a task, on a's device. They are newest first within each type.
+func (s *Store) LastSession(ctx context.Context, a Account, q protocol.HandoffQuery, isTask func(*admin.Record) bool,
+) ([]*admin.Record, error) {
 	c := s.reading(ctx)
-	session, err := s.lastSessionIn(c, a, q)
+	session, err := s.lastSessionIn(c, a, q, isTask)
 	if err != nil || session == 0 {
 		return nil, err
 	}
@@ -50,7 +51,8 @@ func recentOnDevice(c conn, a Account) (w conditions) {
 	return w
 }
 
-func (s *Store) lastSessionIn(c conn, a Account, q protocol.HandoffQuery) (int64, error) {
+func (s *Store) lastSessionIn(c conn, a Account, q protocol.HandoffQuery, isTask func(*admin.Record) bool,
+) (int64, error) {
 	w := recentOnDevice(c, a)
 	w.add(`e.type = ? AND s.name <> ?`, string(event.Prompt), q.Asking)
 	w.among(`s.host`, q.Consent.Hosts)
@@ -59,9 +61,7 @@ func (s *Store) lastSessionIn(c conn, a Account, q protocol.HandoffQuery) (int64
 		if err != nil || len(prompts) == 0 {
 			return 0, err
 		}
-		if at := slices.IndexFunc(prompts, func(r *admin.Record) bool {
-			return r.Content != nil && r.Agent == "" && r.Content.Text != "" && q.Covers(r.Content.Project)
-		}); at >= 0 {
+		if at := slices.IndexFunc(prompts, isTask); at >= 0 {
 			return sessions[at], nil
 		}
 	}
