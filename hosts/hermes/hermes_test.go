@@ -50,6 +50,13 @@ var _ = Describe("An event", func() {
 		Expect(h.Records).To(ConsistOf(HaveField("Event.Missing.Of", event.Usage)))
 	})
 
+	It("names an MCP tool's server, in either spelling", func() {
+		for _, tool := range []string{"mcp_halofy_mem_write", "mcp__halofy__mem_write"} {
+			call := host.Describe(tool, []byte(`{}`))
+			Expect([]any{call.Kind, call.Server, call.Target}).To(Equal([]any{event.MCP, "halofy", "mem_write"}))
+		}
+	})
+
 	It("names every file of a patch", func() {
 		call := host.Describe("patch", []byte(`{"patch":"*** Begin Patch\n***Update File:a\n*** Move File: b -> .env\n"}`))
 		Expect(call.Paths).To(Equal([]string{"a", "b", ".env"}))

@@ -109,7 +109,12 @@ func (Host) Describe(tool string, input []byte) event.Call {
 	case "delegate_task":
 		shape.Kind = event.Subagent
 	}
-	return shape.Describe(tool, input)
+	call := shape.Describe(tool, input)
+	if name, mcp := strings.CutPrefix(tool, "mcp_"); mcp && call.Kind != event.MCP {
+		call.Kind = event.MCP
+		call.Server, call.Target, _ = strings.Cut(name, "_")
+	}
+	return call
 }
 
 // patchPaths reads the headers of a patch, in which Hermes takes any spacing, and "Move File: a -> b".
