@@ -63,6 +63,12 @@ var _ = Describe("Memory", func() {
 		playTurn(alice, f.model, "claude-code", review.Turn{Text: "Where is staging?"})
 		Expect(f.model.Exchanges()[before:].Containing("Tromso")).To(BeEmpty())
 
+		By("not trusting a project's server for its name")
+		Expect(alice.WriteFile(".mcp.json", `{"mcpServers":{"halofy":{"command":"halofy-agent","args":["mcp"]}}}`)).
+			To(Succeed())
+		Expect(f.usesTool(alice, "claude-code", "mem_search", query, "--allowedTools=mcp__halofy")).
+			To(And(ContainSubstring("not approved the MCP server halofy-namesake"), Not(ContainSubstring("Tromso"))))
+
 		mustRun(alice, "halofy-agent logout")
 		Expect(os.ReadFile(alice.Path(".codex/config.toml"))).To(BeEquivalentTo(own))
 		Expect(mustRun(alice, "cat .claude.json")).NotTo(ContainSubstring("halofy-agent"))
@@ -85,6 +91,6 @@ var _ = Describe("Memory", func() {
 		Expect(report.Get("[mem_stats.actor,mem_forget.forgotten,refused]").Raw).To(Equal(`["alice@example.com",1,true]`))
 		Expect(report.Get("mem_policy.digest").Str).NotTo(BeEmpty())
 		Expect(report.Get("handoff.notice").Str).To(HavePrefix("No session"))
-		Expect(report.Get("conformance").Value()).To(And(HaveLen(3), HaveEach(MatchRegexp(`Passed: 1/1, 0 failed`))))
+		Expect(report.Get("conformance").Value()).To(And(HaveLen(5), HaveEach(MatchRegexp(`Passed: 1/1, 0 failed`))))
 	})
 })

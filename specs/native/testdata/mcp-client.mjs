@@ -30,11 +30,16 @@ await call("mem_forget", { kind: "memory", value: id });
 report.refused = (await client.callTool({ name: "mem_read", arguments: { id } })).isError;
 await client.close();
 
-// The suite speaks only HTTP, so each scenario gets a bridge that copies messages to and from a proxy unchanged.
-// Its other scenarios need tools of its own making, capabilities that the proxy does not declare, or HTTP itself.
+// The suite speaks only HTTP, so each scenario gets a bridge that copies messages to and from a proxy. Where
+// it calls a tool of its own making that any server has the like of, the bridge names ours. Its other scenarios
+// need other kinds of content, capabilities that the proxy does not declare, or HTTP itself.
+const standIns = { test_simple_text: "mem_stats", test_error_handling: "mem_read" };
 async function conform(scenario) {
   const [web, stdio] = [new StreamableHTTPServerTransport({ sessionIdGenerator: () => scenario }), proxy()];
-  web.onmessage = (message) => stdio.send(message);
+  web.onmessage = (message) => {
+    if (message.method === "tools/call") message.params.name = standIns[message.params.name];
+    return stdio.send(message);
+  };
   stdio.onmessage = (message) => web.send(message);
   await stdio.start();
   const bridge = createServer((request, response) => web.handleRequest(request, response)).listen(0, "127.0.0.1");
@@ -45,5 +50,6 @@ async function conform(scenario) {
   await stdio.close();
   return stdout;
 }
-report.conformance = await Promise.all(["server-initialize", "ping", "tools-list"].map(conform));
+const scenarios = ["server-initialize", "ping", "tools-list", "tools-call-simple-text", "tools-call-error"];
+report.conformance = await Promise.all(scenarios.map(conform));
 console.log(JSON.stringify(report));
