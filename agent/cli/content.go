@@ -70,7 +70,7 @@ func contentWords(receipts []content.Receipt, host string) []string {
 func (a *app) syncContent(ctx context.Context, restore, online bool) error {
 	err := a.deliver(ctx, companion.Errand{Fetch: online, Restore: restore})
 	if restore && err == nil {
-		a.say("Whatever was edited has a copy in %s.", a.companion.Adapters.Ledger().Backups())
+		a.say("Whatever was edited has a copy in %s.", a.companion.Adapters.Ledger().Edits())
 	}
 	if online { // so that the receipts have arrived when sync returns
 		_, _ = control.Sync.Call(ctx, a.service, control.None{})

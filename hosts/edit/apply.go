@@ -97,6 +97,7 @@ func (l *Ledger) attempt(b *book, r request) error {
 	if err != nil {
 		return err
 	}
+	clearLeftovers(steps)
 	// One write of the ledger covers every file, so that many files do not cost their square.
 	priors := make([]record, len(steps))
 	for i, s := range steps {

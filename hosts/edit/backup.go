@@ -20,14 +20,21 @@ const maxBackups = 10
 // It is outside every folder that a host loads.
 func (l *Ledger) Backups() string { return filepath.Join(l.dir, "backups") }
 
+// Edits returns the folder with files as they were before someone's edit of ours was undone. Such a
+// copy is the only one, so nothing deletes it.
+func (l *Ledger) Edits() string { return filepath.Join(l.dir, "edits") }
+
 // backUp keeps a file as it is, before a step changes it.
 func (l *Ledger) backUp(s step) error {
-	if !s.backUp || !s.old.exists() {
+	if !s.backUp && !s.undoes || !s.old.exists() {
 		return nil
 	}
 	// The folder above tells a person which file it was, and the digest keeps two such apart.
 	name := strings.TrimLeft(filepath.Base(filepath.Dir(s.path)), ".") + "-" + protocol.Digest(s.path)[:8]
 	folder := filepath.Join(l.Backups(), name)
+	if s.undoes {
+		folder = filepath.Join(l.Edits(), name)
+	}
 	copied := filepath.Join(folder, time.Now().UTC().Format("20060102T150405.000000Z-")+filepath.Base(s.path))
 	err := os.MkdirAll(folder, 0o700)
 	if err == nil {
@@ -35,6 +42,9 @@ func (l *Ledger) backUp(s step) error {
 	}
 	if err != nil {
 		return fmt.Errorf("back up %s: %w", s.path, err)
+	}
+	if s.undoes {
+		return nil
 	}
 	kept, err := os.ReadDir(folder)
 	slices.Reverse(kept)

@@ -14,7 +14,8 @@
 //     of a file: only keys, digests, and the values that had to be overridden.
 //   - The ledger is written before the file, so a crash forgets nothing. If it is
 //     lost all the same, entries are recognized by their marks and adopted.
-//   - A file with a person's prose in it is copied to Ledger.Backups before it changes.
+//   - A file with a person's prose in it is copied to Ledger.Backups before it changes,
+//     or to Ledger.Edits if the change undoes what they wrote.
 //
 // Start with apply.go, then reconcile.go. A format is one implementation of syntax.
 package edit

@@ -31,7 +31,8 @@ func (s *step) editExact(owner string, file File, wanted bool) ([]claim, error) 
 			Remedy: "Give yours another name, then run: halofy-agent sync",
 		}
 	}
-	s.text, s.gone, s.backUp, s.after.Created = file.Content, !wanted, !written, true
+	s.text, s.gone, s.after.Created = file.Content, !wanted, true
+	s.undoes = !written && s.old.text != file.Content
 	if !wanted {
 		return nil, nil
 	}

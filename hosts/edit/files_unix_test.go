@@ -34,6 +34,14 @@ var _ = Describe("A file", func() {
 		return target
 	}
 
+	It("gets no section if that would part it from its hard link", func() {
+		d = newDesk(edit.Section)
+		d.save("Mine.")
+		Expect(os.Link(d.path, filepath.Join(d.dir, "twin"))).To(Succeed())
+		Expect(d.put(d.ledger, "One.")).To(MatchError(ContainSubstring("has a hard link")))
+		Expect(d.prose()).To(Equal("Mine."))
+	})
+
 	It("keeps its mode", func() {
 		d.save("{}")
 		Expect(os.Chmod(d.path, 0o640)).To(Succeed())

@@ -44,6 +44,9 @@ func foreign(info fs.FileInfo, linked, shared bool) bool {
 	return linked || self != 0
 }
 
+// hardLinked says whether a file has more than one name.
+func hardLinked(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink > 1 }
+
 // keepOwner gives f the owner and group of the file that it replaces.
 func keepOwner(f *os.File, old fs.FileInfo) error {
 	info, err := f.Stat()

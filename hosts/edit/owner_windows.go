@@ -13,6 +13,8 @@ func keepAttributes(*os.File, string) {}
 
 func foreign(fs.FileInfo, bool, bool) bool { return false }
 
+func hardLinked(fs.FileInfo) bool { return false }
+
 func keepOwner(*os.File, fs.FileInfo) error { return nil }
 
 func public(fs.FileInfo) bool { return true }

@@ -26,8 +26,8 @@ type step struct {
 	text string
 	gone bool // the file should not exist
 	runs bool // it should be executable
-	// forced is as in request, and backUp means that old has text that is not ours.
-	forced, backUp bool
+	// forced is as in request. backUp means that old has text that is not ours, and undoes that some of it will go.
+	forced, backUp, undoes bool
 	// before and after are the ledger's record of the file. While the file is being
 	// written, the ledger holds both, so that it is right whether or not the write happens.
 	before, after record

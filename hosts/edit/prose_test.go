@@ -22,8 +22,8 @@ func (d *desk) prose() string {
 	return string(text)
 }
 
-func (d *desk) backups() (texts []string) {
-	paths, _ := filepath.Glob(filepath.Join(d.ledger.Backups(), "*", "*"))
+func copiesIn(folder string) (texts []string) {
+	paths, _ := filepath.Glob(filepath.Join(folder, "*", "*"))
 	for _, path := range paths {
 		text, _ := os.ReadFile(path)
 		texts = append(texts, string(text))
@@ -82,14 +82,35 @@ var _ = Describe("A section", func() {
 		Entry("in UTF-16", func(s string) string { return strings.Join(strings.Split(s, ""), "\x00") }, "UTF-8"),
 	)
 
-	It("has the ten latest versions of a person's file backed up", func() {
+	It("is not taken for edited when an editor tidies its spaces", func() {
+		Expect(d.put(d.ledger, "One.  \nTwo.\n")).To(Succeed())
+		d.save(strings.NewReplacer("  \n", "\n", "-->\n", "-->\n\n").Replace(d.prose()) + "Mine.")
+		d.remove()
+		Expect(strings.TrimSpace(d.prose())).To(Equal("Mine."))
+	})
+
+	It("takes with it what a killed run left behind, and nothing else", func() {
+		Expect(d.put(d.ledger, "One.\n")).To(Succeed())
+		beside := func(tag string) string { return filepath.Join(d.dir, "."+filepath.Base(d.path)+tag) }
+		Expect(os.Link(d.path, beside(".1234.tmp"))).To(Succeed())
+		for _, tag := range []string{".removed.tmp", ".mine.tmp", ".swp"} {
+			Expect(os.WriteFile(beside(tag), nil, 0o600)).To(Succeed())
+		}
+		d.remove()
+		Expect(filepath.Glob(beside("*"))).To(ConsistOf(beside(".mine.tmp"), beside(".swp")))
+	})
+
+	It("has the ten latest versions of a person's file backed up, and an undone edit for good", func() {
 		d.save("Mine.\n")
 		Expect(d.put(d.ledger, "0")).To(Succeed())
-		Expect(d.backups()).To(ConsistOf("Mine.\n"))
+		Expect(copiesIn(d.ledger.Backups())).To(ConsistOf("Mine.\n"))
+		d.save(strings.Replace(d.prose(), "\n0\n", "\nMy edit.\n", 1))
+		Expect(d.put(d.ledger.Forced(), "0")).To(Succeed())
 		for i := range 11 {
 			Expect(d.put(d.ledger, strings.Repeat("more ", i+1))).To(Succeed())
 		}
-		Expect(d.backups()).To(HaveLen(10))
+		Expect(copiesIn(d.ledger.Backups())).To(HaveLen(10))
+		Expect(copiesIn(d.ledger.Edits())).To(ConsistOf(ContainSubstring("My edit.")))
 	})
 })
 
@@ -110,7 +131,7 @@ var _ = Describe("An exact file", func() {
 		Expect(d.ledger.Remove(context.Background(), "us")).To(MatchError(ContainSubstring("has been edited")))
 		Expect(d.put(d.ledger.Forced(), "Three.")).To(Succeed())
 		Expect(d.prose()).To(Equal("Three."))
-		Expect(d.backups()).To(ConsistOf("Mine."))
+		Expect(copiesIn(d.ledger.Edits())).To(ConsistOf("Mine."))
 	})
 
 	It("is not written outside its folder, nor are those that come with it", func() {

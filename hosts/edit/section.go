@@ -24,7 +24,7 @@ type sectioned struct {
 
 func sectionText(content string) string {
 	content = strings.TrimRight(strings.ReplaceAll(content, "\r\n", "\n"), "\n") + "\n"
-	return sectionBegin + protocol.Digest(content)[:16] + sectionNote + "\n" + content + sectionEnd + "\n\n"
+	return sectionBegin + protocol.Digest(trimLines(content))[:16] + sectionNote + "\n" + content + sectionEnd + "\n\n"
 }
 
 func cutSection(path, text string) (s sectioned, err error) {
@@ -55,10 +55,17 @@ func cutSection(path, text string) (s sectioned, err error) {
 	return s, nil
 }
 
-// sameSection overlooks what editors do to line ends.
-func sameSection(a, b string) bool {
-	plain := func(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
-	return plain(a) == plain(b)
+func sameSection(a, b string) bool { return trimLines(a) == trimLines(b) }
+
+// trimLines leaves out what editors change unasked when they save: line ends, the spaces before them, and empty lines.
+func trimLines(text string) string {
+	var trimmed strings.Builder
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			trimmed.WriteString(line + "\n")
+		}
+	}
+	return trimmed.String()
 }
 
 func (s *step) editSection(owner string, file File, wanted bool) ([]claim, error) {
@@ -86,7 +93,7 @@ func (s *step) editSection(owner string, file File, wanted bool) ([]claim, error
 		claims = []claim{{Owner: owner}}
 	}
 	s.text = text.before + text.ours + text.after
-	s.gone, s.backUp = s.after.Created && s.text == "", text.edited || text.before+text.after != ""
+	s.gone, s.backUp, s.undoes = s.after.Created && s.text == "", text.before+text.after != "", text.edited
 	return claims, nil
 }
 

@@ -28,6 +28,13 @@ func (s snapshot) writable(file File) error {
 	if locked || foreign(s.info, s.linked, file.Shared) {
 		return readOnly(file.Path, s.path)
 	}
+	// Only one name would get the new file, and what the person writes later would never reach the others.
+	if file.Format == Section && hardLinked(s.info) && len(leftovers(filepath.Dir(s.path))[filepath.Base(s.path)]) == 0 {
+		return &Obstacle{
+			Cause:  s.path + " has a hard link, which changing it would break.",
+			Remedy: "Put a symbolic link in place of that, then run: halofy-agent sync",
+		}
+	}
 	return nil
 }
 
