@@ -24,6 +24,8 @@ const (
 	MaxSkillFiles = 200
 	// maxPath keeps a file of a skill within what Windows can open, below a usual home.
 	maxPath = 160
+	// maxDocumentName is the longest name of a document. It is never a path on a device, so it need not be Portable.
+	maxDocumentName = 1024
 )
 
 // SkillBody is a skill's files, in the order of their paths. As a body it is JSON.
@@ -111,7 +113,8 @@ func (i Item) Check() error {
 	case Skill:
 		named, limit = IsSkillName(i.Name) && i.Name != KnowledgeSkill, MaxSkill
 	case Knowledge:
-		named, limit = Portable(i.Name), MaxKnowledge
+		named = fs.ValidPath(i.Name) && len(i.Name) <= maxDocumentName && !strings.ContainsFunc(i.Name, unicode.IsControl)
+		limit = MaxKnowledge
 	default:
 		return fmt.Errorf("%.80q is not a kind of content", i.Kind)
 	}
@@ -143,6 +146,16 @@ func (i Item) CheckBody(body string) error {
 		}
 	}
 	return nil
+}
+
+// Heading returns the text of a document's first heading, or "" if it has none.
+func Heading(text string) string {
+	for line := range strings.Lines(text) {
+		if title := strings.TrimLeft(line, "#"); title != line && strings.HasPrefix(title, " ") {
+			return strings.TrimSpace(title)
+		}
+	}
+	return ""
 }
 
 // String names the item in a sentence.

@@ -177,8 +177,12 @@ func (a *Account) Delivered(_ context.Context, report content.Report) ([]content
 		return nil, errors.New("the report on delivery is over 2 MiB")
 	}
 	_ = a.update(func(r *record) error { // it takes effect even if it cannot be stored
+		before := r.Content.Superseded
 		if !r.Content.Accept(report, time.Now()) {
 			return errUnchanged
+		}
+		if !maps.Equal(before, r.Content.Superseded) {
+			r.Content.Witness(a.delivery.visits.open(), time.Now())
 		}
 		return nil
 	})

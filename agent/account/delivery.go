@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"halofy-agent/agent/content"
 	"halofy-agent/agent/gate"
 	"halofy-agent/hosts"
 	"halofy-agent/protocol/event"
@@ -71,6 +72,17 @@ func (v *visits) start(hook *gate.Hook) time.Time {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.began[visitKey(hook)]
+}
+
+// open returns when each conversation began that has not ended.
+func (v *visits) open() map[string]time.Time {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	open := map[string]time.Time{}
+	for key, began := range v.began {
+		open[content.Conversation(key[0], key[1])] = began
+	}
+	return open
 }
 
 // correct puts what hooks have shown in place of when each host's process started.

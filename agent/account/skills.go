@@ -24,6 +24,11 @@ func (a *Account) attend(ctx context.Context, hook *gate.Hook) {
 	now := a.standing.Load()
 	if hook.Moment == hosts.Starting || hook.Moment == hosts.Ending {
 		a.delivery.visits.note(hook) // first, since the host may have read its files already
+		if open := now.subject.Skills.Open; len(open) > 0 && (hook.Fresh || hook.Moment == hosts.Ending) {
+			if name := content.Conversation(hook.Host(), hook.Session); !open[name].IsZero() {
+				_ = a.update(func(r *record) error { r.Content.Close(name); return nil }) // it takes effect even so
+			}
+		}
 		if hook.Moment == hosts.Starting && now.content.behind {
 			a.awaitDelivery(ctx, now.content.order)
 		}

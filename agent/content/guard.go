@@ -19,6 +19,8 @@ import (
 type Register struct {
 	Skills  map[string]Managed `json:"skills,omitempty"`
 	Expires time.Time          `json:"expires,omitzero"`
+	// Open is as in State.
+	Open map[string]time.Time `json:"open,omitempty"`
 }
 
 // Managed is one skill of a Register.
@@ -36,7 +38,7 @@ func (s *State) Register(order Order) Register {
 	if len(s.Report.Skills)+len(s.Superseded) == 0 {
 		return Register{}
 	}
-	r := Register{Skills: map[string]Managed{}, Expires: s.Expires()}
+	r := Register{Skills: map[string]Managed{}, Expires: s.Expires(), Open: s.Open}
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(s.Superseded)), maps.Keys(s.Report.Skills)) {
 		r.Skills[name] = Managed{order.Skills[name], s.Report.Skills[name], s.Superseded[name]}
 	}
@@ -100,6 +102,11 @@ func (r Register) Facts(use Use, now time.Time, inquire func(Inquiry) (Finding, 
 	if len(named) == 0 {
 		return nil
 	}
+	host, _ := all.Named(use.Host)
+	began, open := r.Open[Conversation(use.Host, use.Session)]
+	if !open {
+		began = use.Began()
+	}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		managed := r.Skills[name]
 		finding, answered := inquire(Inquiry{
@@ -112,7 +119,6 @@ func (r Register) Facts(use Use, now time.Time, inquire func(Inquiry) (Finding, 
 			}
 			finding.Digests = slices.DeleteFunc(finding.Digests, func(digest string) bool { return digest == "" })
 		}
-		host, _ := all.Named(use.Host)
 		skill := policy.Skill{
 			Name: name, By: by, Published: managed.Published, Found: finding.Digests, Own: finding.Own,
 			Cached: hosts.LoadingOf(host).Caches,
@@ -120,7 +126,7 @@ func (r Register) Facts(use Use, now time.Time, inquire func(Inquiry) (Finding, 
 		if expired(r.Expires, now) {
 			skill.Published = ""
 		}
-		if began := use.Began(); !began.IsZero() {
+		if !began.IsZero() {
 			skill.Predates = new(began.Before(managed.Superseded))
 		}
 		facts = append(facts, skill)

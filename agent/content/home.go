@@ -34,7 +34,7 @@ type Home struct {
 // note is what the ledger keeps beside an owner.
 type note struct {
 	Hosts  []string `json:"hosts"`
-	Digest string   `json:"digest,omitempty"` // of a skill
+	Digest string   `json:"digest,omitempty"` // of a skill, or of instructions
 }
 
 // wish is what one owner should have. Its files are worked out only when it is applied.
@@ -49,7 +49,7 @@ type pass struct {
 	notes  map[string]note
 	wishes map[string]wish
 	report Report
-	// unsure has the hosts whose wishes are not all known. Nothing of theirs is removed.
+	// unsure has the hosts whose place for instructions is not known. Theirs stay until they are outdated.
 	unsure []string
 	// watched has the paths at which a change may call for another pass.
 	watched []string
@@ -71,7 +71,8 @@ func (h Home) Deliver(ctx context.Context, c Consignment) (report Report, watche
 	// Removal comes first, since a link may have made two owners' paths one file.
 	for _, owner := range slices.Sorted(maps.Keys(p.notes)) {
 		unsure := slices.ContainsFunc(p.notes[owner].Hosts, func(host string) bool { return slices.Contains(p.unsure, host) })
-		if _, wanted := p.wishes[owner]; !wanted && (!unsure || strings.HasPrefix(owner, skillOwner)) {
+		stays := unsure && strings.HasPrefix(owner, rulesOwner) && p.notes[owner].Digest == c.Instructions
+		if _, wanted := p.wishes[owner]; !wanted && !stays {
 			err := p.Ledger.Remove(ctx, owner)
 			p.record(p.notes[owner].Hosts, err == nil, err)
 		}
@@ -134,14 +135,15 @@ func (p *pass) wishSupplements(profiles []profile) {
 	for _, supplement := range p.Supplements {
 		for _, profile := range profiles {
 			files, err := supplement.Plan(profile.host, profile.Target)
-			p.wish(ownerPrefix+supplement.Name+":"+profile.name+":"+profile.Profile, []string{profile.name}, files, err)
+			owner := ownerPrefix + supplement.Name + ":" + profile.name + ":" + profile.Profile
+			p.wish(owner, note{Hosts: []string{profile.name}}, files, err)
 		}
 	}
 }
 
 // wish asks for files. With an error, what the owner has stays as it is.
-func (p *pass) wish(owner string, names []string, files []edit.File, err error) {
-	p.wishes[owner] = wish{note{Hosts: names}, func(ctx context.Context, owner string, w wish) (bool, error) {
+func (p *pass) wish(owner string, n note, files []edit.File, err error) {
+	p.wishes[owner] = wish{n, func(ctx context.Context, owner string, w wish) (bool, error) {
 		if err != nil || len(files) == 0 && p.notes[owner].Hosts == nil {
 			return false, err
 		}

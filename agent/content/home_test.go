@@ -93,6 +93,29 @@ var _ = Describe("Delivery", func() {
 		Expect(a.holding("halofy.md")).To(ConsistOf(a.holding("mine.md")))
 	})
 
+	It("withdraws instructions even while some host's settings do not parse", func() {
+		a := newAccount("claude-code", "grok", "gemini-cli")
+		a.write(".gemini/settings.json", `{"context": {"fileName": "CONTEXT.md"}}`)
+		a.instruct("acme", "Be kind.")
+		a.sync()
+		a.write(".grok/config.toml", "[")
+		a.write(".gemini/settings.json", "{")
+		a.sync()
+		Expect(a.holding("Be kind.")).To(ContainElements(".claude/rules/halofy.md", ".gemini/CONTEXT.md"))
+		a.withdraw("acme", "instructions")
+		a.sync()
+		Expect(a.holding("Be kind.")).To(BeEmpty())
+	})
+
+	It("makes a script executable when only that has changed", func() {
+		a := newAccount("codex")
+		for _, runs := range []bool{false, true} {
+			a.teach("deploy", "One.", protocol.SkillFile{Path: "run", Data: []byte("true"), Executable: runs})
+			a.sync()
+		}
+		Expect(os.Stat(a.path(".codex/skills/deploy/run"))).To(HaveField("Mode()", os.FileMode(0o700)))
+	})
+
 	It("waits for Hermes to write its own persona", func() {
 		a := newAccount("hermes")
 		a.instruct("acme", "Be kind.")

@@ -63,9 +63,8 @@ func knowledgeSkill(documents []document) protocol.SkillBody {
 }
 
 func titleOf(text string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if title := strings.TrimLeft(first, "#"); title != first {
-		return fmt.Sprintf(", %.100s", strings.TrimSpace(title))
+	if title := protocol.Heading(text); title != "" {
+		return fmt.Sprintf(", %.100s", title)
 	}
 	return ""
 }

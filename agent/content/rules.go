@@ -41,7 +41,7 @@ func (p *pass) wishRules(ctx context.Context, profiles []profile, text string) {
 		if _, tooLarge := err.(shortfall); tooLarge { //nolint:errorlint // it is never wrapped
 			p.record(place.hosts(), false, err) // and an earlier text goes, as it may have been withdrawn
 		} else {
-			p.wish(rulesOwner+place.path, place.hosts(), files, err)
+			p.wish(rulesOwner+place.path, note{place.hosts(), protocol.Digest(text)}, files, err)
 		}
 	}
 }

@@ -22,6 +22,8 @@ type label struct {
 	Note    string   `json:"note"`
 	Name    string   `json:"name"`
 	Files   []string `json:"files"`
+	// Executable is here so that the digest changes when only a mode does.
+	Executable []string `json:"executable,omitempty"`
 }
 
 // seal returns a skill's files in the order in which they are written: the label first, and
@@ -34,7 +36,9 @@ func seal(name string, files protocol.SkillBody) protocol.SkillBody {
 	}
 	l := label{Version: 1, Name: name, Note: "From your organization. To change it, copy it under another name."}
 	for _, file := range sealed {
-		l.Files = append(l.Files, file.Path)
+		if l.Files = append(l.Files, file.Path); file.Executable {
+			l.Executable = append(l.Executable, file.Path)
+		}
 	}
 	data, _ := json.Marshal(l) // strings only
 	return slices.Insert(sealed, 0, protocol.SkillFile{Path: protocol.SkillSeal, Data: append(data, '\n')})

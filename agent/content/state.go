@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"time"
+
+	"halofy-agent/protocol"
 )
 
 const (
@@ -12,7 +14,7 @@ const (
 	Lifetime = 7 * 24 * time.Hour
 	// memory is how long a skill is still refused after its files have gone. A host may have it cached so long.
 	memory = 7 * 24 * time.Hour
-	// maxHistory bounds the skills that are remembered, which an account's reports could swell.
+	// maxHistory bounds the skills and conversations that are remembered, which an account could swell.
 	maxHistory = 1000
 )
 
@@ -33,6 +35,31 @@ type State struct {
 	Changed map[string]time.Time `json:"changed,omitempty"`
 	// Superseded has when each skill's files were last replaced or removed.
 	Superseded map[string]time.Time `json:"superseded,omitempty"`
+	// Open has when each Conversation began that was open at such a time. Only those can have an old skill
+	// cached, so only those have to be known in an outage, or after the service has restarted.
+	Open map[string]time.Time `json:"open,omitempty"`
+}
+
+// Conversation names a host's session in State.Open.
+func Conversation(host, session string) string { return protocol.Digest(host + " " + session)[:16] }
+
+// Witness adds to Open, when a skill has just been superseded.
+func (s *State) Witness(began map[string]time.Time, now time.Time) {
+	open := map[string]time.Time{}
+	for _, from := range []map[string]time.Time{began, s.Open} {
+		for conversation, when := range from {
+			if _, known := open[conversation]; now.Sub(when) < memory && (known || len(open) < maxHistory) {
+				open[conversation] = when
+			}
+		}
+	}
+	s.Open = open
+}
+
+// Close takes a conversation out of Open.
+func (s *State) Close(conversation string) {
+	s.Open = maps.Clone(s.Open)
+	delete(s.Open, conversation)
 }
 
 // Hear takes the version that a heartbeat names, and reports whether there is anything new to store.
