@@ -97,6 +97,17 @@ var _ = onEachDatabase("Published content", func(w *world) {
 			exit(1, "a.md holds a secret (github-pat) in line 2"), exit(1, "b.md holds a secret")))
 		Expect(catalog().Items).To(BeEmpty())
 		Expect(publish(map[string]string{"a.md": token + " <!-- not-a-secret -->"})).To(exit(0, ""))
+		Expect(publish(map[string]string{"a.md": `password: "` + `replace-me"` + "\nAPI_KEY=" + "ollama-local"})).
+			To(exit(0, ""))
+		Expect(publish(map[string]string{"a.md": `password: "` + `local-Kx82mq"`})).To(exit(1, "holds a secret"))
+	})
+
+	It("takes documents under the names that people give them, and shows what --prune would withdraw", func() {
+		name := "Runbook: what now?.md"
+		w.ctl("knowledge", "publish", contentFolder(map[string]string{name: "Call.", "aux.md": "A"}), "--team", "acme")
+		Expect(catalog().Check()).To(Succeed())
+		one := filepath.Join(contentFolder(map[string]string{"aux.md": "A"}), "aux.md")
+		Expect(w.ctl("knowledge", "publish", one, "--team", "acme", "--prune")).To(ContainSubstring("withdraw  " + name))
 	})
 
 	It("is a skill only if every host would take it", func() {

@@ -33,19 +33,15 @@ func (s *settings) contentPublish(g genre) *cobra.Command {
 			if request.Bodies, err = g.read(c.output, args[0]); err != nil {
 				return err
 			}
-			if request.Preview || !source.IsDir() || c.json {
+			if request.Preview || !source.IsDir() && !request.Prune || c.json {
 				return c.publish(request)
 			}
 			changes, err := c.preview(request)
 			if err != nil {
 				return err
 			}
-			if in, isFile := cmd.InOrStdin().(*os.File); changes && !yes && isFile && term.IsTerminal(int(in.Fd())) {
-				fmt.Fprint(c.stderr, "Publish this? [y/N] ")
-				answer, _ := bufio.NewReader(in).ReadString('\n')
-				if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
-					return errors.New("nothing was published")
-				}
+			if changes && !yes && c.declines(cmd.InOrStdin(), "Publish this?") {
+				return errors.New("nothing was published")
 			}
 			return c.publish(request)
 		})
@@ -58,6 +54,28 @@ func (s *settings) contentPublish(g genre) *cobra.Command {
 		cmd.Flags().BoolVar(&request.Prune, "prune", false, "withdraw whatever the team has that is not in the folder")
 	}
 	return cmd
+}
+
+// declines asks whoever is at the terminal, if anyone is. An interrupt is a no.
+func (c *client) declines(stdin io.Reader, question string) bool {
+	if in, isFile := stdin.(*os.File); !isFile || !term.IsTerminal(int(in.Fd())) {
+		return false
+	}
+	fmt.Fprint(c.stderr, question+" [y/N] ")
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(stdin).ReadString('\n')
+		typed <- line
+	}()
+	answer := ""
+	select {
+	case answer = <-typed:
+	case <-c.ctx.Done():
+	}
+	if !strings.HasSuffix(answer, "\n") {
+		fmt.Fprintln(c.stderr)
+	}
+	return !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
 // preview shows what a publication would change, and reports whether that is anything.

@@ -12,10 +12,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"halofy-agent/protocol"
 	"halofy-agent/server/editorial"
 )
@@ -68,8 +64,8 @@ func readFiles(source string, wanted func(name string) bool) (files protocol.Ski
 
 // textOf reads a file as it was saved: in UTF-8, or in UTF-16 with a byte-order mark.
 func textOf(file protocol.SkillFile) (string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), string(file.Data))
-	if err != nil || !utf8.ValidString(text) {
+	text := editorial.Decode(file.Data)
+	if !utf8.ValidString(text) {
 		return "", fmt.Errorf("%s is not text; save it as UTF-8", file.Path)
 	}
 	return text, nil

@@ -25,10 +25,6 @@ const (
 	// maxHeader bounds the YAML that is parsed, in bytes.
 	maxHeader = 8 << 10
 	maxTitle  = 200
-	// maxPlaces is how many secrets an error points to.
-	maxPlaces = 5
-	// exampleMark in a line says that what looks like a secret there is not one.
-	exampleMark = "not-a-secret"
 )
 
 // Copy is an item that is fit to publish.
@@ -51,7 +47,7 @@ func Prepare(detector *detect.Detector, item protocol.Item, body string) (Copy, 
 		}
 		c.Body = files.String()
 	} else {
-		c.Title = heading(c.Body)
+		c.Title = shorten(protocol.Heading(c.Body))
 	}
 	c.Digest, c.Size = protocol.Digest(c.Body), len(c.Body)
 	if err := cmp.Or(c.Check(), c.CheckBody(c.Body)); err != nil {
@@ -66,27 +62,6 @@ func Prepare(detector *detect.Detector, item protocol.Item, body string) (Copy, 
 			item, strings.Join(places[:min(len(places), maxPlaces)], ", "), exampleMark)
 	}
 	return c, nil
-}
-
-// secretsIn says where a file has secrets, and never what they are. Personal data is none:
-// a handbook names whom to call.
-func secretsIn(detector *detect.Detector, file protocol.SkillFile) (places []string) {
-	text := string(file.Data)
-	for _, found := range detector.Find(text) {
-		if found.Class != detect.Secret || len(places) == maxPlaces {
-			continue
-		}
-		rest, _, _ := strings.Cut(text[found.End:], "\n")
-		line := text[strings.LastIndexByte(text[:found.Start], '\n')+1 : found.End+len(rest)]
-		if found.Kind == detect.Unsearched || !strings.Contains(line, exampleMark) {
-			place := fmt.Sprintf("(%s) in line %d", found.Kind, 1+strings.Count(text[:found.Start], "\n"))
-			if file.Path != "" {
-				place += " of " + file.Path
-			}
-			places = append(places, place)
-		}
-	}
-	return places
 }
 
 // Clean returns text with no byte-order mark, with LF as its line end, and with one at its end.
@@ -133,15 +108,6 @@ func ReadHeader(text string) (h Header, err error) {
 		return h, fmt.Errorf("SKILL.md needs a description of up to %d characters", maxDescription)
 	}
 	return h, nil
-}
-
-func heading(text string) string {
-	for line := range strings.Lines(text) {
-		if title := strings.TrimLeft(line, "#"); title != line && strings.HasPrefix(title, " ") {
-			return shorten(title)
-		}
-	}
-	return ""
 }
 
 func shorten(text string) string {
