@@ -29,7 +29,7 @@ func EndAll(ctx context.Context, place ipc.Place) {
 }
 
 // Leave takes the account's own hooks and content out, and deletes its folder unless events
-// are still waiting there.
+// are still waiting there, or it has the only copy of something that the person wrote.
 func (c *Companion) Leave() error {
 	own := c.service.Place.Own()
 	if _, err := os.Stat(own); errors.Is(err, os.ErrNotExist) {
@@ -45,6 +45,9 @@ func (c *Companion) Leave() error {
 		return edited
 	}
 	if waiting, _ := filepath.Glob(filepath.Join(own, "spool", "*", "*")); len(waiting) > 0 || c.Held() {
+		return nil
+	}
+	if _, err := os.Stat(c.Adapters.Ledger().Edits()); err == nil {
 		return nil
 	}
 	err := os.RemoveAll(own)
