@@ -12,7 +12,7 @@ import (
 // passed its self-test. The zero Gateway is off.
 type Gateway struct {
 	Address string `json:"address"` // such as 127.0.0.1:787
-	// Reserved means that the OS lets only an administrator listen there.
+	// Reserved means that the service is machine-wide, and the OS lets only an administrator listen there.
 	Reserved bool `json:"reserved,omitempty"`
 	// Certificate is the PEM file by which a host knows the gateway from whoever else might have its port.
 	Certificate string `json:"certificate"`
@@ -48,7 +48,8 @@ type Pinning struct {
 	SessionHeader, AgentHeader string
 	// Unhooked lists the tools that can write a file and fire no hook.
 	Unhooked []string
-	// Trusting means that the host hands its credentials to whoever listens at the gateway's address.
+	// Trusting means that the host takes no certificate, and so hands its credentials to whoever
+	// listens at the gateway's address. It is not pinned unless that is Reserved.
 	Trusting bool
 	// Effects says what else changes for the person, a sentence each.
 	Effects []string
@@ -59,9 +60,8 @@ type Pinning struct {
 // Pin is what a hook shows of where its session's model requests go.
 type Pin struct {
 	Address string // the gateway's, or empty if they go elsewhere
-	// Inferred means that the hook shows only that the pin was among the host's settings,
-	// and Loose that its command line could have overridden it.
-	Inferred, Loose bool
+	// Inferred means that the hook shows only that the pin was among the host's settings.
+	Inferred bool
 	// Proxied means that requests for that address would be sent to a proxy, unscreened.
 	Proxied bool
 }
@@ -88,6 +88,10 @@ func OtherUpstream(source, upstream string) error {
 			`" among the upstreams of halofy.privacy, or remove the setting.`,
 	}
 }
+
+// PortOpen says why a host that is Trusting is not pinned, in words that can follow its name.
+const PortOpen = "cannot tell the gateway from another account that takes its port, " +
+	"and only a machine-wide service on Linux can reserve one"
 
 // Proxied reports whether any of these variables, in either case, names a proxy that
 // applies to the gateway's address too. Hosts make no exception for loopback.

@@ -3,7 +3,7 @@ package hosts
 // PinSetup is the state of a target's pin, for doctor.
 type PinSetup struct {
 	Setup
-	Trusting bool     `json:"trusting,omitempty"`
+	PortOpen bool     `json:"port_open,omitempty"` // which keeps a Trusting host unpinned
 	Effects  []string `json:"effects,omitempty"`
 	Proxied  bool     `json:"proxied,omitempty"`
 }
@@ -15,9 +15,9 @@ func CheckPin(host Host, target Target, env Env, hooks Setup) *PinSetup {
 	if !is || !target.Gateway.On() {
 		return nil
 	}
-	if err := pinnable.PinObstacle(target); err != nil {
-		return &PinSetup{Setup: setupOf(err)}
-	}
 	p := pinnable.Pinning(target, env)
-	return &PinSetup{Setup: hooks, Trusting: p.Trusting, Effects: p.Effects, Proxied: p.Proxied}
+	if err := pinnable.PinObstacle(target); err != nil {
+		return &PinSetup{Setup: setupOf(err), PortOpen: p.Trusting && !target.Gateway.Reserved}
+	}
+	return &PinSetup{Setup: hooks, Effects: p.Effects, Proxied: p.Proxied}
 }

@@ -11,6 +11,4 @@ type Run struct {
 	Version   string `json:"version,omitempty"`
 	Mode      string `json:"mode,omitempty"`
 	Ephemeral bool   `json:"ephemeral,omitempty"`
-	// Rerouted means that the command line may override a Pin that is Loose.
-	Rerouted bool `json:"rerouted,omitempty"`
 }

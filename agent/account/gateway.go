@@ -20,11 +20,11 @@ func (a *Account) bound(hook *gate.Hook) {
 	if hook.Pin.Address != "" && len(hook.Session) <= event.MaxLabel && !a.pinned.hear(hook) {
 		hook.Pin = hosts.Pin{}
 	}
-	address := ""
+	var listening hosts.Gateway
 	if status := a.link.Gateway.Status(); status != nil {
-		address = status.Address
+		listening = status.Gateway
 	}
-	hook.Bound(address)
+	hook.Bound(listening)
 }
 
 // Privacy returns the settings of halofy.privacy for this account.

@@ -49,7 +49,7 @@ func (a *app) probeHost(ctx context.Context, in adapters.Installation) (code, me
 	switch {
 	case !runs:
 		return "probe.unsupported", "it cannot be run against the mock model"
-	case in.Pin != nil && in.Entry == ipc.MachineEntry:
+	case in.Pin != nil && in.Pin.State == hosts.Configured && in.Entry == ipc.MachineEntry:
 		return "probe.unsupported", "it is pinned to the gateway, which does not lead to the mock model"
 	case in.Program == "":
 		return "probe.unsupported", "its program was not found"

@@ -60,7 +60,11 @@ func decide(
 	if host, _ := all.Named(hook.Host()); hook.Gated() && (hook.Version == "" || len(subject.Budget.Limits) > 0) {
 		hook.Learn(programs.Describe(ctx, host, frame.Parent, hook.Env()))
 	}
-	hook.Bound("")
+	var gateway hosts.Gateway
+	if hook.Moment == hosts.Starting && hook.Pin.Address != "" && !place.Managed() {
+		gateway = service.Manager{Place: place}.ReviveGateway(ctx) // or the first prompt after a restart is refused
+	}
+	hook.Bound(gateway)
 	weighSkills(hook, &subject)
 	hook.Budget = subject.Budget.Offline(snapshot.Alive(dir))
 	g := gate.New(engine, detect.New(), device.Policy(dir))

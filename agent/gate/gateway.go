@@ -14,14 +14,17 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// Bound fills in Breach and Stranded, given where the gateway listens: "" if it does not.
-func (h *Hook) Bound(address string) {
-	_, pinnable := h.host.(hosts.Pinnable)
+// Bound fills in Breach and Stranded, given the gateway that is listening, if one is.
+func (h *Hook) Bound(gateway hosts.Gateway) {
+	host, pinnable := h.host.(hosts.Pinnable)
+	address := gateway.Address
 	switch h.Stranded = h.Pin.Address != "" && (h.Pin.Address != address || h.Pin.Proxied); {
 	case !pinnable:
 		h.Breach = "the requests of " + h.spec.Title + " cannot be sent through the gateway"
 	case address == "":
 		h.Breach = "the gateway is not running"
+	case h.Pin.Address != address && !gateway.Reserved && host.Pinning(hosts.Target{}, hosts.Env{}).Trusting:
+		h.Breach = h.spec.Title + " " + hosts.PortOpen
 	case h.Pin.Address != address:
 		h.Breach = "this session of " + h.spec.Title + " is not pinned to the gateway: it began before that, " +
 			"or with a provider of its own"

@@ -126,9 +126,6 @@ func (h *Hook) Env() hosts.Env { return h.env }
 // Learn fills in what the payload did not tell.
 func (h *Hook) Learn(run hosts.Run) {
 	h.Version, h.Mode, h.Ephemeral = cmp.Or(h.Version, run.Version), cmp.Or(h.Mode, run.Mode), h.Ephemeral || run.Ephemeral
-	if run.Rerouted && h.Pin.Loose {
-		h.Pin = hosts.Pin{}
-	}
 }
 
 // Spends reports whether the hook is at a point where a budget can stop the work.

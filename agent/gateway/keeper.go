@@ -103,8 +103,8 @@ func (k *Keeper) run(ctx context.Context, want Settings, published *hosts.Gatewa
 		return err
 	}
 	*published = hosts.Gateway{
-		Address: k.running.address, Reserved: reserved(k.keys.Port), Certificate: dir.Public("gateway.pem"),
-		Upstreams: out.upstreams,
+		Address: k.running.address, Reserved: k.Place.Managed() && reserved(k.keys.Port),
+		Certificate: dir.Public("gateway.pem"), Upstreams: out.upstreams,
 	}
 	// A host has one setting for further certificates, so the company's go into the same file.
 	trusted := append(k.keys.pem(), certificatesIn(ca)...)

@@ -19,7 +19,7 @@ func gatewayCodes() []Code {
 		{"gateway.unsupported", warning, "Where policy requires privacy, use Claude Code, Codex, Pi or OpenCode."},
 		{"gateway.effect", ok, ""},
 		{"gateway.proxied", failed, "Add 127.0.0.1 to NO_PROXY."},
-		{"gateway.port_open", warning, "Keep the service running, or use the machine-wide service on Linux."},
+		{"gateway.port_open", warning, "Where policy requires privacy, use that service or another coding agent."},
 	}
 }
 
@@ -44,6 +44,9 @@ func (e exam) pin(f Facts, pin *hosts.PinSetup) {
 	case pin == nil:
 		e.found("gateway.unsupported", "its requests cannot be sent through the gateway")
 		return
+	case pin.PortOpen:
+		e.found("gateway.port_open", "it is not pinned: it %s", hosts.PortOpen)
+		return
 	case pin.State != hosts.Configured:
 		finding := e.found("gateway.unpinned", "%s", cmp.Or(pin.Cause, "it is not connected"))
 		if pin.State != hosts.Missing {
@@ -57,9 +60,5 @@ func (e exam) pin(f Facts, pin *hosts.PinSetup) {
 	}
 	if pin.Proxied {
 		e.found("gateway.proxied", "it would send its requests for the gateway to a proxy")
-	}
-	if pin.Trusting {
-		e.found("gateway.port_open",
-			"while the service is down, another account could take the port and be sent its credentials")
 	}
 }

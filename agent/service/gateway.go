@@ -2,10 +2,14 @@ package service
 
 import (
 	"context"
+	"os"
 
+	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/gateway"
 	"halofy-agent/agent/identity"
+	"halofy-agent/agent/ipc"
+	"halofy-agent/hosts"
 	"halofy-agent/policy"
 )
 
@@ -28,6 +32,15 @@ func (s *Service) tendGateway(ctx context.Context) {
 	if (want.On || !unsure) && s.link.Gateway.Tend(ctx, want) {
 		s.link.Nudge()
 	}
+}
+
+// ReviveGateway is Revive for a session that needs the gateway at once. It returns
+// the gateway if the service is back before a hook's patience ends.
+func (m Manager) ReviveGateway(ctx context.Context) hosts.Gateway {
+	if _, err := os.Stat(m.wantedPath()); err == nil && m.Revive() == nil && m.await(ctx, ipc.Patience/2, m.answers) {
+		return adapters.Gateway(m.Place)
+	}
+	return hosts.Gateway{}
 }
 
 func (s *Service) passage(id string, call gateway.Call) (gateway.Passage, error) {

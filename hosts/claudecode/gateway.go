@@ -97,6 +97,7 @@ func (Host) Pinning(target hosts.Target, env hosts.Env) hosts.Pinning {
 		SessionHeader: "X-Claude-Code-Session-Id", AgentHeader: "X-Claude-Code-Agent-Id",
 		Effects: []string{
 			"It skips the server-managed settings of your Claude organization, and Remote Control is unavailable.",
+			"It sends every MCP tool with every request, unless ENABLE_TOOL_SEARCH is true.",
 		},
 		Proxied: proxied(env),
 	}

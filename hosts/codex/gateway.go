@@ -31,7 +31,12 @@ func (host Host) pinned(target hosts.Target) (hosts.Target, []edit.Entry) {
 		target.Gateway = hosts.Gateway{}
 		return target, nil
 	}
-	table := map[string]any{"requires_openai_auth": true}
+	table := map[string]any{ // as the built-in one signs in, and says whom to bill
+		"requires_openai_auth": true,
+		"env_http_headers": map[string]any{
+			"OpenAI-Organization": "OPENAI_ORGANIZATION", "OpenAI-Project": "OPENAI_PROJECT",
+		},
+	}
 	if own != nil {
 		table = maps.Clone(own)
 		delete(table, "supports_websockets")
@@ -44,7 +49,7 @@ func (host Host) pinned(target hosts.Target) (hosts.Target, []edit.Entry) {
 	}
 }
 
-// PinObstacle looks for settings that choose another endpoint.
+// PinObstacle looks for a port that another account could take, and for settings that choose another endpoint.
 func (Host) PinObstacle(target hosts.Target) error {
 	_, err := replaced(target)
 	return err
@@ -52,11 +57,17 @@ func (Host) PinObstacle(target hosts.Target) error {
 
 // replaced returns the company's provider that the pin stands in for, or nil for the built-in one.
 func replaced(target hosts.Target) (map[string]any, error) {
-	layers, outranking, err := providerLayers(target)
+	if !target.Gateway.Reserved || !target.MachineWide() {
+		return nil, &edit.Obstacle{
+			Cause:  "Codex " + hosts.PortOpen + ".",
+			Remedy: "Have an administrator install that service, or use another coding agent.",
+		}
+	}
+	layers, err := providerLayers(target)
 	if err != nil {
 		return nil, err
 	}
-	if name, chosen := highest(layers[:outranking], []any{"model_provider"}); chosen != nil && chosen != provider {
+	if name, chosen := highest(layers[:1], []any{"model_provider"}); chosen != nil && chosen != provider {
 		return nil, &edit.Obstacle{
 			Cause:  "model_provider in " + name + " outranks the gateway's.",
 			Remedy: "Have an administrator remove it there.",
@@ -96,30 +107,33 @@ func replaced(target hosts.Target) (map[string]any, error) {
 	return same, nil
 }
 
-// providerLayers returns all that can choose a provider, highest first, and how many outrank the pin.
-func providerLayers(target hosts.Target) (layers []layer, outranking int, err error) {
-	layers, configs, err := readLayers(target)
-	if err != nil || !target.MachineWide() {
-		return append(layers, configs...), len(layers) + 2, err // up to managed_config.toml
+// providerLayers returns all that can choose a provider, highest first. The first outranks the pin.
+func providerLayers(target hosts.Target) ([]layer, error) {
+	layers, _, err := readLayers(target)
+	if err != nil {
+		return nil, err
 	}
 	for _, name := range []string{"managed_config.toml", "config.toml"} {
 		l := layer{name: systemPath(target, name)}
 		if l.settings, err = edit.Read(l.name, edit.TOML); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 		layers = append(layers, l)
 	}
-	return layers, 1, nil
+	return layers, nil
 }
 
-// Pinning describes a pinned Codex. No setting gives it a certificate to trust.
-func (Host) Pinning(target hosts.Target, env hosts.Env) hosts.Pinning {
+// Pinning describes a pinned Codex. No setting gives it a certificate to trust. Of the
+// two variables that do, its .env file may not set one, and the other would take the
+// place of the system's certificates in every command that it runs.
+func (Host) Pinning(_ hosts.Target, env hosts.Env) hosts.Pinning {
 	return hosts.Pinning{
 		SessionHeader: "Session-Id", AgentHeader: "Thread-Id",
 		Unhooked: []string{"write_stdin"},
-		Trusting: !target.Gateway.Reserved,
+		Trusting: true,
 		Effects: []string{
-			"Its provider is " + provider + ", without WebSockets; the list of threads to resume may leave out earlier ones.",
+			"Its provider is " + provider + ", in place of any of your own, without WebSockets or OpenAI's own compaction.",
+			"The list of threads to resume may leave out earlier ones.",
 			"After the gateway is turned on or off, a running daemon may ask for `codex app-server daemon restart`.",
 		},
 		Proxied: proxied(env),
@@ -128,13 +142,10 @@ func (Host) Pinning(target hosts.Target, env hosts.Env) hosts.Pinning {
 
 // pinArgs returns what follows the event's name in a hook's command.
 func pinArgs(target hosts.Target) []string {
-	switch {
-	case !target.Gateway.On():
+	if !target.Gateway.On() {
 		return nil
-	case target.MachineWide():
-		return []string{pinArg + target.Gateway.Address}
 	}
-	return []string{pinArg + target.Gateway.Address, "loose"}
+	return []string{pinArg + target.Gateway.Address}
 }
 
 func proxied(env hosts.Env) bool { return env.Proxied("HTTP_PROXY", "ALL_PROXY") }
@@ -142,17 +153,8 @@ func proxied(env hosts.Env) bool { return env.Proxied("HTTP_PROXY", "ALL_PROXY")
 func pinOf(args []string) (pin hosts.Pin) {
 	if len(args) > 1 {
 		if address, is := strings.CutPrefix(args[1], pinArg); is {
-			pin = hosts.Pin{Address: address, Inferred: true, Loose: len(args) > 2}
+			pin = hosts.Pin{Address: address, Inferred: true}
 		}
 	}
 	return pin
-}
-
-// reroutes reports whether a command line may choose a provider, which outranks an account's own settings.
-func reroutes(args []string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return slices.Contains([]string{"-p", "--profile", "--oss", "--ignore-user-config"}, name) ||
-			strings.HasPrefix(strings.TrimPrefix(strings.TrimPrefix(arg, "--config="), "-c"), "model_provider")
-	})
 }

@@ -17,10 +17,10 @@ func (Host) Launched(args []string, _ hosts.Env) hosts.Run {
 		case slices.Contains(valued, arg):
 			i++
 		case arg == "exec" || arg == "e" || arg == "review":
-			return hosts.Run{Mode: "headless", Rerouted: reroutes(args)}
+			return hosts.Run{Mode: "headless"}
 		case !strings.HasPrefix(arg, "-") || arg == "--":
-			return hosts.Run{Rerouted: reroutes(args)}
+			return hosts.Run{}
 		}
 	}
-	return hosts.Run{Rerouted: reroutes(args)}
+	return hosts.Run{}
 }

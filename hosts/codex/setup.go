@@ -25,9 +25,7 @@ func (host Host) Plan(target hosts.Target) ([]edit.File, error) {
 		return nil, err
 	}
 	// Trust goes first, so that Codex never sees a hook to ask the person about.
-	config := trust(target, hooks, preview)
-	config.Entries = append(config.Entries, provider...)
-	return []edit.File{config, hooks}, nil
+	return []edit.File{trust(target, hooks, preview), hooks}, nil
 }
 
 func planMachine(target hosts.Target, provider []edit.Entry) ([]edit.File, error) {

@@ -21,11 +21,14 @@ var _ = DescribeTableSubtree("A pin in settings", func(name, file, theirs string
 		ledger *edit.Ledger
 		target hosts.Target
 		path   string
+
+		reserved bool
 	)
 	install := func(upstream string) *hosts.PinSetup {
 		if target.Gateway = (hosts.Gateway{}); upstream != "" {
 			target.Gateway = hosts.Gateway{
-				Address: address, Certificate: "/ca.pem", Upstreams: map[string]string{"anthropic": upstream, "openai": upstream},
+				Address: address, Reserved: reserved, Certificate: "/ca.pem",
+				Upstreams: map[string]string{"anthropic": upstream, "openai": upstream},
 			}
 		}
 		return hosts.CheckPin(host, target, hosts.Env{}, hosts.Install(context.Background(), ledger, host, target))
@@ -40,6 +43,7 @@ var _ = DescribeTableSubtree("A pin in settings", func(name, file, theirs string
 	}
 	BeforeEach(func() {
 		host, _ = all.Named(name)
+		reserved = filepath.IsAbs(file)
 		ledger = edit.NewLedger(GinkgoT().TempDir())
 		target = hosts.Target{Root: GinkgoT().TempDir(), Hook: []string{"/halofy-hook", name}}
 		if path = target.Rooted(file); !filepath.IsAbs(file) {
@@ -69,6 +73,14 @@ var _ = DescribeTableSubtree("A pin in settings", func(name, file, theirs string
 		Expect(os.ReadFile(path)).To(BeEquivalentTo(theirs))
 	})
 
+	It("checks a certificate, or is taken out, once another account could have the port", func() {
+		install(corporate)
+		reserved = false
+		pin := install(corporate)
+		Expect(planned()).NotTo(ContainSubstring("http://127"))
+		Expect(pin).To(Or(HaveField("State", hosts.Configured), HaveField("PortOpen", true)))
+	})
+
 	It("leaves alone a company's endpoint that is not, and says so", func() {
 		Expect(install("https://other.example.com")).
 			To(And(HaveField("State", hosts.Blocked), HaveField("Remedy", ContainSubstring("upstreams"))))
@@ -78,7 +90,6 @@ var _ = DescribeTableSubtree("A pin in settings", func(name, file, theirs string
 	Entry("of Claude Code", "claude-code", "/etc/claude-code/managed-settings.json", claudeEndpoint, "allowedProviders"),
 	Entry("of an account's Claude Code", "claude-code", "settings.json", claudeEndpoint, `https://127`, "/ca.pem"),
 	Entry("of Codex", "codex", "/etc/codex/requirements.toml", codexEndpoint, `(?s)CORP_KEY.*CORP_KEY`),
-	Entry("of an account's Codex", "codex", "config.toml", codexEndpoint, `(?s)CORP_KEY.*CORP_KEY`),
 )
 
 const (
