@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path/filepath"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -70,6 +72,20 @@ var _ = Describe("The gateway", func() {
 		Expect(s.Prompt("Anywhere.")).To(beSilent())
 	})
 
+	It("is back for the first session after a restart", func() {
+		Eventually(func() rig.Result { // on a busy machine, the service may not be up in time
+			w.agent("service", "stop")
+			write(filepath.Join(w.State(), "private", "wanted"), "") // as `service start` leaves it
+			return s.Start()
+		}, time.Minute).Should(beSilent())
+		Expect(s.Prompt("Good morning.")).To(beSilent())
+	})
+
+	It("does not pin Codex to a port that another account could take, and refuses it for that reason", func() {
+		s.Command = append(s.Command[:len(s.Command)-1], "codex")
+		Expect(s.Prompt("Go.")).To(fail(2, "another account that takes its port"))
+	})
+
 	It("refuses a Codex whose model answers though the gateway has carried nothing", func() {
 		s.Command = append(s.Command[:len(s.Command)-1], "codex", "hook")
 		send := func(name string, own rig.Fields) rig.Result {
@@ -78,7 +94,7 @@ var _ = Describe("The gateway", func() {
 		send("SessionStart", rig.Fields{"source": "startup"})
 		Expect(send("UserPromptSubmit", rig.Fields{"prompt": "Go."}).Exit).To(BeZero())
 		Expect(send("PreToolUse", rig.Fields{"tool_name": "Bash", "tool_input": rig.Fields{"command": "ls"}})).
-			To(fail(2, "not pinned to the gateway"))
+			To(fail(2, "requires every model request"))
 	})
 
 	It("leaves a receipt of what it redacts, and meters what no transcript has, but not during a pause", func() {
@@ -93,6 +109,12 @@ var _ = Describe("The gateway", func() {
 		Expect(w.archive(event.Usage)).To(HaveLen(1))
 		Expect(model.Exchanges().Containing(secret)).To(BeEmpty())
 		Expect(w.filesWith(secret)).To(BeEmpty())
+	})
+
+	It("leaves no gap in the usage of a session that keeps no transcript", func() {
+		s.Prompt("hello")
+		s.Stop("hi there")
+		Expect(w.archive()).To(Equal([]string{"prompt hello", "reply hi there"}))
 	})
 
 	It("refuses the first call after the budget is used up, with no hook between", func() {

@@ -60,9 +60,9 @@ func (r *Recorder) settle(s *session, marks queue.Marks) (use []event.Event, wai
 }
 
 // instead returns standby events for use, with a gap for the usage that only a
-// transcript would have told.
+// transcript would have told. The gateway has metered that of a pinned session.
 func (r *Recorder) instead(person string, from gate.Origin, standby []event.Event) []event.Event {
-	if len(standby) == 0 || !r.consent.Now().Covers(from.Host, event.TokenUsage) {
+	if len(standby) == 0 || from.Pinned || !r.consent.Now().Covers(from.Host, event.TokenUsage) {
 		return standby
 	}
 	last := standby[len(standby)-1]

@@ -96,8 +96,10 @@ var _ = Describe("A reply", func() {
 		}
 		dribble(call("exec_command"))
 		Expect(s.post(responses, "{}").Body).To(Equal(call("exec_command")))
-		dribble(call("write_stdin"))
-		Expect(s.post(responses, "{}").Body).
-			To(MatchRegexp(`^[^\n]*!\n\nevent: response.failed\n[^\n]*placeholder[^\n]*\n\n$`))
+		for _, typing := range []string{"write_stdin", `exec","input":"await tools.write_stdin({chars})`} {
+			dribble(call(typing))
+			Expect(s.post(responses, "{}").Body).
+				To(MatchRegexp(`^[^\n]*!\n\nevent: response.failed\n[^\n]*placeholder[^\n]*\n\n$`))
+		}
 	})
 })

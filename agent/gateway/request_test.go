@@ -99,6 +99,14 @@ var _ = Describe("A request", func() {
 		Entry("Gemini", gemini, `{"contents":[{"parts":[%s]}]}`, `{"inlineData":{"mimeType":"image/png","data":"AAAA"}}`, ""),
 	)
 
+	It("leaves a file where Gemini takes no text, in a function's response", func() {
+		sent := s.sent(gemini, `{"contents":[{"parts":[{"functionResponse":{"response":{},"parts":[`+
+			`{"inlineData":{"mimeType":"image/png","data":"AAAA"}}]}}]}]}`)
+		file := gjson.Get(sent, "contents.0.parts.0.functionResponse.parts.0.inlineData")
+		Expect(file.Get("mimeType").Str).To(Equal("text/plain"))
+		Expect(base64.StdEncoding.DecodeString(file.Get("data").Str)).To(ContainSubstring("left out a file"))
+	})
+
 	It("searches a text file in base64", func() {
 		attach := func(text string) string {
 			return `{"contents":[{"parts":[{"inlineData":{"mimeType":"text/plain","data":"` +

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -88,7 +89,9 @@ func (t *tap) guard(data []byte) {
 		return
 	}
 	item := gjson.GetBytes(data, "item")
-	if slices.Contains(t.unhooked, item.Get("name").Str) && detect.HoldsPlaceholder([]byte(item.Raw)) {
+	called := item.Get("name").Str + " " + item.Get("input").Str // the input of a script, which may call any tool
+	unhooked := slices.ContainsFunc(t.unhooked, func(tool string) bool { return strings.Contains(called, tool) })
+	if unhooked && detect.HoldsPlaceholder([]byte(item.Raw)) {
 		// The first character spoils whatever the host already has of this event.
 		t.ending = bytes.NewReader([]byte("!\n\n" + wire.FailedResponse("Halofy stopped the model from typing the "+
 			"placeholder of a redacted value into a running command, where it could replace the real one.")))

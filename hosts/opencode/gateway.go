@@ -6,10 +6,9 @@ import "halofy-agent/hosts"
 func (Host) PinObstacle(hosts.Target) error { return nil }
 
 // Pinning describes a pinned OpenCode.
-func (Host) Pinning(_ hosts.Target, env hosts.Env) hosts.Pinning {
+func (Host) Pinning(hosts.Target, hosts.Env) hosts.Pinning {
 	return hosts.Pinning{
 		SessionHeader: "Halofy-Session", AgentHeader: "Halofy-Agent",
 		Effects: []string{"Only providers among the gateway's upstreams can be used."},
-		Proxied: env.Proxied("HTTPS_PROXY"),
 	}
 }

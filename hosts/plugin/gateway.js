@@ -15,10 +15,22 @@ const relayGateway = (() => {
   /** @type {import("node:https").Agent | undefined} */
   let agent;
 
+  /** Bun would ask a proxy for loopback too. The lists that are set keep all that they have. */
+  function avoidProxy() {
+    const { env } = process;
+    if (!env.HTTPS_PROXY && !env.https_proxy) return;
+    const set = ["NO_PROXY", "no_proxy"].filter((name) => env[name]);
+    for (const name of set.length ? set : ["NO_PROXY"]) {
+      const list = env[name]?.split(",").filter(Boolean) ?? [];
+      if (!list.includes("*") && !list.includes("127.0.0.1")) env[name] = [...list, "127.0.0.1"].join();
+    }
+  }
+
   /** @param {Request} request @param {Buffer} body @returns {Promise<Response>} */
   async function forward(request, body) {
     const { address, certificate } = published() ?? {};
     const [https, { Readable }] = await Promise.all([import("node:https"), import("node:stream")]);
+    avoidProxy();
     const headers = Object.fromEntries(request.headers);
     if (headers["content-encoding"] === "zstd") {
       body = (await import("node:zlib")).zstdDecompressSync(body);

@@ -28,8 +28,11 @@ import (
 	"halofy-agent/specs/sandbox"
 )
 
-// elsewhere is a base URL that a person has set. Nothing listens there.
+// elsewhere is a base URL or a proxy that a person has set. Nothing listens there.
 const elsewhere = "http://127.0.0.1:1"
+
+// byGateway begins a placeholder that has a tag, which none of a hook's has.
+const byGateway = "[REDACTED:github-pat:"
 
 func planted() string { return "ghp_" + (rand.Text() + strings.ToLower(rand.Text()))[8:44] }
 
@@ -81,6 +84,12 @@ func (f *fleet) expectBillArchived(account sandbox.Account) {
 	Expect(used.Billed()).To(Equal(f.model.Exchanges().Billed()))
 }
 
+func (f *fleet) expectInNoFile(text string) {
+	GinkgoHelper()
+	Expect(runShell(sandbox.Root(), "grep -rl "+text+" /var/lib/halofy ~alice/.local/state/halofy "+f.Dir)).
+		To(HaveField("Exit", 1))
+}
+
 var _ = DescribeTable("Where privacy is required, no planted secret reaches the provider or a file of Halofy's, with",
 	func(host string, mention func(*review.Turn)) {
 		f, alice := newManagedFleet(), addAccount("alice")
@@ -104,7 +113,7 @@ var _ = DescribeTable("Where privacy is required, no planted secret reaches the 
 		}})
 
 		received := f.model.Exchanges()
-		Expect(received.Containing("in-result [REDACTED:")).To(ContainElement(HaveField("Summary", true)), "a compaction")
+		Expect(received.Containing("in-result "+byGateway)).To(ContainElement(HaveField("Summary", true)), "a compaction")
 		Expect(received).To(HaveEach(HaveField("Header", Or(
 			HaveKeyWithValue("X-Api-Key", []string{"dummy"}), HaveKeyWithValue("Authorization", []string{"Bearer dummy"}),
 		))))
@@ -112,17 +121,19 @@ var _ = DescribeTable("Where privacy is required, no planted secret reaches the 
 		exported, err := f.Ctl("events", "export")
 		Expect(exported, err).To(ContainSubstring("in-prompt"))
 		for place, secret := range secrets {
-			Expect(received.Containing("in-"+place+" [REDACTED:")).NotTo(BeEmpty(), place)
+			Expect(received.Containing("in-"+place+" "+byGateway)).NotTo(BeEmpty(), place)
 			Expect(fmt.Sprint(received, exported)).NotTo(ContainSubstring(secret[4:]), place)
-			Expect(runShell(sandbox.Root(), "grep -rl "+secret[4:]+" /var/lib/halofy ~alice/.local/state/halofy "+f.Dir)).
-				To(HaveField("Exit", 1), place)
+			f.expectInNoFile(secret[4:])
 		}
+		f.expectInNoFile("dummy") // the credential
 	},
 	Entry("Claude Code", "claude-code", func(t *review.Turn) { t.Env = []string{"ANTHROPIC_BASE_URL=" + elsewhere} }),
 	// Codex leaves it to the model to open a file that is mentioned.
 	Entry("Codex", "codex", func(t *review.Turn) { t.Script[2] = review.Step{Read: "mentioned.txt"} }),
 	Entry("Pi", "pi", func(t *review.Turn) { t.Args = []string{"@mentioned.txt"} }),
-	Entry("OpenCode", "opencode", func(t *review.Turn) { t.Args = []string{"--file", "mentioned.txt"} }),
+	Entry("OpenCode, behind a proxy", "opencode", func(t *review.Turn) {
+		t.Args, t.Env = []string{"--file", "mentioned.txt"}, []string{"HTTPS_PROXY=" + elsewhere, "no_proxy=example.com"}
+	}),
 )
 
 var _ = Describe("The gateway", func() {
@@ -132,11 +143,12 @@ var _ = Describe("The gateway", func() {
 		f.login(alice, "all")
 		Expect(f.Ctl("budget", "set", "acme", "0.50", "--per", "day")).Error().NotTo(HaveOccurred())
 		mustRun(alice, "halofy-agent sync; echo real >config")
-		f.playAny(alice, "codex", review.Turn{Script: review.Script{
+		f.playAny(alice, "codex", review.Turn{Env: []string{"OPENAI_PROJECT=billed"}, Script: review.Script{
 			{Run: "echo '[REDACTED:token:0123456789ab]' >config"}, {Bill: 150_000}, {Run: "true"}, {Run: "touch late"},
 		}})
 		Expect(os.ReadFile(alice.Path("config"))).To(BeEquivalentTo("real\n"))
 		Expect(f.model.Exchanges()).To(HaveLen(2))
+		Expect(f.model.Exchanges()[0].Header.Get("OpenAI-Project")).To(Equal("billed"))
 	})
 
 	It("fails closed on a port that no account can take, and is unpinned while it is down", func() {
@@ -162,7 +174,7 @@ var _ = Describe("The gateway", func() {
 		Expect(f.playAny(alice, "claude-code", review.Turn{Text: "Hello."}).Exit).To(BeZero())
 	})
 
-	It("serves one account without root, refuses a Codex that is led elsewhere, and is known by its certificate", func() {
+	It("serves one account without root, is known by its certificate, and refuses Codex, which takes none", func() {
 		f, alice := newFleet(), addAccount("alice")
 		f.requirePrivacy()
 		mustRun(alice, "mkdir .claude .codex")
@@ -173,11 +185,10 @@ var _ = Describe("The gateway", func() {
 		f.playAny(alice, "claude-code", review.Turn{Text: "claude " + secret, Env: []string{"ANTHROPIC_API_KEY="}})
 		Expect(f.model.Exchanges().Containing("claude [REDACTED:")).
 			To(ConsistOf(HaveField("Header", HaveKeyWithValue("Authorization", []string{"Bearer plan"}))))
-		f.playAny(alice, "codex", review.Turn{Text: "With a provider on the command line. " + secret})
-		Expect(f.model.Exchanges().Containing("command line.")).To(BeEmpty())
-		mustRun(alice, "CODEX_API_KEY=dummy codex exec --skip-git-repo-check -c features.plugins=false -m gpt-5.5 'codex "+
-			secret+"' </dev/null")
-		Expect(f.model.Exchanges().Containing("codex [REDACTED:")).NotTo(BeEmpty())
+		f.playAny(alice, "codex", review.Turn{Text: "From Codex."})
+		Expect(f.model.Exchanges().Containing("From Codex.")).To(BeEmpty())
+		Expect(os.ReadFile(alice.Path(".codex/config.toml"))).NotTo(ContainSubstring("/halofy/codex"))
+		Expect(runShell(alice, "halofy-agent doctor").Stdout).To(ContainSubstring("gateway.port_open"))
 		Expect(f.model.Exchanges().Containing(secret)).To(BeEmpty())
 
 		// With its hooks off, nothing but the certificate keeps Claude Code from another's listener.

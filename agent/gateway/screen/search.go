@@ -50,7 +50,7 @@ func (s *Screen) search(p piece, api wire.API, detector *detect.Detector) (marks
 		for _, f := range findIn(a, detector) {
 			f.Start, f.End = a.Start, a.End
 			note := s.placeholder(f.Kind, a.Data) + " (Halofy's privacy policy left out a file here.)"
-			marks = append(marks, mark{f, parts.Place(f.Start), api.Text(note)})
+			marks = append(marks, mark{f, parts.Place(f.Start), a.Note(api, note)})
 		}
 	}
 	for _, f := range detector.FindJSON(blank(p.text, skipped)) {

@@ -20,6 +20,8 @@ func spanOf(r gjson.Result) Span { return Span{r.Index, r.Index + len(r.Raw)} }
 type Attachment struct {
 	Span            // of the whole part
 	MediaType, Data string
+
+	result bool // it is in what a tool gave back
 }
 
 type placed struct {
@@ -72,6 +74,7 @@ func (p *Parts) read(part gjson.Result, role string, depth int) {
 		return
 	}
 	if attachment, is := attached(part, fields); is {
+		attachment.result = p.Place(attachment.Start) == event.InToolResult
 		p.Attachments = append(p.Attachments, attachment)
 		return
 	}
@@ -108,13 +111,13 @@ func attached(part gjson.Result, fields map[string]gjson.Result) (Attachment, bo
 		holder := fields[name]
 		if data := holder.Get("data"); data.Type == gjson.String && holder.Get("type").Str != "text" {
 			media := cmp.Or(holder.Get("media_type").Str, holder.Get("mimeType").Str, holder.Get("mime_type").Str)
-			return Attachment{spanOf(part), media, data.Str}, true
+			return Attachment{Span: spanOf(part), MediaType: media, Data: data.Str}, true
 		}
 	}
 	file := cmp.Or(fields["file_data"].Str, fields["file"].Get("file_data").Str)
 	address, is := strings.CutPrefix(cmp.Or(file, fields["image_url"].Str, fields["image_url"].Get("url").Str), "data:")
 	media, data, _ := strings.Cut(address, ";base64,")
-	return Attachment{spanOf(part), media, data}, is || file != ""
+	return Attachment{Span: spanOf(part), MediaType: media, Data: data}, is || file != ""
 }
 
 func placeOf(kind string, fields map[string]gjson.Result) event.Place {
@@ -143,16 +146,19 @@ func (p *Parts) Place(at int) event.Place {
 	return event.InPrompt
 }
 
-// Text returns the part that stands in for an attachment.
-func (api API) Text(text string) string {
-	part := map[string]string{"text": text}
+// Note returns the part that stands in for an attachment.
+func (a Attachment) Note(api API, text string) string {
+	part := map[string]any{"text": text}
 	switch api {
 	case Messages, Chat:
 		part["type"] = "text"
 	case Responses:
 		part["type"] = "input_text"
 	case Gemini:
+		if a.result { // the parts of a function's response can only be files
+			part = map[string]any{"inlineData": map[string]any{"mimeType": "text/plain", "data": []byte(text)}}
+		}
 	}
-	encoded, _ := json.Marshal(part) // strings only
+	encoded, _ := json.Marshal(part) // strings and bytes only
 	return string(encoded)
 }
