@@ -4,6 +4,7 @@ package packages_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 
 	"halofy-agent/hosts/review"
 	"halofy-agent/protocol/event"
+	"halofy-agent/specs/rig"
 )
 
 const (
@@ -144,6 +146,21 @@ var _ = Describe("The agent's deb, under systemd", Ordered, func() {
 		expectRunning(older)
 		f.expectArchived(queued)
 		f.expectArchived(f.governedTurn())
+	})
+
+	// It stays on for the boot, the removal and the second installation.
+	It("gives the gateway a port that no account can take, and knows who calls it", func() {
+		policy := rig.NoDestroy()
+		policy["privacy.rego"] = fmt.Sprintf("package halofy.privacy\nrequired := true\nupstreams := {\"anthropic\": %q}\n",
+			f.model.URL)
+		Expect(f.server.Publish(policy)).To(Succeed())
+		Eventually(f.ask("cat " + hooksFile)).Should(ContainSubstring("http://127.0.0.1:787/"))
+		secret := strings.ToLower(rand.Text() + rand.Text())[:36]
+		f.run("echo ghp_" + secret + " >~alice/token")
+		f.governedTurn(review.Step{Run: "cat token; false"})
+		Expect(f.model.Exchanges().Containing("[REDACTED:github-pat:")).NotTo(BeEmpty())
+		Expect(f.model.Exchanges().Containing(secret)).To(BeEmpty())
+		Expect(f.run("journalctl --no-pager")).NotTo(Or(ContainSubstring(secret), ContainSubstring("dummy")))
 	})
 
 	It("starts at boot", func() {

@@ -73,11 +73,12 @@ func (d device) running(user, command string) func() (string, error) {
 	return d.ask(fmt.Sprintf(`for p in $(pgrep -u %s -f '^/usr/bin/%s'); do /proc/$p/exe --version; done`, user, command))
 }
 
-// leftovers lists every file and process that has to do with the product.
+// leftovers lists every file and process that has to do with the product, but for Claude Code's own logs.
 func (d device) leftovers() string {
 	GinkgoHelper()
 	return d.run(`find /etc /home /root /run /tmp /usr /var \
 		-not -path '/run/log/*' -not -path '/run/systemd/*' -not -path '/run/user/*/systemd/*' \
+		-not -path '/home/*/.cache/claude-cli-nodejs/*' \
 		\( -iname '*halofy*' -o -path /etc/claude-code -o -path /etc/codex \) -prune -print
 		grep -rIil halofy /etc /home/*/.{claude/settings.json,codex} 2>/dev/null || true
 		pgrep -a halofy || true`)
