@@ -67,7 +67,7 @@ func Remove(ledger *edit.Ledger, host Host, target Target) error {
 
 // Installed returns the targets in which the ledger has hooks of a host.
 func Installed(ledger *edit.Ledger, host Host) ([]Target, error) {
-	notes, err := ledger.Notes(ownerPrefix(host))
+	notes, err := ledger.Notes("")
 	if err != nil {
 		return nil, err
 	}
