@@ -67,7 +67,8 @@ var _ = onEachDatabase("A crowd of devices on two servers", func(w *world) {
 
 	It("is told at its very next heartbeat of what the other server changed", func() {
 		told := func(i int) protocol.KeyStatus {
-			return as[protocol.Orders](servers[1].post(accounts[i].device, protocol.HeartbeatPath, accounts[i].heartbeat())).Keys[0]
+			a := accounts[i]
+			return as[protocol.Orders](servers[1].post(a.device, protocol.HeartbeatPath, a.heartbeat())).Keys[0]
 		}
 		Expect(told(0).Limits).To(BeEmpty())
 		w.do("budget set acme/team0 10")
@@ -79,9 +80,15 @@ var _ = onEachDatabase("A crowd of devices on two servers", func(w *world) {
 	})
 
 	It("uploads, checks and reports while it is administered, with no failure and no sum lost", func() {
-		const rounds = 8
+		const rounds = 8 // one for each command
 		w.do("budget set acme 1000")
 		w.do("budget set acme/team0 1000 --per day")
+		for i := range people {
+			w.do(fmt.Sprintf("people add leaver%d@example.com --team acme/team0", i))
+			a := w.signIn(fmt.Sprintf("leaver%d@example.com", i))
+			w.check(a, protocol.Check{Turn: "turn"}, w.costing("last", 1))
+			Expect(w.post(a.device, protocol.HeartbeatPath, a.heartbeat())).To(beOK())
+		}
 		work := []func(*replica, int, int){
 			func(on *replica, i, round int) {
 				id := fmt.Sprint("upload ", round)
@@ -104,7 +111,7 @@ var _ = onEachDatabase("A crowd of devices on two servers", func(w *world) {
 					{"roles", "set", email(i), []string{"admin", "auditor"}[round%2]},
 					{"events", "export", "--person", email(i + 1)},
 					{"prices", "set", "flat", "--input", "1", "--output", "1"},
-					{"claims", "new", email(i)},
+					{"people", "erase", fmt.Sprintf("leaver%d@example.com", i), "--apply"},
 				}
 				on.ctl(commands[(i+round)%len(commands)]...)
 			},
@@ -115,7 +122,7 @@ var _ = onEachDatabase("A crowd of devices on two servers", func(w *world) {
 			}
 			return true
 		})
-		Expect(w.check(accounts[0], protocol.Check{}).Limits[0]).To(haveSpent(2 * people * rounds))
+		Expect(w.check(accounts[0], protocol.Check{}).Limits[0]).To(haveSpent(people + 2*people*rounds))
 		Expect(w.rows("events")).To(Equal(4 * people * rounds))
 		w.do("audit verify")
 	})

@@ -77,7 +77,8 @@ func (s *Store) storeUploads(c conn, uploads []*upload) error {
 	}
 	w := anyOf(`id`, people)
 	// As lockPerson does, and in one order.
-	if err := c.exec(`SELECT id FROM people`+w.where()+s.either(``, ` ORDER BY id FOR NO KEY UPDATE`), w.args...); err != nil {
+	lock := `SELECT id FROM people` + w.where() + s.either(``, ` ORDER BY id FOR NO KEY UPDATE`)
+	if err := c.exec(lock, w.args...); err != nil {
 		return err
 	}
 	return s.archive(c, uploads...)

@@ -67,8 +67,8 @@ func (s *Store) enrollment(c conn, device string) (protocol.Enrollment, error) {
 func (c conn) device(key protocol.Key) (d Device, err error) {
 	var revoked bool
 	d.key = key
-	err = c.row(`SELECT d.id, d.uid, d.revoked IS NOT NULL, (SELECT changes FROM server), (`+selectRevision+`), s.digest, s.seen
-		FROM devices d JOIN standings s ON s.device = d.id WHERE d.public = $1`, key).
+	err = c.row(`SELECT d.id, d.uid, d.revoked IS NOT NULL, (SELECT changes FROM server), (`+selectRevision+`),
+		s.digest, s.seen FROM devices d JOIN standings s ON s.device = d.id WHERE d.public = $1`, key).
 		Scan(&d.row, &d.ID, &revoked, &d.changes, &d.revision, &d.standing, &d.stood)
 	if revoked {
 		return d, admin.Refuse(protocol.RevokedKey, "this device was revoked; ask an administrator")

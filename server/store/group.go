@@ -80,12 +80,13 @@ func (g *group[T]) take() (members []member[T], items []T) {
 	defer g.mu.Unlock()
 	for ; len(g.waiting) > 0; g.waiting = g.waiting[1:] {
 		m := g.waiting[0]
-		if m.ctx.Err() != nil {
-			m.done <- m.ctx.Err()
-		} else if len(items) == 0 || g.fits(items, m.item) {
-			members, items = append(members, m), append(items, m.item)
-		} else {
+		if len(items) > 0 && !g.fits(items, m.item) {
 			break
+		}
+		if err := m.ctx.Err(); err != nil {
+			m.done <- err
+		} else {
+			members, items = append(members, m), append(items, m.item)
 		}
 		g.waiting[0] = member[T]{} // or the array would keep it
 	}

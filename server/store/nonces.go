@@ -69,11 +69,12 @@ func (s *Store) spendAll(c conn, all []*nonce) error {
 	})
 }
 
-// forgetNonces deletes those that could only be stale. A fleet signs so many that it takes a few seconds' worth at a time.
+// forgetNonces deletes those that could only be stale, a few seconds' worth at a time, since a fleet signs so many.
 func (s *Store) forgetNonces(ctx context.Context) (err error) {
 	for deleted := int64(1); deleted > 0 && err == nil; {
 		err = s.writing(ctx, func(c conn) (err error) {
-			deleted, err = c.affect(`DELETE FROM nonces WHERE expires < $1 AND expires < (SELECT min(expires) FROM nonces) + $2`,
+			deleted, err = c.affect(`DELETE FROM nonces
+				WHERE expires < $1 AND expires < (SELECT min(expires) FROM nonces) + $2`,
 				c.now-int64(clockMargin), int64(3*time.Second))
 			return err
 		})

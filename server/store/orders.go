@@ -29,8 +29,8 @@ func (p *Poll) Wait(ctx context.Context) error {
 		return nil
 	}
 	// A new policy wakes every device at once. They take turns, so that other requests still find a connection.
-	if err := p.store.watchers.turns.Acquire(ctx, 1); err != nil {
-		return nil //nolint:nilerr // the device's next heartbeat is told
+	if p.store.watchers.turns.Acquire(ctx, 1) != nil {
+		return nil // the device's next heartbeat is told
 	}
 	defer p.store.watchers.turns.Release(1)
 	return p.look(context.WithoutCancel(ctx))

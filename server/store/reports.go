@@ -73,7 +73,8 @@ func (s *Store) Report(ctx context.Context, d Device, beat *protocol.Heartbeat) 
 }
 
 func reportFits(taken []*report, next *report) bool {
-	return len(taken) < insertRows && !slices.ContainsFunc(taken, func(r *report) bool { return r.device.row == next.device.row })
+	return len(taken) < insertRows &&
+		!slices.ContainsFunc(taken, func(r *report) bool { return r.device.row == next.device.row })
 }
 
 func (s *Store) storeReports(c conn, reports []*report) error {
@@ -83,7 +84,8 @@ func (s *Store) storeReports(c conn, reports []*report) error {
 		rows[i] = []any{r.device.row, c.now, r.facts, r.health}
 	}
 	// This comes first, and its locks, taken in one order, have one device's reports counted one at a time.
-	err := s.insert(c, `health`, rows, `ON CONFLICT (device) DO UPDATE SET `+eachColumn(`seen, facts, report`, `% = excluded.%`), nil)
+	err := s.insert(c, `health`, rows,
+		`ON CONFLICT (device) DO UPDATE SET `+eachColumn(`seen, facts, report`, `% = excluded.%`), nil)
 	for i := 0; i < len(reports) && err == nil; i++ {
 		if err = reports[i].restand(c); err == nil {
 			err = c.countUses(reports[i].device, reports[i].uses)

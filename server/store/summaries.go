@@ -71,7 +71,7 @@ func (t *stretch) add(e entry, now int64) {
 		t.calls++
 	case e.Type == event.Gap:
 		t.gaps++
-	case e.Type == event.Decision && e.Receipt != nil && slices.ContainsFunc(e.Receipt.Rules, event.Rule.Stops):
+	case e.Type == event.Decision && e.Receipt != nil && e.Receipt.Outcome == event.Deny:
 		t.stopped++
 	}
 }

@@ -24,7 +24,9 @@ import (
 // browse opens every kind of page as an owner, and as the admin of a team that has two thirds of the fleet.
 func (c *company) browse(ctx context.Context) error {
 	last := url.QueryEscape(c.Devices[len(c.Devices)-seededDevices].Person)
-	for i, right := range []admin.Right{{Role: admin.Owner, Content: true}, {Role: admin.Admin, Team: "acme/eng", Content: true}} {
+	for i, right := range []admin.Right{
+		{Role: admin.Owner, Content: true}, {Role: admin.Admin, Team: "acme/eng", Content: true},
+	} {
 		visitor, err := fleet.SignIn(ctx, c.config(), c.server.URL, c.Devices[i].Person, right)
 		if err != nil {
 			return err
@@ -33,7 +35,9 @@ func (c *company) browse(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		slices.SortFunc(pages, func(a, b simulator.Page) int { return cmp.Compare(b.Times.Percentile(50), a.Times.Percentile(50)) })
+		slices.SortFunc(pages, func(a, b simulator.Page) int {
+			return cmp.Compare(b.Times.Percentile(50), a.Times.Percentile(50))
+		})
 		figure(fmt.Sprintf("%d pages as %s: the middle one, and the slowest", len(pages), right.Role),
 			milliseconds(pages[len(pages)/2].Times.Percentile(50)), "")
 		for n, page := range pages {
@@ -66,15 +70,19 @@ func (c *company) beat(ctx context.Context) error {
 	if err = errors.Join(err, unread); err != nil {
 		return err
 	}
-	figure(fmt.Sprintf("A heartbeat from each in %s: median", seconds(period)), milliseconds(pulse.Times.Percentile(50)), "")
+	each := (cpuTime(server) - worked).Microseconds() / int64(len(c.Devices)+holding)
+	figure("A heartbeat from each in "+seconds(period)+": median", milliseconds(pulse.Times.Percentile(50)), "")
 	figure("  p99", milliseconds(pulse.Times.Percentile(99)), "50 ms")
-	figure("  the server's CPU for each", fmt.Sprint((cpuTime(server)-worked).Microseconds()/int64(len(c.Devices)+holding), " µs"), "")
+	figure("  the server's CPU for each", fmt.Sprint(each, " µs"), "")
 	figure(fmt.Sprintf("%d then wait in a second one: the server's RSS for each", holding),
-		fmt.Sprintf("%.1f KiB", float64(after.RSS-before.RSS)/1024/float64(holding)), "")
+		fmt.Sprintf("%.1f KiB", (float64(after.RSS)-float64(before.RSS))/1024/float64(holding)), "")
 	heard, reported, err := pulse.Push(func() error { return c.server.Publish(rig.NoDestroy()) })
+	if err != nil {
+		return err
+	}
 	figure("  a new policy, until all have heard", seconds(heard), "")
 	figure("  and until all have fetched and reported it", seconds(reported), "")
-	return err
+	return nil
 }
 
 // upload sends the batches of devices with a backlog, of busy ones, and of those that send each turn as it ends.

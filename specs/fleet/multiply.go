@@ -32,7 +32,8 @@ func copied() [][]string {
 		},
 		{"devices", uid, public},
 		{"account_keys", uid, public},
-		{"health", `report: replace(replace(report, '@', '.#@'), coalesce(` + key + `, '?'), coalesce(` + twinOf(key) + `, '?'))`},
+		{"health", `report: replace(replace(report, '@', '.#@'),
+			coalesce(` + key + `, '?'), coalesce(` + twinOf(key) + `, '?'))`},
 		{"members"}, {"standings"}, {"marks"}, {"subscriptions"}, {"person_days"}, {"person_periods"},
 		{"sessions"}, {"conversations"}, {"events"}, {"contents"}, {"usage"}, {"decisions"},
 		{"words", `id: id + {events}`, `terms: ` + rehash(rehash(`terms`, "person", person, person+` + {people}`),
@@ -80,7 +81,7 @@ func (f *Fleet) Multiply(ctx context.Context, config store.Config, times int) er
 	c.exec(c.either(`PRAGMA journal_mode = off; PRAGMA synchronous = off; PRAGMA cache_size = -262144`,
 		`SET maintenance_work_mem = '512MB'; SET session_replication_role = replica; SET synchronous_commit = off;
 		ALTER TABLE words ENABLE ALWAYS TRIGGER words_changed`))
-	for _, table := range []string{"people", "devices", "account_keys", "subscriptions", "sessions", "events", "decisions", "audit"} {
+	for table := range strings.FieldsSeq("people devices account_keys subscriptions sessions events decisions audit") {
 		var last int
 		c.err = cmp.Or(c.err, c.db.QueryRowContext(ctx, `SELECT coalesce(max(id), 0) FROM `+table).Scan(&last))
 		c.last[table] = last

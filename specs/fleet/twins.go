@@ -24,7 +24,9 @@ func (c *copier) twin(f *Fleet, dir string, times int) {
 	}
 	var rows [][]any
 	hasher := words.NewHasher(master.Derive("search words"))
-	for word, last := range map[string]int{"person:": c.last["people"] * times, "block:": c.last["events"] * times / blockEvents} {
+	for word, last := range map[string]int{
+		"person:": c.last["people"] * times, "block:": c.last["events"] * times / blockEvents,
+	} {
 		for id := range last + 1 {
 			rows = append(rows, []any{0, fmt.Sprint(word, id), hasher.Hash(fmt.Sprint(word, id)), nil})
 		}

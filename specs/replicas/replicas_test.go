@@ -127,7 +127,7 @@ var _ = Describe("Two servers on one PostgreSQL", Ordered, ContinueOnFailure, fu
 		})).To(Equal(7))
 	})
 
-	It("push a policy to the other's waiting devices, of which there are far more than connections to the database", func() {
+	It("push a policy to the other's waiting devices, far more than its connections to the database", func() {
 		pulse := must(simulator.Beat(ctx, servers[1].URL, company.Devices, 0, len(company.Devices)))
 		defer pulse.Stop()
 		heard, _, err := pulse.Push(func() error { return servers[0].Publish(rig.NoDestroy()) })
@@ -136,7 +136,8 @@ var _ = Describe("Two servers on one PostgreSQL", Ordered, ContinueOnFailure, fu
 		Expect(ctl(0, "policy status --json")).To(MatchRegexp(`"current": *200\b`))
 	})
 
-	DescribeTable("wake the other's waiting device", func(n int, change func(d *fleet.Device), news func(was protocol.Orders) OmegaMatcher) {
+	type news = func(was protocol.Orders) OmegaMatcher
+	DescribeTable("wake the other's waiting device", func(n int, change func(d *fleet.Device), news news) {
 		d, answers := sharing[len(sharing)-n], make(chan any, 1)
 		was, h := must(beat(1, d, d.Heartbeat)), d.Heartbeat
 		h.Tag, h.Wait, h.Device.Hostname = was.Tag, 60, "waiting-"+was.Tag
@@ -147,7 +148,7 @@ var _ = Describe("Two servers on one PostgreSQL", Ordered, ContinueOnFailure, fu
 				answers <- orders
 			}
 		}()
-		Eventually(func() string { return ctl(0, "devices list --json --person "+d.Person) }).Should(ContainSubstring(was.Tag))
+		Eventually(ctl).WithArguments(0, "devices list --json --person "+d.Person).Should(ContainSubstring(was.Tag))
 		change(d)
 		Eventually(answers).Should(Receive(news(was)))
 	},

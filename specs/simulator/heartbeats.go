@@ -62,7 +62,8 @@ func report(d *fleet.Device, n int) protocol.Heartbeat {
 	return beat
 }
 
-func (c *Client) beat(ctx context.Context, d *fleet.Device, beat protocol.Heartbeat) (orders protocol.Orders, err error) {
+func (c *Client) beat(ctx context.Context, d *fleet.Device, beat protocol.Heartbeat,
+) (orders protocol.Orders, err error) {
 	err = c.Call(ctx, d.Key, protocol.HeartbeatPath, beat, &orders)
 	if err == nil && d.Person != "" && (len(orders.Keys) != 1 || orders.Keys[0].Person.Email != d.Person) {
 		err = fmt.Errorf("the device of %s was told of the keys %+v", d.Person, orders.Keys)

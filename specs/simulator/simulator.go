@@ -46,6 +46,7 @@ func NewClient(url string, connections int) *Client {
 	}
 	return &Client{url, http.Client{Transport: &http.Transport{
 		DialContext: dial, MaxConnsPerHost: connections, MaxIdleConnsPerHost: connections, DisableCompression: true,
+		IdleConnTimeout: 5 * time.Second, // before the server hangs up on one that was opened and never used
 	}}}
 }
 
