@@ -76,6 +76,7 @@ func kindOfName(before, stem string, outside byte) string {
 	}
 	switch is := func(word string) bool { return strings.EqualFold(stem, word) }; {
 	case qualifier != before && qualified("_path", "buflen", "maxlen", "_invalid"): // a constant about one
+	case strings.HasPrefix(before, "--ask-"), strings.HasPrefix(before, "--generate-"): // these take no value
 	case is("key"):
 		if qualified("api", "secret", "access", "private", "auth", "encryption", "signing", "master", "account",
 			"license", "client", "app", "admin", "service", "subscription") {

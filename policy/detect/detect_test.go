@@ -107,7 +107,7 @@ var _ = Describe("Text", func() {
 		for _, between := range []string{",", " / ", "\nAWS Secret Access Key [None]: "} {
 			Expect(marked(detector, id+between+secret)).To(Equal("[aws-access-token]" + between + "[secret]"))
 		}
-		Expect(detector.Find(id + " at " + newMaker().matching(`[a-f0-9]{40}`))).To(HaveLen(1), "a commit")
+		Expect(detector.Find(id+" at "+newMaker().matching(`[a-f0-9]{40}`))).To(HaveLen(1), "a commit")
 	})
 
 	Describe("with a private key", func() {
@@ -144,6 +144,7 @@ var _ = Describe("Text", func() {
 		`f({token:t,password:n}=this.state)`, `a;exports.getToken=getToken}`, `GRANT_REFRESH_TOKEN="refresh_token"`,
 		`ENV_SECRET="AWS_SECRET_ACCESS_KEY"`, `{"flag": "--api-key", "option1": true}`, `password: "密码"`,
 		`existingSecret: postgres-credentials-v2`, `getPassword("db1")`, `| password | varchar(255) |`,
+		`ansible-playbook --ask-vault-pass site.yml`, `--generate-token", "Make 1 now"`, `discord:123456789012345678`,
 	} {
 		It("keeps "+text, func() { Expect(detector.Find(text)).To(BeEmpty()) })
 	}

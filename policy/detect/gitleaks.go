@@ -44,6 +44,8 @@ func (p *pattern) adapt() bool {
 	case "curl-auth-header", "curl-auth-user", kindPrivateKey:
 		// These span any amount of unrelated text. Readers find the same secrets in linear time.
 		return false
+	case "discord-client-id":
+		return false // it is public, and any id of a channel or person looks the same
 	case kindGeneric:
 		// In go.sum, "oauth2 v0.1.0 h1:" reads as a name.
 		p.confirm = func(before, secret string) bool { return isOpaque(secret) && !strings.HasSuffix(before, " h1:") }
