@@ -55,6 +55,12 @@ type Lister interface {
 	List(target Target, rules string) (edit.File, error)
 }
 
+// Permitter is a Loader that asks the person before a model reads any file of a skill but the first.
+type Permitter interface {
+	// Permit returns the setting by which it reads the skill of knowledge, in these folders, without asking.
+	Permit(target Target, folders ...string) edit.File
+}
+
 // LoadingOf returns what a host loads by default.
 func LoadingOf(host Host) Loading {
 	if loader, ok := host.(Loader); ok {

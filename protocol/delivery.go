@@ -51,7 +51,7 @@ func (d Delivery) Why() string {
 		ReasonFetch:          "the content could not be fetched",
 		ReasonNoCompanion:    "it is written when the account is next used",
 		ReasonExpired:        "skills and knowledge expired after 7 days without the server",
-		ReasonConflict:       "an edit, a marker or a name of the person's is in the way",
+		ReasonConflict:       "an edit, a name, a link or a locked file of the person's is in the way",
 		ReasonTooLarge:       "the instructions are more than this host loads",
 		ReasonWrite:          "a file could not be read or written",
 		ReasonNoInstructions: "this host has no place for instructions yet",

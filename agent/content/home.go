@@ -19,6 +19,7 @@ const (
 	ownerPrefix = "content:"
 	rulesOwner  = ownerPrefix + "rules:"
 	skillOwner  = ownerPrefix + "skill:"
+	permitOwner = ownerPrefix + "permit:"
 )
 
 // Home is the account's side of delivery.

@@ -116,6 +116,22 @@ var _ = Describe("Delivery", func() {
 		Expect(os.Stat(a.path(".codex/skills/deploy/run"))).To(HaveField("Mode()", os.FileMode(0o700)))
 	})
 
+	It("lets Claude Code read knowledge at both ends of a link, for as long as there is any", func() {
+		a := newAccount("claude-code")
+		a.write(".claude/settings.json", `{"permissions": {"allow": ["Bash(make)"]}}`)
+		a.write("dotfiles/skills/mine/SKILL.md", "Mine.")
+		a.link(".claude/skills", "dotfiles/skills")
+		before := a.files()
+		a.publish("acme", protocol.Knowledge, "pager.md", "Call twice.\n")
+		Expect(a.sync()).To(HaveEach("synced"))
+		Expect(a.files()[".claude/settings.json"]).To(MatchRegexp(`"Bash\(make\)",\s*` +
+			`"Read\(~/.claude/skills/halofy-knowledge/\*\*\)",\s*` +
+			`"Read\(\S+/dotfiles/skills/halofy-knowledge/\*\*\)"\s*]`))
+		a.withdraw("acme", "pager.md")
+		a.sync()
+		Expect(a.files()).To(Equal(before))
+	})
+
 	It("waits for Hermes to write its own persona", func() {
 		a := newAccount("hermes")
 		a.instruct("acme", "Be kind.")

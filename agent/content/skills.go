@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"halofy-agent/hosts"
 	"halofy-agent/hosts/edit"
 	"halofy-agent/protocol"
 )
@@ -32,6 +33,21 @@ func (p *pass) wishSkills(ctx context.Context, profiles []profile, skills map[st
 				continue
 			}
 			p.wishes[skillOwner+folder] = wish{note{Hosts: place.hosts(), Digest: digest}, p.applySkill}
+			if name == protocol.KnowledgeSkill {
+				p.wishPermits(place, folder)
+			}
+		}
+	}
+}
+
+// wishPermits lets hosts read the pages of knowledge, which are of no use to one that has nobody to ask.
+func (p *pass) wishPermits(place *place, folder string) {
+	for _, reader := range place.readers {
+		if permitter, ok := reader.host.(hosts.Permitter); ok {
+			// Where a link is on the way, a host wants both ends allowed.
+			seen := filepath.Join(reader.Locate(reader.Skills), protocol.KnowledgeSkill)
+			setting := permitter.Permit(reader.Target, slices.Compact([]string{seen, resolve(folder)})...)
+			p.wish(permitOwner+reader.Profile, note{Hosts: []string{reader.name}}, []edit.File{setting}, nil)
 		}
 	}
 }

@@ -142,7 +142,7 @@ func deliveryRows(accounts []admin.Deliveries) [][]string {
 		if a.Declined {
 			row("", "declined", "the person has not consented to delivery")
 		} else if len(a.Hosts) == 0 {
-			row("", "", "no coding agent is connected")
+			row("", "", "no coding agent is connected, or policy withholds delivery")
 		}
 	}
 	return rows

@@ -51,7 +51,10 @@ type pupil struct {
 	path  string
 }
 
-const ownText = "Call me by my first name.\r\nAlways."
+const (
+	ownText   = "Call me by my first name.\r\nAlways."
+	turnLimit = 5 * time.Minute
+)
 
 func (f *fleet) enrollPupil(host hosts.Host) *pupil {
 	GinkgoHelper()
@@ -81,7 +84,7 @@ func (p *pupil) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // play syncs, and returns what the model receives in a new conversation.
 func (p *pupil) play(turn review.Turn) (review.Exchanges, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), turnLimit)
 	defer cancel()
 	before := len(p.model.Exchanges())
 	turn.Home, turn.Project = p.Home, p.Home
@@ -104,13 +107,13 @@ var _ = Describe("Published content", Ordered, ContinueOnFailure, func() {
 	})
 	pupils, heard := make([]*pupil, len(runnable)), make([][][]string, len(runnable))
 
-	// The hosts take their turns side by side, since most of their time is spent waiting.
+	// The hosts take their turns side by side. The last takes as long as all the others, so it starts first.
 	converse := func() {
 		var turns sync.WaitGroup
 		seats := make(chan struct{}, 3)
-		for i, p := range pupils {
+		for i, p := range slices.Backward(pupils) {
+			seats <- struct{}{}
 			turns.Go(func() {
-				seats <- struct{}{}
 				defer func() { <-seats }()
 				exchanges, err := p.play(review.Turn{Text: "Hello.", Script: review.Script{{Say: "Hello."}}})
 				found := slices.DeleteFunc(slices.Clone(marks), func(m string) bool { return len(exchanges.Containing(m)) == 0 })
@@ -123,8 +126,9 @@ var _ = Describe("Published content", Ordered, ContinueOnFailure, func() {
 		turns.Wait()
 	}
 
+	var f *fleet
 	BeforeAll(func() {
-		f := newManagedFleet()
+		f = newManagedFleet()
 		for i, host := range runnable {
 			pupils[i] = f.enrollPupil(host)
 		}
@@ -143,6 +147,24 @@ var _ = Describe("Published content", Ordered, ContinueOnFailure, func() {
 		}
 		Expect(f.Ctl("skills", "withdraw", "skill-second-edition", "--team", "acme/eng")).Error().NotTo(HaveOccurred())
 		converse()
+	})
+
+	It("has knowledge that Claude Code reads from a project, with no tool allowed", func() {
+		p := pupils[slices.IndexFunc(runnable, func(host hosts.Host) bool { return host.Spec().Name == "claude-code" })]
+		Expect(f.PublishContent("knowledge", "acme", map[string]string{"pager.md": "Call twice."})).
+			Error().NotTo(HaveOccurred())
+		mustRun(p.Account, "mkdir project && halofy-agent sync")
+		inProject := func(ctx context.Context, args ...string) *exec.Cmd {
+			allows := func(arg string) bool { return strings.HasPrefix(arg, "--allowedTools") }
+			cmd := p.command(ctx, slices.DeleteFunc(args, allows)...)
+			cmd.Dir = p.Path("project")
+			return cmd
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), turnLimit)
+		defer cancel()
+		turn := review.Turn{Script: review.Script{{Read: p.Path(".claude/skills/halofy-knowledge/pages/0001.md")}}}
+		Expect(p.model.Run(ctx, p.driver(), inProject, turn)).Error().NotTo(HaveOccurred())
+		Expect(p.model.Exchanges().Containing("Call twice.")).NotTo(BeEmpty())
 	})
 
 	for i, host := range runnable {
@@ -166,13 +188,14 @@ var _ = Describe("A published skill", func() {
 		}
 		Expect(mustRun(sandbox.Root(), "find ~alice ! -user alice")).To(BeEmpty())
 
+		// The skill is altered in the middle of a conversation that has loaded it.
 		input, _ := json.Marshal(map[string]string{"skill": name})
-		byTool := review.Turn{Script: review.Script{{Tool: "Skill", Input: input}}}
-		playTurn(alice, f.model, "claude-code", byTool)
+		Expect(alice.WriteFile(alice.Path("alter"), "sed -i s/Steps/Shortcuts/ ~/.c*/skills/"+name+"/SKILL.md")).
+			To(Succeed())
+		use := review.Step{Tool: "Skill", Input: input}
+		playTurn(alice, f.model, "claude-code", review.Turn{Script: review.Script{use, {Run: "sh ~/alter"}, use}})
 		Expect(f.model.Exchanges().Containing("Steps of the first edition.")).NotTo(BeEmpty())
 
-		mustRun(alice, "sed -i s/Steps/Shortcuts/ .c*/skills/"+name+"/SKILL.md")
-		playTurn(alice, f.model, "claude-code", byTool)
 		byFile := review.Turn{Script: review.Script{{Run: "cat .codex/skills/" + name + "/SKILL.md"}}}
 		playTurn(alice, f.model, "codex", byFile)
 		for host, prompt := range map[string]string{"claude-code": "/" + name, "codex": "Use $" + name + "."} {
