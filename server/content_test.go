@@ -70,7 +70,7 @@ var _ = onEachDatabase("Published content", func(w *world) {
 			wide += string([]byte{byte(unit), byte(unit >> 8)})
 		}
 		version := catalog().Version
-		for _, saved := range []string{"\ufeffBé kind.\r\nAlways.\r\n\r\n", wide} {
+		for _, saved := range []string{"\ufeffBé kind.\r\nAlways.\r\n\r\n", "Bé kind.\rAlways.", wide} {
 			Expect(instruct("acme", saved)).To(exit(0, ""))
 			Expect(catalog().Version).To(Equal(version))
 		}
@@ -119,7 +119,7 @@ var _ = onEachDatabase("Published content", func(w *world) {
 		Expect(publish("---\nname: My Skill\ndescription: A.\n---\n")).To(exit(1, "small letters"))
 		Expect(publish("---\nname: halofy-knowledge\ndescription: A.\n---\n")).To(exit(1, "not a valid name"))
 		Expect(publish("---\nname: deploy\n---\n")).To(exit(1, "needs a description"))
-		Expect(publish("\ufeff---\r\nname: deploy\r\ndescription: A.\r\n---\r\nWrite to ops@example.com.")).To(exit(0, ""))
+		Expect(publish("\ufeff--- \r\nname: deploy\r\ndescription: A.\r\n--- \r\nAsk ops@example.com.")).To(exit(0, ""))
 		Expect(w.ctl("skills", "show", "deploy", "--team", "acme")).To(HavePrefix("==> SKILL.md <==\n---\nname: deploy\n"))
 	})
 

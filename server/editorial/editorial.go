@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -66,8 +67,14 @@ func Prepare(detector *detect.Detector, item protocol.Item, body string) (Copy, 
 
 // Clean returns text with no byte-order mark, with LF as its line end, and with one at its end.
 func Clean(text string) string {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
 	return strings.TrimRight(text, " \t\r\n") + "\n"
+}
+
+// cleanEntry is Clean for a SKILL.md. Some hosts do not see a header if spaces follow its lines of ---.
+func cleanEntry(text string) string {
+	fences := regexp.MustCompile(`\A---[ \t]*\n((?s).*?)\n---[ \t]*\n`)
+	return fences.ReplaceAllString(Clean(text), "---\n$1\n---\n")
 }
 
 func prepareSkill(name, body string) (protocol.SkillBody, string, error) {
@@ -77,7 +84,7 @@ func prepareSkill(name, body string) (protocol.SkillBody, string, error) {
 	}
 	slices.SortFunc(files, func(a, b protocol.SkillFile) int { return strings.Compare(a.Path, b.Path) })
 	entry := &files[slices.IndexFunc(files, func(f protocol.SkillFile) bool { return f.Path == protocol.SkillEntry })]
-	entry.Data, entry.Executable = []byte(Clean(string(entry.Data))), false
+	entry.Data, entry.Executable = []byte(cleanEntry(string(entry.Data))), false
 	header, err := ReadHeader(string(entry.Data))
 	if err == nil && header.Name != name {
 		err = fmt.Errorf("its %s calls it %.80q", protocol.SkillEntry, header.Name)
@@ -93,7 +100,7 @@ type Header struct {
 
 // ReadHeader returns the header of a SKILL.md, and refuses one that some host would pass over in silence.
 func ReadHeader(text string) (h Header, err error) {
-	rest, opened := strings.CutPrefix(Clean(text), "---\n")
+	rest, opened := strings.CutPrefix(cleanEntry(text), "---\n")
 	front, _, closed := strings.Cut(rest, "\n---\n")
 	switch {
 	case !utf8.ValidString(text):
