@@ -168,6 +168,12 @@ var _ = onEachDatabase("The console", func(w *world) {
 		Expect(w.browser(ada).open("/me/conversations")).To(say(">1 stopped"))
 	})
 
+	It("does not take usage that went unreported for a model without a price", func() {
+		lost := w.costing("u", 1)
+		w.upload(w.signIn(ada), lost.Gap(event.NoTranscript))
+		Expect(w.browser(ada).open("/me")).To(And(say("Not reported"), Not(say("No price"))))
+	})
+
 	It("keeps the filters on the page when one of them is mistyped", func() {
 		b := w.signedInAs(ada, "owner --content")
 		for _, link := range strings.Fields("/conversations?words=x&person= /conversations?person= /decisions?person= " +
