@@ -147,7 +147,9 @@ func (e Archived) String() string {
 	case e.Tokens != nil:
 		words = append(words, fmt.Sprintf("%d in, %d out", e.Tokens.Input, e.Tokens.Output))
 	case e.Type == event.Decision:
-		words = append(words, string(e.Receipt.Outcome), e.Receipt.Rules[0].ID)
+		if words = append(words, string(e.Receipt.Outcome)); len(e.Receipt.Rules) > 0 {
+			words = append(words, e.Receipt.Rules[0].ID)
+		}
 	case e.Content != nil:
 		words = append(words, e.Content.Text+string(e.Content.Input)+string(e.Content.Output))
 	}
