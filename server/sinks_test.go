@@ -31,6 +31,7 @@ type receiver struct {
 	taken  []request
 
 	retryAfter string // set before it is first called
+	reply      []byte // likewise; the body of a success
 }
 
 func newReceiver() *receiver {
@@ -44,11 +45,16 @@ func newReceiver() *receiver {
 		body, err := io.ReadAll(from)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if r.status != nil && r.status(body) != http.StatusOK {
+		status := http.StatusOK
+		if r.status != nil {
+			status = r.status(body)
+		}
+		if status != http.StatusOK {
 			w.Header().Set("Retry-After", r.retryAfter)
-			w.WriteHeader(r.status(body))
+			w.WriteHeader(status)
 		} else if err == nil {
 			r.taken = append(r.taken, request{q.Method, q.URL.Path, q.Header, body})
+			_, _ = w.Write(r.reply)
 		}
 	}))
 	DeferCleanup(web.Close)
@@ -81,7 +87,9 @@ func (r *receiver) events() (events []admin.Record) {
 	for _, record := range r.logRecords() {
 		var e admin.Record
 		Expect(json.Unmarshal([]byte(record.Body.GetStringValue()), &e)).To(Succeed())
-		events = append(events, e)
+		if record.EventName != "halofy.probe" {
+			events = append(events, e)
+		}
 	}
 	return events
 }

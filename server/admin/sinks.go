@@ -35,6 +35,9 @@ type Sink struct {
 	Delivered time.Time `json:"last_delivered,omitzero"`
 	Failures  int       `json:"failures"` // in a row
 	Problem   string    `json:"problem,omitempty"`
+	// Lost counts the events that it refused for good, or acknowledged and dropped. The audit log has each occasion.
+	Lost     int64     `json:"lost"`
+	LastLost time.Time `json:"last_lost,omitzero"`
 }
 
 // The types of alert.

@@ -74,11 +74,12 @@ func (s *settings) sinksWebhook() *cobra.Command {
 func (s *settings) sinksList() *cobra.Command {
 	return s.leaf("list", "Say where events and alerts go, and how that is going", "sinks list", listing[admin.Sink]{
 		path:   "/sinks",
-		header: []string{"NAME", "KIND", "TO", "CONTENT", "LAST DELIVERED", "WAITING SINCE", "PROBLEM"},
+		header: []string{"NAME", "KIND", "TO", "CONTENT", "LAST DELIVERED", "WAITING SINCE", "LOST", "PROBLEM"},
 		row: func(k admin.Sink) []string {
 			return []string{
 				k.Name, k.Kind, k.Origin, either(k.Content, "yes", "no"), when(k.Delivered),
-				either(k.Waiting.IsZero(), "", when(k.Waiting)), k.Problem,
+				either(k.Waiting.IsZero(), "", when(k.Waiting)),
+				either(k.Lost == 0, "0", fmt.Sprintf("%d, last %s", k.Lost, when(k.LastLost))), k.Problem,
 			}
 		},
 		none: "Nothing is sent anywhere; see `halofyctl sinks otlp --help` and `halofyctl sinks webhook --help`.",

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"strings"
 
 	common "go.opentelemetry.io/proto/otlp/common/v1"
@@ -21,32 +20,16 @@ import (
 	"halofy-agent/server/store"
 )
 
-// sendEvents posts events as OTLP/HTTP logs, in smaller parts if the collector finds them too large.
-func (r *Relay) sendEvents(ctx context.Context, to store.Target, events []admin.Record) error {
+// postEvents posts events as OTLP/HTTP logs. It returns how many the collector
+// acknowledged and yet dropped, which OTLP forbids sending again.
+func (r *Relay) postEvents(ctx context.Context, to store.Target, events []admin.Record) (rejected int64, err error) {
 	body, err := r.encode(events)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	answer, err := r.post(ctx, to,
 		map[string]string{"Content-Type": "application/x-protobuf", "Content-Encoding": "gzip"}, body)
-	// Some say that with 400. One event that is still refused is kept, since a wrong setting gets the same answer.
-	refused, _ := errors.AsType[refusal](err)
-	if refused.status == http.StatusRequestEntityTooLarge || refused.status == http.StatusBadRequest {
-		if half := len(events) / 2; half > 0 {
-			if err := r.sendEvents(ctx, to, events[:half]); err != nil {
-				return err
-			}
-			return r.sendEvents(ctx, to, events[half:])
-		}
-		if e := events[0]; e.Content != nil { // or else one long prompt would hold up all that follows
-			e.Content, e.ContentWithheld = nil, true
-			return r.sendEvents(ctx, to, []admin.Record{e})
-		}
-	}
-	if rejected := rejectedIn(answer); rejected > 0 { // OTLP forbids sending those again
-		r.log.Error("a collector dropped events that it was sent; see its log", "events", rejected)
-	}
-	return err
+	return int64(min(rejectedIn(answer), uint64(len(events)))), err
 }
 
 // encode uses LogsData, which OTLP defines as the same bytes as an export request, and which needs no gRPC.

@@ -64,7 +64,12 @@ func (r *Relay) drain(ctx context.Context, name string) {
 			if more = b.More; b.Kind == admin.Webhook {
 				return r.sendAlert(ctx, b.Target, b.Alert)
 			}
-			return r.sendEvents(ctx, b.Target, b.Events)
+			err := r.sendEvents(ctx, b.Target, b.Events, b.Progress)
+			if p := b.Progress; len(p.Refused) > 0 || p.Rejected > 0 {
+				r.log.Error("a collector did not take some events; see its log",
+					"sink", name, "refused", len(p.Refused), "dropped", p.Rejected)
+			}
+			return err
 		})
 		if err != nil {
 			if ctx.Err() == nil {

@@ -130,9 +130,9 @@ func oldestUnsent() string {
 func (s *Store) Sinks(ctx context.Context, p Paging) (admin.Page[admin.Sink], error) {
 	return listByID(s.reading(ctx), p, func(row scanner, k *admin.Sink) (id string, err error) {
 		err = row.Scan(&id, &k.Name, &k.Kind, &k.Origin, &k.Content, instant{&k.Waiting}, instant{&k.Delivered},
-			&k.Failures, &k.Problem)
+			&k.Failures, &k.Problem, &k.Lost, instant{&k.LastLost})
 		return id, err
-	}, `SELECT id, name, kind, origin, content, `+oldestUnsent()+`, delivered, failures, problem
+	}, `SELECT id, name, kind, origin, content, `+oldestUnsent()+`, delivered, failures, problem, lost, last_lost
 		FROM sinks WHERE id > $1 ORDER BY id`)
 }
 

@@ -30,11 +30,15 @@ type Batch struct {
 	Events []admin.Record
 	Alert  admin.Alert
 	More   bool // others were waiting behind it
+	// Progress is for the sender to fill in.
+	Progress *Progress
+
+	rows []int64 // of Events
 }
 
 // Deliver sends a sink its next batch, if it is due.
 //
-// The sink's place moves only once send has succeeded, so everything arrives at least once.
+// The sink's place moves only past what send is done with, so everything arrives at least once or is noted as lost.
 // A lease has one server send at a time. An error from send is stored for administrators,
 // and puts the next attempt off: for as long as it says, if it has the method RetryAfter.
 func (s *Store) Deliver(ctx context.Context, name string, send func(context.Context, Batch) error) error {
@@ -53,11 +57,22 @@ func (s *Store) Deliver(ctx context.Context, name string, send func(context.Cont
 	attempt, cancel := context.WithTimeout(ctx, SendTimeout)
 	defer cancel()
 	batch, next, failure := s.nextBatch(attempt, name, wrapped, place)
+	batch.Progress = new(Progress)
 	if failure == nil && (batch.Events != nil || batch.Alert.ID != "") {
 		failure = send(attempt, batch)
 	}
 	err := s.writing(context.WithoutCancel(ctx), func(c conn) error {
 		const own = ` WHERE name = $1 AND turn = $2`
+		if done := batch.Progress.Done; done > 0 {
+			moved, err := c.affect(`UPDATE sinks SET place = $3`+own, name, turn, batch.rows[done-1])
+			if moved == 0 { // whoever has taken over sends them again
+				return err
+			}
+			if err := c.noteLoss(name, batch.Progress); err != nil {
+				return err
+			}
+			failures = 0 // a sink that is only slow is tried again soon
+		}
 		switch {
 		case failure == nil:
 			return c.exec(`UPDATE sinks SET due = 0, place = $3, failures = 0, problem = '', delivered = $4`+own,
@@ -102,7 +117,7 @@ func (s *Store) nextBatch(ctx context.Context, name string, wrapped []byte, plac
 			err = nil
 		}
 	} else {
-		b.Events, last, err = s.eventsBetween(c, name, b.Content, place, end)
+		last, err = s.fillBatch(c, &b, name, place, end)
 	}
 	b.More = last < end
 	return b, max(place, last), err
@@ -130,33 +145,33 @@ func (s *Store) settled(c conn, table string) (last int64, err error) {
 	}
 }
 
-// eventsBetween returns a batch of the events after one id and up to another, and the id that it reaches.
-func (s *Store) eventsBetween(c conn, sink string, content bool, after, last int64) ([]admin.Record, int64, error) {
+// fillBatch gives a batch events after one id and up to another, and returns the id that it reaches.
+func (s *Store) fillBatch(c conn, b *Batch, sink string, after, last int64) (int64, error) {
 	var w conditions
 	w.add(`e.id > ? AND e.id <= ?`, after, last)
 	page, err := c.findWhere(w, `e.id`, Paging{})
 	if err != nil || len(page.Items) == 0 {
-		return nil, last, err
+		return last, err
 	}
 	records, sealed, size := make([]admin.Record, 0, len(page.Items)), map[int64]*admin.Record{}, 0
 	for _, e := range page.Items {
 		if size >= batchBytes {
 			break
 		}
-		records, last = append(records, e.Record), e.row
-		if record := &records[len(records)-1]; e.contentBytes > 0 && content {
+		records, b.rows, last = append(records, e.Record), append(b.rows, e.row), e.row
+		if record := &records[len(records)-1]; e.contentBytes > 0 && b.Content {
 			sealed[e.row], size = record, size+e.contentBytes
 		} else if e.contentBytes > 0 {
 			record.ContentWithheld, record.ContentExpired = true, false
 		}
 	}
-	if len(sealed) == 0 {
-		return records, last, nil
+	if b.Events = records; len(sealed) == 0 {
+		return last, nil
 	}
 	if err := s.unseal(c, sealed); err != nil {
-		return nil, 0, err
+		return 0, err
 	}
-	return records, last, s.writing(c.ctx, func(c conn) error {
+	return last, s.writing(c.ctx, func(c conn) error {
 		return c.noteRead(Actor("sink "+sink), protocol.ReadForward, admin.Filter{}, sealed)
 	})
 }

@@ -63,7 +63,9 @@ CREATE TABLE sinks (
     turn      INTEGER NOT NULL, -- rises whenever a server starts to send
     failures  INTEGER NOT NULL, -- in a row
     problem   TEXT NOT NULL,
-    delivered INTEGER
+    delivered INTEGER,
+    lost      INTEGER NOT NULL DEFAULT 0, -- events that it refused for good, or acknowledged and dropped
+    last_lost INTEGER
 );
 
 CREATE TABLE alerts (
