@@ -71,6 +71,15 @@ type Revocation struct {
 	Person string `json:"person,omitempty"`
 }
 
+// OwnSignIn names one of the caller's sign-ins, as /me/activity lists it.
+type OwnSignIn struct {
+	Device  string `json:"device"`
+	Account string `json:"account"`
+}
+
+// Ended counts what a change of password revoked.
+type Ended struct{ Keys, Sessions, Tokens int64 }
+
 // Revoked counts the account keys that were live until this request.
 type Revoked struct {
 	Keys int64 `json:"keys"`

@@ -32,6 +32,7 @@ func (a *API) ownRoutes() []route {
 		lists("/me/conversations", admin.Self, "List the caller's conversations", s.Conversations),
 		reads("/me/conversations/{id}", admin.Self, "Describe a conversation of the caller's", s.Conversation),
 		lists("/me/conversations/{id}/events", admin.Self, "List the events of a conversation of the caller's", s.Timeline),
+		writes("/me/sign-ins/revoke", admin.Self, "Revoke a sign-in of the caller's on a device", s.RevokeOwnKey),
 		lists("/me/search", admin.Self, "Find the caller's messages by their words", s.Search),
 	}
 }

@@ -21,12 +21,12 @@ func approverOf(r *http.Request) approver {
 	return approver{Email: store.Fold(r.PostForm.Get("email"))}
 }
 
-// confirm makes sure that the approver is who the form says.
-func (c *console) confirm(w http.ResponseWriter, r *http.Request) (err error) {
+// confirm makes sure that the approver is who the form says. hash is of their password, if they gave one.
+func (c *console) confirm(w http.ResponseWriter, r *http.Request) (hash string, err error) {
 	if approverOf(r).CSRF == "" {
-		_, err = c.authenticate(w, r)
+		_, hash, err = c.authenticate(w, r)
 	}
-	return err
+	return hash, err
 }
 
 // approval is the state of the approval form.
@@ -63,8 +63,9 @@ func (c *console) decideCode(w http.ResponseWriter, r *http.Request) view {
 	}
 	switch r.PostForm.Get("action") {
 	case "approve":
-		if err = c.confirm(w, r); err == nil {
-			form.Chosen, err = c.Store.Approve(r.Context(), request, form.Email, form.Chosen)
+		var hash string
+		if hash, err = c.confirm(w, r); err == nil {
+			form.Chosen, err = c.Store.Approve(r.Context(), request, form.Email, hash, form.Chosen)
 		}
 		if err == nil {
 			return view{page: "approved", data: form}

@@ -40,7 +40,7 @@ func (c *console) decideOwnGrant(w http.ResponseWriter, r *http.Request) view {
 	}
 	switch r.PostForm.Get("action") {
 	case "approve":
-		if err = c.confirm(w, r); err == nil {
+		if _, err = c.confirm(w, r); err == nil {
 			err = c.Store.ApproveOwnGrant(r.Context(), form.Grant, form.Email)
 		}
 		if err == nil {

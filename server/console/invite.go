@@ -30,7 +30,7 @@ func (c *console) showInvite(_ http.ResponseWriter, r *http.Request) view {
 func (c *console) acceptInvite(w http.ResponseWriter, r *http.Request) view {
 	v := c.showInvite(w, r)
 	if v.err == nil {
-		v.err = c.save(r, r.PostForm.Get("password"))
+		v.err = c.save(r)
 	}
 	if v.err == nil {
 		v.page = "welcome"
@@ -38,17 +38,23 @@ func (c *console) acceptInvite(w http.ResponseWriter, r *http.Request) view {
 	return v
 }
 
-func (c *console) save(r *http.Request, chosen string) error {
-	if !password.Acceptable(chosen) {
-		return admin.Refuse(protocol.InvalidRequest, "that password is too short or too long; use %d to %d characters",
-			password.MinLength, password.MaxLength)
-	}
-	if chosen != r.PostForm.Get("confirm") {
-		return admin.Refuse(protocol.InvalidRequest, "the two passwords differ; type them again")
-	}
-	hash, err := c.hasher.Hash(r.Context(), chosen)
+func (c *console) save(r *http.Request) error {
+	hash, err := c.hashChosen(r)
 	if err != nil {
 		return err
 	}
 	return c.Store.SetPassword(r.Context(), r.PathValue("secret"), hash)
+}
+
+// hashChosen checks the new password in a form, and hashes it.
+func (c *console) hashChosen(r *http.Request) (string, error) {
+	chosen := r.PostForm.Get("password")
+	if !password.Acceptable(chosen) {
+		return "", admin.Refuse(protocol.InvalidRequest, "that password is too short or too long; use %d to %d characters",
+			password.MinLength, password.MaxLength)
+	}
+	if chosen != r.PostForm.Get("confirm") {
+		return "", admin.Refuse(protocol.InvalidRequest, "the two passwords differ; type them again")
+	}
+	return c.hasher.Hash(r.Context(), chosen)
 }

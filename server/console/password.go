@@ -30,14 +30,15 @@ const (
 )
 
 // authenticate checks a form's email and password. It answers alike for a wrong password and an unknown person.
-func (c *console) authenticate(w http.ResponseWriter, r *http.Request) (email string, err error) {
+// The store takes the hash that it returns, to see that the password has not been changed meanwhile.
+func (c *console) authenticate(w http.ResponseWriter, r *http.Request) (email, hash string, err error) {
 	email = store.Fold(r.PostForm.Get("email"))
 	if c.Provider != nil {
-		return email, noPasswords()
+		return email, "", noPasswords()
 	}
-	hash, err := c.Store.PasswordHash(r.Context(), email)
+	hash, err = c.Store.PasswordHash(r.Context(), email)
 	if err != nil {
-		return email, err
+		return email, "", err
 	}
 	from := "passwords from " + c.Address(r)
 	limits := []store.Limit{
@@ -52,7 +53,7 @@ func (c *console) authenticate(w http.ResponseWriter, r *http.Request) (email st
 	if err == nil {
 		c.SetCookie(w, knownCookie, mark(hash), knownLifetime)
 	}
-	return email, err
+	return email, hash, err
 }
 
 func (c *console) match(ctx context.Context, password, hash string) error {

@@ -36,6 +36,8 @@ func (c *console) accessPages() map[string]http.Handler {
 		"GET " + beginPath:                     c.taking(c.begin),
 		"GET " + sso.CallbackPath:              c.taking(c.finish),
 		"POST /signout":                        c.SignedIn(c.taking(c.signOut)),
+		"GET " + passwordPath:                  c.SignedIn(c.taking(c.showChange)),
+		"POST " + passwordPath:                 c.SignedIn(c.taking(c.changePassword)),
 		"GET " + admin.LoginPath:               c.SignedIn(c.taking(c.showTerminal)),
 		"POST " + admin.LoginPath:              c.SignedIn(c.taking(c.admitTerminal)),
 		"GET " + site.ConnectPath:              approving(c.showCode),
@@ -94,9 +96,9 @@ func (c *console) showSignIn(_ http.ResponseWriter, r *http.Request) view {
 
 func (c *console) signIn(w http.ResponseWriter, r *http.Request) view {
 	var secret string
-	email, err := c.authenticate(w, r)
+	email, hash, err := c.authenticate(w, r)
 	if err == nil {
-		secret, err = c.Store.LogIn(r.Context(), email)
+		secret, err = c.Store.LogIn(r.Context(), email, hash)
 	}
 	if err != nil {
 		return c.signInPage(r.Form.Get("next"), email, err)

@@ -31,7 +31,7 @@ func (c *console) decideTakeout(w http.ResponseWriter, r *http.Request) view {
 	}
 	switch secret := r.PathValue("secret"); r.PostForm.Get("action") {
 	case "approve":
-		if v.err = c.confirm(w, r); v.err == nil {
+		if _, v.err = c.confirm(w, r); v.err == nil {
 			v.err = c.Store.ApproveTakeout(r.Context(), secret, form.Email)
 		}
 		form.Approved = true

@@ -63,6 +63,7 @@ func (p *Provider) complete(c claims) bool {
 // identity takes an address as verified only by a set of claims that names that address.
 func (p *Provider) identity(id *oidc.IDToken, said []claims) (store.Identity, error) {
 	who := store.Identity{Issuer: p.config.Issuer, Subject: id.Subject}
+	who.Object, _ = said[0]["oid"].(string)
 	var verdicts []string
 	for _, c := range said {
 		if who.Email = cmp.Or(who.Email, c.email()); c.email() == who.Email && c.verified() != "" {

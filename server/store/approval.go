@@ -50,13 +50,16 @@ func (s *Store) Request(ctx context.Context, typed string) (Request, error) {
 	return r, ifNotWaiting(err)
 }
 
-// Approve records that a person, who has proved who they are, agrees to a
-// request. It returns the categories that were both proposed and chosen.
-func (s *Store) Approve(ctx context.Context, r Request, email string, chosen []event.Category,
+// Approve records that a person, who has proved who they are, agrees to a request. hash is of the password
+// that they gave, if any. It returns the categories that were both proposed and chosen.
+func (s *Store) Approve(ctx context.Context, r Request, email, hash string, chosen []event.Category,
 ) ([]event.Category, error) {
 	r.Consent.Categories = within(r.Consent.Categories, chosen)
 	return r.Consent.Categories, s.announcing(ctx, func(c conn) error { // one at a time with offboarding
 		person, _, err := c.activePerson(email)
+		if err == nil && hash != "" {
+			err = c.stillHas(person, hash)
+		}
 		if err != nil {
 			return err
 		}

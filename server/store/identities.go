@@ -15,6 +15,7 @@ const StartingTeam = "everyone"
 // Identity is what an OpenID provider has vouched for.
 type Identity struct {
 	Issuer, Subject string
+	Object          string // their id in the provider's directory, if it sends that besides
 	Email           string // verified
 	Groups          []string
 }
@@ -33,6 +34,9 @@ func (s *Store) LogInAs(ctx context.Context, who Identity) (secret string, err e
 			err = inService(person)
 		}
 		if err == nil {
+			err = c.retirePassword(id, person)
+		}
+		if err == nil {
 			err = c.followGroups(id, person, who, placed)
 		}
 		if err != nil {
@@ -45,8 +49,9 @@ func (s *Store) LogInAs(ctx context.Context, who Identity) (secret string, err e
 // identify returns the person, and the teams that their last sign-in put them in.
 // The address finds them only the first time: a provider may give it to someone else.
 func (s *Store) identify(c conn, who Identity) (id int64, placed []string, err error) {
-	err = c.row(`SELECT person, teams FROM identities WHERE issuer = $1 AND subject = $2`,
-		who.Issuer, who.Subject).Scan(&id, document{&placed})
+	err = c.row(`UPDATE identities SET email = $3, object = $4 WHERE issuer = $1 AND subject = $2
+		RETURNING person, teams`, who.Issuer, who.Subject, storable(who.Email), storable(who.Object)).
+		Scan(&id, document{&placed})
 	if !errors.Is(err, sql.ErrNoRows) {
 		return id, placed, err
 	}
@@ -61,14 +66,8 @@ func (s *Store) identify(c conn, who Identity) (id int64, placed []string, err e
 	if err != nil {
 		return 0, nil, err
 	}
-	if err := c.exec(`UPDATE people SET password = '' WHERE id = $1`, id); err != nil { // it has no more use
-		return 0, nil, err
-	}
-	if _, err := c.endLogins(id); err != nil { // whoever knew it must not get the roles of their groups
-		return 0, nil, err
-	}
-	err = c.row(`INSERT INTO identities VALUES ($1, $2, $3, '[]') ON CONFLICT DO NOTHING RETURNING person`,
-		id, who.Issuer, who.Subject).Scan(&id)
+	err = c.row(`INSERT INTO identities VALUES ($1, $2, $3, '[]', $4, $5) ON CONFLICT DO NOTHING RETURNING person`,
+		id, who.Issuer, who.Subject, email, storable(who.Object)).Scan(&id)
 	// SCIM puts people in the starting team, which their groups are to replace.
 	return id, []string{StartingTeam}, ifAbsent(err, admin.Forbidden, "another account at your provider has signed in "+
 		"as %s; if both are yours, ask an administrator to run `halofyctl people unlink`", email)

@@ -63,11 +63,10 @@ func (s *Store) SetPassword(ctx context.Context, secret, hash string) error {
 		if _, err := c.endLogins(id); err != nil {
 			return err
 		}
-		if err := c.exec(`UPDATE people SET password = $1, inviter = $2 WHERE id = $3`,
-			hash, document{maker}, id); err != nil {
+		if err := c.exec(`UPDATE people SET inviter = $1 WHERE id = $2`, document{maker}, id); err != nil {
 			return err
 		}
-		if err := c.withdrawInvitations(id); err != nil {
+		if err := c.replacePassword(id, hash); err != nil {
 			return err
 		}
 		return c.audit(Actor(person.Email), "person.password", person.Email, "")

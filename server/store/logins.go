@@ -23,11 +23,14 @@ const (
 	Terminal Client = "halofyctl"
 )
 
-// LogIn signs in the browser of someone who has given their password, and returns its secret.
-func (s *Store) LogIn(ctx context.Context, email string) (secret string, err error) {
+// LogIn signs in the browser of someone who has given the password with this hash, and returns its secret.
+func (s *Store) LogIn(ctx context.Context, email, hash string) (secret string, err error) {
 	secret = NewSecret("session")
-	return secret, s.writing(ctx, func(c conn) error {
+	return secret, s.announcing(ctx, func(c conn) error { // one at a time with a change of password
 		id, person, err := c.activePerson(email)
+		if err == nil {
+			err = c.stillHas(id, hash)
+		}
 		if err != nil {
 			return err
 		}
@@ -88,6 +91,11 @@ func (s *Store) LogOut(ctx context.Context) error {
 
 func (c conn) endLogins(person int64) (int64, error) {
 	return c.affect(`DELETE FROM logins WHERE person = $1 AND expires > $2`, person, c.now)
+}
+
+func (c conn) endTokens(person int64) (int64, error) {
+	return c.affect(`UPDATE api_tokens SET revoked = $2 WHERE person = $1 AND revoked IS NULL AND expires > $2`,
+		person, c.now)
 }
 
 // Me describes the caller.

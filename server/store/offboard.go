@@ -56,8 +56,7 @@ func (c conn) offboard(by Actor, id int64, email string) (done admin.Offboarded,
 	if done.Sessions, err = c.endLogins(id); err != nil {
 		return done, err
 	}
-	if done.Tokens, err = c.affect(`UPDATE api_tokens SET revoked = $2
-		WHERE person = $1 AND revoked IS NULL AND expires > $2`, id, c.now); err != nil {
+	if done.Tokens, err = c.endTokens(id); err != nil {
 		return done, err
 	}
 	for _, table := range []string{"invitations", "claims", "authorizations", "rights", "person_groups"} {

@@ -88,6 +88,10 @@ func (s *Store) AddUser(ctx context.Context, by Actor, wanted User) (u User, err
 		return u, err
 	}
 	err = s.announcing(ctx, func(c conn) error {
+		email, err := c.knownAs(email, wanted.ExternalID)
+		if err != nil {
+			return err
+		}
 		id, made, err := s.makePerson(c, email)
 		if err == nil && made {
 			if _, err = c.setTeams(id, []string{StartingTeam}); err == nil {
@@ -140,7 +144,7 @@ func (c conn) provision(by Actor, u User) (_ User, err error) {
 		err = c.reinstate(by, u.row, u.Email)
 	}
 	if err == nil && !u.Active {
-		err = c.offboardNamesake(by, u)
+		err = c.offboardDoubles(by, u)
 	}
 	if err != nil {
 		return u, err
@@ -154,18 +158,4 @@ func (c conn) provision(by Actor, u User) (_ User, err error) {
 		return u, cmp.Or(err, admin.Refuse(admin.Conflict, "another user has that userName; choose a different one"))
 	}
 	return c.user(u.ID)
-}
-
-// offboardNamesake covers a user who was renamed before their first sign-in. That made
-// a second person under the new address, whom the client will never deactivate by id.
-func (c conn) offboardNamesake(by Actor, u User) error {
-	var id int64
-	err := c.row(`SELECT id FROM people WHERE email = $1 AND id <> $2 AND offboarded IS NULL
-		AND NOT EXISTS (SELECT 1 FROM provisioned WHERE person = people.id)`, Fold(u.UserName), u.row).Scan(&id)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	} else if err == nil {
-		_, err = c.offboard(by, id, Fold(u.UserName))
-	}
-	return err
 }

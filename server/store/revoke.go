@@ -37,6 +37,31 @@ func (s *Store) RevokeKeys(ctx context.Context, by Actor, r admin.Revocation) (r
 	return revoked, err
 }
 
+// RevokeOwnKey revokes a sign-in of the caller's own.
+func (s *Store) RevokeOwnKey(ctx context.Context, by Actor, in admin.OwnSignIn) (revoked admin.Revoked, err error) {
+	err = s.announcing(ctx, func(c conn) error {
+		ids, err := firstColumn[string](c, `SELECT k.uid`+fromKeys+`WHERE k.person = $1 AND d.uid = $2
+			AND k.account = $3 AND k.revoked IS NULL`, c.caller().person, storable(in.Device), storable(in.Account))
+		if err == nil && len(ids) == 0 {
+			err = admin.Refuse(admin.NotFound, "you are not signed in there; see My data for where you are")
+		}
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			if _, err := c.revokeKeys("uid", id); err != nil {
+				return err
+			}
+			if err := c.audit(by, "key.revoke", id, "their own"); err != nil {
+				return err
+			}
+		}
+		revoked.Keys = int64(len(ids))
+		return nil
+	})
+	return revoked, err
+}
+
 // Logout revokes an account's key at its own request.
 func (s *Store) Logout(ctx context.Context, a Account) error {
 	return s.announcing(ctx, func(c conn) error {
@@ -47,7 +72,8 @@ func (s *Store) Logout(ctx context.Context, a Account) error {
 	})
 }
 
-func (c conn) revokeKeys(column string, value int64) (int64, error) {
+// revokeKeys revokes the keys with a value in a column, which other conditions may precede.
+func (c conn) revokeKeys(column string, value any) (int64, error) {
 	if err := c.markDevicesOf(column+` = $1`, value); err != nil {
 		return 0, err
 	}

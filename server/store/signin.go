@@ -65,11 +65,11 @@ func (c conn) bind(key protocol.Key, person int64, in *protocol.SignIn, means st
 	if err := c.keepApart("devices", key); err != nil {
 		return err
 	}
-	bound, err := c.affect(`INSERT INTO account_keys AS k (uid, public, person, team, device, account, consent, created)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (public) DO UPDATE SET person = $3, team = $4, consent = $7
+	bound, err := c.affect(`INSERT INTO account_keys AS k
+		(uid, public, person, team, device, account, consent, created, claimed) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		ON CONFLICT (public) DO UPDATE SET person = $3, team = $4, consent = $7, claimed = $9
 		WHERE k.used IS NULL AND k.revoked IS NULL AND k.device = $5 AND k.account = $6`,
-		newID("key"), key, person, team, device.row, in.Account, document{in.Consent}, c.now)
+		newID("key"), key, person, team, device.row, in.Account, document{in.Consent}, c.now, means == "claim")
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ func fleetActions() map[string]action {
 		"enroll":         {"/devices", "POST /tokens", askEnroll, enroll},
 		"revoke-device":  {"/devices", "POST /devices/{id}/revoke", askRevokeDevice, revokeDevice},
 		"revoke-sign-in": {"/people", "POST /keys/revoke", askRevokeKey, revokeKey},
+		"revoke-mine":    {minePath, "POST /me/sign-ins/revoke", askRevokeMine, revokeMine},
 	}
 }
 

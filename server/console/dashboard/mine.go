@@ -3,6 +3,7 @@ package dashboard
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
@@ -37,6 +38,30 @@ func mine(v *visit) data {
 
 func views(v *visit) data {
 	return data{"Views": list[protocol.View](v, "/me/views", nil, pageSize)}
+}
+
+func askRevokeMine(v *visit) form {
+	all := get[protocol.Activity](v, "/me/activity", nil).SignIns
+	i := slices.IndexFunc(all, func(in protocol.SignedIn) bool {
+		return in.Device == v.Param("device") && in.Account == v.Param("account")
+	})
+	if i < 0 {
+		v.refuse("you are not signed in there; go back and reload the page")
+		return form{}
+	}
+	text := "That account can no longer share as you, or read your memories."
+	if v.UsesPasswords() {
+		text += " If it is not yours, somebody may know your password, so change that too."
+	}
+	return form{
+		Title: "Revoke this sign-in?", Button: "Revoke sign-in", Danger: true, Text: text,
+		Facts: [][2]string{{"Device", all[i].Hostname}, {"Account", all[i].Account}, {"Since", v.d.moment(all[i].Since)}},
+	}
+}
+
+func revokeMine(v *visit) outcome {
+	post[admin.Revoked](v, "/me/sign-ins/revoke", admin.OwnSignIn{Device: v.Param("device"), Account: v.Param("account")})
+	return outcome{Notice: "Revoked the sign-in."}
 }
 
 // export sends a person's events as JSON Lines, a page at a time.

@@ -1,5 +1,6 @@
 ALTER TABLE people ADD COLUMN offboarded INTEGER;
 ALTER TABLE people ADD COLUMN inviter TEXT; -- the "maker" of the invitation that set their password
+ALTER TABLE account_keys ADD COLUMN claimed BOOLEAN NOT NULL DEFAULT FALSE; -- signed in by a claim, not in a browser
 
 -- The admin.Rights, as JSON, of whoever made it. They must still suffice when it is spent.
 ALTER TABLE invitations ADD COLUMN maker TEXT NOT NULL DEFAULT '[]';
@@ -20,9 +21,13 @@ CREATE TABLE identities (
     issuer  TEXT NOT NULL,
     subject TEXT NOT NULL,
     teams   TEXT NOT NULL, -- the paths, as JSON, of the teams that the last sign-in put them in
+    email   TEXT NOT NULL, -- as of the last sign-in
+    object  TEXT NOT NULL, -- the claim "oid": Entra ID gives each application another subject, and SCIM this
     PRIMARY KEY (person, issuer),
-    UNIQUE (issuer, subject)
+    UNIQUE (subject, issuer)
 ) WITHOUT ROWID;
+CREATE INDEX identities_by_email ON identities (email);
+CREATE INDEX identities_by_object ON identities (object);
 
 -- A person's groups at the provider, as of their last sign-in.
 CREATE TABLE person_groups (
