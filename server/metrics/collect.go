@@ -47,6 +47,7 @@ func collect(db *store.Store, out chan<- prometheus.Metric) {
 		}
 		report(gauge, "sink_lag_seconds", "The age of the oldest record that a sink has yet to take.", lag.Seconds())
 		report(gauge, "sink_failures", "Attempts in a row that have failed.", float64(sink.Failures))
+		report(counter, "sink_lost_events_total", "Events that a sink refused for good, or dropped.", float64(sink.Lost))
 	}
 	labels = prometheus.Labels{"version": protocol.Version}
 	report(gauge, "build_info", "The version of this server.", 1)

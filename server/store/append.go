@@ -59,7 +59,7 @@ func (s *Store) Append(ctx context.Context, a Account, events []*event.Event) ([
 	return fates, nil
 }
 
-// uploadFits keeps a transaction to the size of one full upload, since on SQLite heartbeats wait for it.
+// uploadFits keeps a transaction to the size of two full uploads, since on SQLite heartbeats wait for it.
 func uploadFits(taken []*upload, next *upload) bool {
 	events := len(next.entries)
 	for _, u := range taken {
@@ -67,7 +67,7 @@ func uploadFits(taken []*upload, next *upload) bool {
 			return false
 		}
 	}
-	return len(taken) < insertRows && events <= protocol.MaxBatch
+	return len(taken) < insertRows && events <= 2*protocol.MaxBatch
 }
 
 func (s *Store) storeUploads(c conn, uploads []*upload) error {

@@ -41,11 +41,12 @@ func (b *bench) fleet() (err error) {
 	companies := []*company{{name: "SQLite"}}
 	// As PostgreSQL's manual advises for a computer with 4 GB.
 	cluster, err := postgres.Start("shared_buffers=1GB", "max_wal_size=4GB")
-	if errors.Is(err, postgres.ErrMissing) {
+	switch {
+	case errors.Is(err, postgres.ErrMissing):
 		fmt.Println("\nThe fleet is run on SQLite alone:", err)
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else {
+	default:
 		defer func() { err = errors.Join(err, cluster.Stop()) }()
 		url, err := cluster.NewDatabase()
 		if err != nil {
@@ -54,6 +55,7 @@ func (b *bench) fleet() (err error) {
 		companies = append(companies, &company{name: "PostgreSQL", database: url})
 	}
 	var seeding errgroup.Group
+	start := time.Now()
 	for _, c := range companies {
 		c.server = &rig.Server{
 			Programs: b.server.Programs, Dir: filepath.Join(b.server.Dir, c.name), Args: []string{"--database", c.database},
@@ -64,6 +66,7 @@ func (b *bench) fleet() (err error) {
 		return err
 	}
 	syscall.Sync() // or the disk would be busy with all that during the first figures
+	fmt.Println("\nThe fleet was seeded in", seconds(time.Since(start)))
 	for _, c := range companies {
 		if err := c.load(ctx); err != nil {
 			return fmt.Errorf("on %s: %w", c.name, err)

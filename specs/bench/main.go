@@ -79,10 +79,17 @@ func (b *bench) run(bin string) error {
 		name string
 		run  func() error
 	}{
-		{"hooks", b.hooks}, {"hosts", b.hosts}, {"policy", b.policy}, {"usage", b.usage}, {"access", b.access},
-		{"memory", b.memory}, {"privacy", b.privacy},
+		{"hooks", b.hooks},
+		{"hosts", b.hosts},
+		{"policy", b.policy},
+		{"usage", b.usage},
+		{"access", b.access},
+		{"memory", b.memory},
+		{"privacy", b.privacy},
 		{"records", b.records},
-		{"transparency", b.transparency}, {"content", b.content}, {"rest", b.rest},
+		{"transparency", b.transparency},
+		{"content", b.content},
+		{"rest", b.rest},
 		{"gateway", b.gateway},
 		{"fleet", b.fleet},
 	} {

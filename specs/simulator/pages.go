@@ -20,6 +20,7 @@ func Crawl(v *fleet.Visitor, times int, more ...string) (pages []Page, err error
 	anchor := regexp.MustCompile(`<a [^>]*href="(/[^"#]*)`)
 	// Two links are of one kind if they differ only in their ids, and in the values of their parameters.
 	particulars, kinds := regexp.MustCompile(`/[^/?]*[\d@_][^/?]*|=[^&]*`), map[string]bool{}
+	kinds["/me/export"] = true // a download of all that a person has, and no page
 	for links := append(fleet.Pages(), more...); len(links) > 0; links = links[1:] {
 		page := Page{Link: links[0]}
 		if slices.ContainsFunc(pages, func(p Page) bool { return p.Link == page.Link }) {
