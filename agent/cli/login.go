@@ -100,11 +100,7 @@ func (a *app) runLogin(ctx context.Context, o loginOptions) error {
 	}
 	a.say("Signed in as %s (%s). You share: %s.",
 		binding.Person.Email, binding.Person.Team, consent.Format(binding.Consent.Categories))
-	// Policy comes first, so that the first probe and the first hook meet the organization's rules.
-	_ = a.asCompanion(ctx, func() error { // what fails is tried again below
-		_, err := control.Sync.Call(ctx, a.service, control.None{})
-		return err
-	})
+	// Policy comes first, so that the first hook meets the organization's rules.
 	if err := a.runSync(ctx); err != nil {
 		a.say("The service will keep trying to sync: %s", err.Error())
 	}

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"halofy-agent/agent/adapters"
 	"halofy-agent/agent/content"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
@@ -126,17 +124,16 @@ func (a *app) sync() *cobra.Command {
 
 func (a *app) runSync(ctx context.Context) error {
 	return a.asCompanion(ctx, func() error {
+		// Policy may move the pins, or withhold a probe, so it comes first. What is then found goes up afterwards.
+		_, sync := control.Sync.Call(ctx, a.service, control.None{})
 		if a.place.Managed() {
 			_, _ = a.companion.Survey(ctx) // so that a newly installed host is connected
 		}
-		pinned := adapters.Gateway(a.place)
 		_, repair := a.companion.Adapters.Tend(ctx)
 		_, survey := a.companion.Survey(ctx)
 		probe := a.companion.Probe(ctx)
-		_, sync := control.Sync.Call(ctx, a.service, control.None{})
-		if !reflect.DeepEqual(pinned, adapters.Gateway(a.place)) { // the new policy has moved the pins
-			_, repair = a.companion.Adapters.Tend(ctx)
-			_, survey = a.companion.Survey(ctx)
+		if sync == nil {
+			_, sync = control.Sync.Call(ctx, a.service, control.None{})
 		}
 		return errors.Join(repair, survey, probe, sync)
 	})
