@@ -65,7 +65,7 @@ func openSQLite(path string) (dialect, error) {
 	// A device discards what the server has acknowledged, so every commit is synced.
 	writers, err := pool(1, "&_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)"+
 		"&_pragma=foreign_keys(on)&_pragma=secure_delete(on)&_pragma=cache_size(-65536)"+
-		"&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(8192)")
+		"&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(32768)") // pages; CopyLog has done most by then
 	if err != nil {
 		return dialect{}, err
 	}
