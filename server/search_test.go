@@ -51,7 +51,7 @@ var _ = onEachDatabase("Search", func(w *world) {
 		w.upload(a, said("one", "Destroy the Terraform state, in main.tf"), apart, call, said("cjk", "修复登录错误"))
 		Eventually(found).WithArguments("TERRAFORM destroy").Should(Equal([]string{"call", "one"}))
 		Expect(found(`"terraform destroy"`)).To(Equal([]string{"call"}))
-		Expect(found("déstroy STATE")).To(Equal([]string{"one"}))
+		Expect(found("deströy STATE")).To(Equal([]string{"one"}))
 		Expect(found("main.tf")).To(Equal([]string{"one"}))
 		Expect(found("登录")).To(Equal([]string{"cjk"}))
 		for _, words := range []string{"terra", "terraform staging", "command", "录登", `NEAR(a b) OR * ' & !`} {

@@ -32,7 +32,9 @@ type parser struct {
 }
 
 // NewParser returns a parser for the start of one file.
-func (Host) NewParser(session, agent string) hosts.Parser { return &parser{session: session, agent: agent} }
+func (Host) NewParser(session, agent string) hosts.Parser {
+	return &parser{session: session, agent: agent}
+}
 
 func (p *parser) Narrow() { p.narrow = true }
 
