@@ -64,8 +64,8 @@ func (c conn) replacePassword(person int64, hash string) error {
 	if err := c.exec(`DELETE FROM authorizations WHERE person = $1 AND state = 'approved'`, person); err != nil {
 		return err
 	}
-	if err := c.exec(`DELETE FROM takeouts WHERE account_key IN (SELECT id FROM account_keys WHERE person = $1)`,
-		person); err != nil {
+	if err := c.exec(`DELETE FROM takeouts WHERE state = 'approved'
+		AND account_key IN (SELECT id FROM account_keys WHERE person = $1)`, person); err != nil {
 		return err
 	}
 	return c.withdrawInvitations(person)
