@@ -184,7 +184,7 @@ var _ = Describe("A published skill", func() {
 		f.publishEdition("first")
 		const name = "skill-first-edition"
 		for _, folder := range []string{".claude", ".codex"} {
-			Eventually(alice.Path(folder+"/skills/"+name+"/SKILL.md"), time.Minute).Should(BeARegularFile())
+			Eventually(alice.Path, time.Minute).WithArguments(folder + "/skills/" + name + "/SKILL.md").Should(BeARegularFile())
 		}
 		Expect(mustRun(sandbox.Root(), "find ~alice ! -user alice")).To(BeEmpty())
 
