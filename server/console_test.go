@@ -67,7 +67,7 @@ var _ = onEachDatabase("The console", func(w *world) {
 		member := b.tour()
 		Expect(member).To(And(HaveKey("/me/conversations/ID"), HaveKey("/me/export")))
 		for kind := range member {
-			Expect(kind).To(Or(Equal("/"), HavePrefix("/me")))
+			Expect(kind).To(Or(Equal("/"), HavePrefix("/me"), Equal("/do/revoke-mine")))
 		}
 		for kind := range owner {
 			path := strings.Replace(kind, "ID", "1", 1)
@@ -83,6 +83,7 @@ var _ = onEachDatabase("The console", func(w *world) {
 		auditor := b.tour()
 		Expect(auditor).To(And(HaveKey("/audit"), HaveKey("/do/verify")))
 		delete(auditor, "/do/verify")
+		delete(auditor, "/do/revoke-mine")
 		Expect(auditor).NotTo(HaveKey(HavePrefix("/do/")))
 		Expect(auditor["/conversations"]).NotTo(say(`name="words"`))
 		Expect(b.open("/conversations?words=checkout")).To(HaveField("Status", http.StatusForbidden))
