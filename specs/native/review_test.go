@@ -95,7 +95,7 @@ var _ = Describe("A review", func() {
 		Expect(alice.WriteFile("bin/halofy-hook", "#!/bin/sh\n/usr/local/bin/halofy-hook \"$@\" >/dev/null\n")).To(Succeed())
 		mustRun(alice, "cp /usr/local/bin/halofy-agent bin && chmod +x bin/*")
 		result := runShell(alice, "bin/halofy-agent hosts review --json claude-code")
-		Expect(failedChecks(result)).To(ConsistOf("deny_tool", "block_prompt", "stop_turn", "subagents"))
+		Expect(failedChecks(result)).To(ConsistOf("deny_tool", "ask", "block_prompt", "stop_turn", "subagents"))
 	})
 
 	It("fails if the host renames a hook, and ends the daemon that it started", func() {
