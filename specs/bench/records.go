@@ -11,9 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"halofy-agent/specs/rig"
@@ -32,15 +30,14 @@ func (b *bench) records() error {
 	if err := server.Start(); err != nil {
 		return err
 	}
-	var peak int64 // of the last program, in bytes
-	program := func(args ...string) error {
+	var peak uint64 // of the last program, in bytes
+	program := func(args ...string) (err error) {
 		cmd := exec.Command(server.Programs.Path("halofy-server"), append(args, "--apply")...)
 		cmd.Env = []string{}
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, out)
-		}
-		if peak = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; runtime.GOOS != "darwin" {
-			peak <<= 10
+		var said strings.Builder
+		cmd.Stderr = &said
+		if peak, err = peakMemory(cmd); err != nil {
+			return fmt.Errorf("%w: %s", err, &said)
 		}
 		return nil
 	}
