@@ -19,4 +19,6 @@ type Turn struct {
 	Session string `json:"session"`
 	Agent   string `json:"agent,omitempty"`
 	ID      string `json:"id"`
+	// Reason is why it is to end, for the person.
+	Reason string `json:"reason"`
 }

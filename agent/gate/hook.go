@@ -39,7 +39,7 @@ type Hook struct {
 	profile string
 	id      string
 	held    bool
-	stopped bool // by its verdict
+	stopped string // why its verdict ends the turn, if it does
 	time    time.Time
 	echo    Echo
 	skills  []policy.Skill // see WeighSkills

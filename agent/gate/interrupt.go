@@ -12,10 +12,10 @@ import (
 // answer to that effect. The host kills the hook as it obeys. Until then the answer is
 // held back, since the host would go straight on to the model.
 func (h *Hook) Interrupt(ctx context.Context, ask func(hosts.Host, hosts.Turn) bool) {
-	if !h.stopped || !h.Unstoppable {
+	if h.stopped == "" || !h.Unstoppable {
 		return
 	}
-	if ask(h.host, hosts.Turn{Profile: h.profile, Session: h.Session, Agent: h.Agent, ID: h.Turn}) {
+	if ask(h.host, hosts.Turn{Profile: h.profile, Session: h.Session, Agent: h.Agent, ID: h.Turn, Reason: h.stopped}) {
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Until(h.time.Add(ipc.Patience - time.Second))):

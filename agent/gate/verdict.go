@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"halofy-agent/hosts"
+	"halofy-agent/hosts/dialect"
 	"halofy-agent/policy"
 	"halofy-agent/protocol/event"
 )
@@ -32,7 +33,9 @@ func (g *Gate) verdict(h *Hook, d policy.Decision, receipt *event.Event) hosts.V
 	v.Stop = slices.ContainsFunc(d.Findings, func(f policy.Finding) bool {
 		return f.Stops() && (f.Gate == "budget" || f.Incidental && h.Result)
 	})
-	h.stopped = v.Stop
+	if v.Stop {
+		h.stopped = dialect.Reason(v)
+	}
 	switch {
 	case d.Outcome == event.Ask && h.canAsk():
 	case d.Outcome == event.Ask && grantable:

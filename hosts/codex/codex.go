@@ -64,7 +64,8 @@ func (Host) Spec() hosts.Spec {
 			"A budget interrupts a turn as Esc would. In an editor, on Windows, or in a terminal started with " +
 				"`--no-daemon` or `--config`, it may not get through: " +
 				"unless the gateway is on, every tool is then denied and the model is told to stop.",
-			"`codex exec` shows neither a warning nor why it was stopped, and after a blocked prompt exits with 0.",
+			"`codex exec` shows no warning, and after a blocked prompt exits with 0 and no reason. " +
+				"Why a budget ended its turn is shown only on Linux, in a terminal or a pipe.",
 			"Text typed into a running command (`write_stdin`) fires no hook: a rule sees `sh`, but not what is typed into it.",
 			"A hook is not told a command's `workdir`, so rules take relative paths from the project's folder.",
 			"The provider runs web searches, so they are recorded but cannot be denied.",

@@ -3,12 +3,14 @@ package codex
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/coder/websocket"
@@ -21,10 +23,25 @@ import (
 // interface. The same signal would end any other copy, with all of its sessions.
 func (host Host) Interrupt(ctx context.Context, running *os.Process, args []string, turn hosts.Turn) bool {
 	if host.Launched(args, hosts.Env{}).Mode == "headless" {
+		explain(running, turn.Reason)
 		return running.Signal(os.Interrupt) == nil
 	}
 	isDaemon := slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, "unix://") })
 	return isDaemon && interruptInDaemon(ctx, turn) == nil
+}
+
+// explain writes to the standard error of `codex exec`, which shows nothing that a hook
+// says. Only Linux offers that. In a file, Codex would write over it.
+func explain(running *os.Process, reason string) {
+	path := fmt.Sprintf("/proc/%d/fd/2", running.Pid)
+	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
+		return
+	}
+	if stderr, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0); err == nil {
+		_ = stderr.SetWriteDeadline(time.Now().Add(100 * time.Millisecond))
+		_, _ = fmt.Fprintln(stderr, "Halofy:", reason)
+		_ = stderr.Close()
+	}
 }
 
 func interruptInDaemon(ctx context.Context, turn hosts.Turn) error {

@@ -45,4 +45,10 @@ projects.%q.trust_level = "trusted"
 	))
 	Expect(alice.Path("too-late")).NotTo(BeAnExistingFile())
 	Expect(f.model.Exchanges()).To(HaveLen(4), "two of the session's, and two of its subagent's")
+
+	By("saying so in `codex exec` too")
+	Expect(f.Ctl("budget", "set", "acme", "1.30", "--per", "day")).Error().NotTo(HaveOccurred())
+	Expect(alice.WriteFile("prompt", review.Script{{Bill: 150_000}, {Run: "true"}, late}.Prompt("Go."))).To(Succeed())
+	Expect(mustRun(alice, "halofy-agent sync; MOCK_KEY=dummy codex exec --skip-git-repo-check - <prompt 2>&1 | cat")).
+		To(MatchRegexp(`Halofy: .*budget of acme is used up: \$[\d.]+ of \$1\.30 spent\. It resets on`))
 })

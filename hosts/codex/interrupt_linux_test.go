@@ -1,0 +1,26 @@
+package codex_test
+
+import (
+	"os/exec"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"halofy-agent/hosts"
+	"halofy-agent/hosts/codex"
+)
+
+var _ = Describe("An interruption", func() {
+	It("tells `codex exec` why, and leaves alone a copy that a signal would end", func(ctx SpecContext) {
+		var stderr strings.Builder
+		program := exec.CommandContext(ctx, "sleep", "3")
+		program.Env, program.Stderr = []string{}, &stderr
+		Expect(program.Start()).To(Succeed())
+		turn := hosts.Turn{Reason: "The budget is spent."}
+		Expect(codex.Host{}.Interrupt(ctx, program.Process, []string{"app-server"}, turn)).To(BeFalse())
+		Expect(codex.Host{}.Interrupt(ctx, program.Process, []string{"exec"}, turn)).To(BeTrue())
+		_ = program.Wait() // a background job inherits that the signal is ignored
+		Expect(stderr.String()).To(Equal("Halofy: The budget is spent.\n"))
+	})
+})
