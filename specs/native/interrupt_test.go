@@ -25,6 +25,7 @@ model_providers.mock = { name = "mock", base_url = "%s/v1", env_key = "MOCK_KEY"
 sandbox_mode = "danger-full-access"
 approval_policy = "never"
 check_for_update_on_startup = false
+notice.model_migrations."gpt-5.5" = "gpt-6-sol" # or it would ask about that first
 analytics.enabled = false
 features = { plugins = false, apps = false, shell_snapshot = false }
 projects.%q.trust_level = "trusted"
@@ -37,8 +38,6 @@ projects.%q.trust_level = "trusted"
 
 	mustRun(alice, `MOCK_KEY=dummy tmux new-session -d -x 150 -y 50 'codex "$(cat prompt)"' >/dev/null 2>&1`)
 	screen := func() string { return mustRun(alice, "tmux capture-pane -p -J") }
-	Eventually(screen, time.Minute, "200ms").Should(ContainSubstring("2. Use existing model"))
-	mustRun(alice, "tmux send-keys 2 Enter")
 	Eventually(screen, time.Minute, "200ms").Should(And(
 		MatchRegexp(`budget of acme is used up: \$[\d.]+ of \$0\.50 spent\. It resets on`),
 		ContainSubstring("interrupted"),
