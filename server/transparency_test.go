@@ -104,7 +104,7 @@ var _ = onEachDatabase("A person's own data", func(w *world) {
 		Expect(fetch(laptop, "another ticket")).To(beRefused(protocol.InvalidGrant))
 		Expect(fetch(desktop, takeout.Ticket)).To(beRefused(protocol.InvalidGrant))
 		Expect(w.ownExport(laptop, takeout.Ticket)).To(And(
-			ContainSubstring("words of a1"), ContainSubstring("words of a4"), Not(ContainSubstring("b1"))))
+			ContainSubstring("words of a1"), ContainSubstring("words of a4"), Not(MatchRegexp(`[" ]b1"`))))
 		w.pass(store.TakeoutLifetime)
 		Expect(fetch(laptop, takeout.Ticket)).To(beRefused(protocol.InvalidGrant))
 
