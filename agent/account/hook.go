@@ -65,7 +65,7 @@ func (a *Account) HandOver(_ context.Context, sealed []byte) (control.None, erro
 	captured, err := a.link.Unseal(sealed)
 	if err != nil {
 		slog.Warn("dropping a spooled hook", "account", a.id, "error", err)
-		return control.None{}, a.recordDamage()
+		return control.None{}, a.recordDamage(sealed)
 	}
 	if a.echoes.Repeats(captured) {
 		return control.None{}, nil
@@ -86,11 +86,11 @@ func (a *Account) HandOver(_ context.Context, sealed []byte) (control.None, erro
 	return control.None{}, l.recorder.RecordLate(captured)
 }
 
-func (a *Account) recordDamage() error {
+func (a *Account) recordDamage(file []byte) error {
 	now := a.standing.Load()
 	if now.recorder == nil {
 		return nil
 	}
 	defer a.toSend.raise()
-	return now.recorder.RecordDamage()
+	return now.recorder.RecordDamage(file)
 }

@@ -7,7 +7,6 @@
 package capture
 
 import (
-	"crypto/rand"
 	"slices"
 	"sync"
 	"time"
@@ -76,8 +75,9 @@ func (r *Recorder) RecordLate(c *gate.Capture) error {
 }
 
 // RecordDamage leaves a gap for a spooled hook that could not be read. Its host
-// is unknown, so the gap goes under the first that is consented to.
-func (r *Recorder) RecordDamage() error {
+// is unknown, so the gap goes under the first that is consented to. The id comes
+// from the file, which two of the account's programs may hand over at once.
+func (r *Recorder) RecordDamage(file []byte) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	now := r.consent.Now()
@@ -85,7 +85,8 @@ func (r *Recorder) RecordDamage() error {
 	if i < 0 {
 		return nil
 	}
-	gap := event.Event{ID: rand.Text(), Type: event.Gap, Time: time.Now().UTC(), Host: now.Hosts[i]}
+	id := event.ID("", "", event.Gap, protocol.Digest(string(file)))
+	gap := event.Event{ID: id, Type: event.Gap, Time: time.Now().UTC(), Host: now.Hosts[i]}
 	gap.Missing = &event.Missing{Reason: event.Corrupt}
 	return r.queue.Append([]event.Event{gap}, nil)
 }
