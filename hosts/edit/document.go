@@ -5,49 +5,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"halofy-agent/hosts/edit/syntax"
 )
-
-// syntax splices the text of one format. Its methods other than decode are
-// given only text that decodes, and the document checks what they return.
-type syntax interface {
-	decode(text string) (Tree, error)
-	// outline tells where the values lie.
-	outline(text string) *span
-	render(value any, look layout) string
-	// insert adds a key that is absent or, with element, appends to the list at it.
-	insert(text string, key []string, value any, element bool) (string, []scaffold)
-	// remove deletes a value; with tight, also the line break before it.
-	remove(text string, at path, tight bool) string
-	// dismantle takes a scaffold away if it is empty, and says whether it still stands.
-	dismantle(text string, s scaffold) (string, bool)
-}
-
-// scaffold is what had to be added around our entries: the table or list at
-// Key or, with Pad, only that white space before its closing bracket. In YAML,
-// Pad is the text that stood for the value at Key while it was empty.
-type scaffold struct {
-	Key []string `json:"key"`
-	Pad string   `json:"pad,omitempty"`
-}
-
-func (s scaffold) equal(other scaffold) bool {
-	return s.Pad == other.Pad && slices.Equal(s.Key, other.Key)
-}
-
-// badLine is the error for text that does not parse. It quotes nothing, as settings hold secrets.
-type badLine int
-
-func (n badLine) Error() string { return fmt.Sprintf("the fault is in line %d", int(n)) }
 
 const byteOrderMark = "\ufeff"
 
 // document is a settings file being edited in memory.
 type document struct {
-	syntax    syntax
+	syntax    syntax.Syntax
 	name      string
 	bom, text string
 	tree      Tree
-	scaffolds []scaffold
+	scaffolds []syntax.Scaffold
 }
 
 func parse(name string, format Format, text string) (*document, error) {
@@ -55,18 +25,18 @@ func parse(name string, format Format, text string) (*document, error) {
 	d.bom = text[:len(text)-len(d.text)]
 	switch format {
 	case JSON, JSONC:
-		d.syntax = jsonSyntax{comments: format == JSONC}
+		d.syntax = syntax.JSON{Comments: format == JSONC}
 	case JSON5:
-		d.syntax = json5Syntax{}
+		d.syntax = syntax.JSON5{}
 	case YAML:
-		d.syntax = yamlSyntax{}
+		d.syntax = syntax.YAML{}
 	case TOML:
-		d.syntax = tomlSyntax{}
+		d.syntax = syntax.TOML{}
 	default:
 		return nil, fmt.Errorf("%s has the format %q, which this version cannot edit; upgrade halofy-agent", name, format)
 	}
 	var err error
-	if d.tree, err = d.syntax.decode(d.text); err != nil {
+	if d.tree, err = d.syntax.Decode(d.text); err != nil {
 		remedy := "Correct the file, and save it as UTF-8"
 		if format == JSON {
 			remedy += " with no comments or trailing commas"
@@ -79,19 +49,19 @@ func parse(name string, format Format, text string) (*document, error) {
 	return d, nil
 }
 
-func (d *document) get(at path) (any, bool) { return get(map[string]any(d.tree), at) }
+func (d *document) get(at syntax.Path) (any, bool) { return get(map[string]any(d.tree), at) }
 
 const unsafeToEdit = "is written in a way that cannot be edited safely"
 
 // accept takes text as the document if it differs from it only by value at the path.
-func (d *document) accept(text string, at path, value any) error {
-	tree, err := d.syntax.decode(text)
+func (d *document) accept(text string, at syntax.Path, value any) error {
+	tree, err := d.syntax.Decode(text)
 	want, _ := put(map[string]any(d.tree), at, value).(map[string]any)
 	if err == nil && fingerprint(tree) == fingerprint(want) {
 		d.text, d.tree = text, tree
 		return nil
 	}
-	if _, yaml := d.syntax.(yamlSyntax); yaml && !strings.HasSuffix(d.text, "\n") {
+	if _, yaml := d.syntax.(syntax.YAML); yaml && !strings.HasSuffix(d.text, "\n") {
 		return &Obstacle{
 			Cause:  d.name + " does not end with a line break, and adding to it could change its last setting.",
 			Remedy: "Add a line break at its end. The file was left as it is.",
@@ -100,7 +70,7 @@ func (d *document) accept(text string, at path, value any) error {
 	return d.misfit(at, unsafeToEdit)
 }
 
-func (d *document) misfit(at path, how string) error {
+func (d *document) misfit(at syntax.Path, how string) error {
 	steps := make([]string, len(at))
 	for i, step := range at {
 		steps[i] = fmt.Sprint(step)
@@ -112,8 +82,8 @@ func (d *document) misfit(at path, how string) error {
 }
 
 func (d *document) insert(key []string, value any, element bool) error {
-	at := pathOf(key)
-	_, lenient := d.syntax.(yamlSyntax) // where a key with nothing under it is null
+	at := syntax.PathOf(key)
+	_, lenient := d.syntax.(syntax.YAML) // where a key with nothing under it is null
 	for n := 1; n < len(at); n++ {
 		parent, found := d.get(at[:n])
 		if _, ok := parent.(map[string]any); found && !ok && (parent != nil || !lenient) {
@@ -128,8 +98,8 @@ func (d *document) insert(key []string, value any, element bool) error {
 		}
 		at = append(at, len(list))
 	}
-	text, built := d.syntax.insert(d.text, key, value, element)
-	d.scaffolds = union(d.scaffolds, built, scaffold.equal)
+	text, built := d.syntax.Insert(d.text, key, value, element)
+	d.scaffolds = union(d.scaffolds, built, syntax.Scaffold.Equal)
 	return d.accept(text, at, value)
 }
 
@@ -137,42 +107,38 @@ func (d *document) insert(key []string, value any, element bool) error {
 var errScattered = errors.New("the value has a section of its own")
 
 // replace overwrites a value where it stands, and returns the text that it had.
-func (d *document) replace(at path, value any) (string, error) {
-	s := d.syntax.outline(d.text).find(at)
-	if s == nil {
+func (d *document) replace(at syntax.Path, value any) (string, error) {
+	slot, found := syntax.Find(d.syntax, d.text, at)
+	if !found {
 		return "", errScattered
 	}
-	from, lead := s.slot(d.text)
-	was := d.text[from:s.end]
-	look := layoutAt(d.text, s.start, strings.Contains(was, "\n"))
-	return was, d.accept(splice(d.text, from, s.end, lead+d.syntax.render(value, look)), at, value)
+	return slot.Text(), d.accept(slot.Put(value), at, value)
 }
 
 // restore puts back text that replace returned.
-func (d *document) restore(at path, was string) error {
-	s := d.syntax.outline(d.text).find(at)
-	if s == nil {
+func (d *document) restore(at syntax.Path, was string) error {
+	slot, found := syntax.Find(d.syntax, d.text, at)
+	if !found {
 		return d.misfit(at, "cannot be given its earlier value")
 	}
-	from, _ := s.slot(d.text)
-	text := splice(d.text, from, s.end, was)
-	tree, _ := d.syntax.decode(text) // accept reports a failure
-	return d.accept(text, at, tree.Get(at...))
+	text := slot.Restore(was)
+	tree, _ := d.syntax.Decode(text) // accept reports a failure
+	return d.accept(text, at, Tree(tree).Get(at...))
 }
 
-func (d *document) remove(at path) error {
-	if d.accept(d.syntax.remove(d.text, at, true), at, absent{}) == nil {
+func (d *document) remove(at syntax.Path) error {
+	if d.accept(d.syntax.Remove(d.text, at, true), at, absent{}) == nil {
 		return nil
 	}
 	// The line break ended a comment, which would now swallow what followed the value.
-	return d.accept(d.syntax.remove(d.text, at, false), at, absent{})
+	return d.accept(d.syntax.Remove(d.text, at, false), at, absent{})
 }
 
 // tidy takes away the scaffolds that hold nothing, innermost first.
 func (d *document) tidy() {
-	slices.SortStableFunc(d.scaffolds, func(a, b scaffold) int { return len(b.Key) - len(a.Key) })
-	d.scaffolds = slices.DeleteFunc(d.scaffolds, func(s scaffold) bool {
-		text, stands := d.syntax.dismantle(d.text, s)
+	slices.SortStableFunc(d.scaffolds, func(a, b syntax.Scaffold) int { return len(b.Key) - len(a.Key) })
+	d.scaffolds = slices.DeleteFunc(d.scaffolds, func(s syntax.Scaffold) bool {
+		text, stands := d.syntax.Dismantle(d.text, s)
 		if text != d.text && d.accept(text, nil, map[string]any(d.tree)) != nil {
 			return false
 		}

@@ -17,7 +17,7 @@
 //   - A file with a person's prose in it is copied to Ledger.Backups before it changes,
 //     or to Ledger.Edits if the change undoes what they wrote.
 //
-// Start with apply.go, then reconcile.go. A format is one implementation of syntax.
+// Start with apply.go, then reconcile.go. Package syntax does the splicing, for each format.
 package edit
 
 // Format is how a file is written.

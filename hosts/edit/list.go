@@ -4,6 +4,8 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+
+	"halofy-agent/hosts/edit/syntax"
 )
 
 // listEditor edits our element of one list.
@@ -35,13 +37,13 @@ func (l List) items(element any) []any {
 	if l.Inner == "" {
 		return []any{element}
 	}
-	inner, _ := get(element, path{l.Inner})
+	inner, _ := get(element, syntax.Path{l.Inner})
 	items, _ := inner.([]any)
 	return items
 }
 
 func (l *listEditor) elements() []any {
-	elements, _ := l.doc.tree.Get(pathOf(l.key)...).([]any)
+	elements, _ := l.doc.tree.Get(syntax.PathOf(l.key)...).([]any)
 	return elements
 }
 
@@ -49,7 +51,7 @@ func (l *listEditor) elements() []any {
 func (l *listEditor) ours(element any) (positions []int, alone bool) {
 	items := l.items(element)
 	for i, item := range items {
-		field, _ := get(item, path{l.Field})
+		field, _ := get(item, syntax.Path{l.Field})
 		if l.Field == "" {
 			field = item
 		}
@@ -79,7 +81,7 @@ func (l *listEditor) locate(want any) (element, item int, found bool) {
 			continue
 		}
 		if l.Inner != "" {
-			element = put(element, path{l.Inner}, []any{l.items(element)[positions[0]]})
+			element = put(element, syntax.Path{l.Inner}, []any{l.items(element)[positions[0]]})
 		}
 		if digest(element) == digest(want) {
 			return i, positions[0], true
@@ -93,7 +95,7 @@ func (l *listEditor) ensure(want any) error {
 	keep, _, found := l.locate(want)
 	for i, element := range l.elements() {
 		if _, alone := l.ours(element); alone && !found {
-			_, err := l.doc.replace(pathOf(l.key, i), want)
+			_, err := l.doc.replace(syntax.PathOf(l.key, i), want)
 			if found = err == nil; found {
 				keep = i
 			} else if !errors.Is(err, errScattered) {
@@ -115,13 +117,13 @@ func (l *listEditor) evict(keep int) error {
 		switch {
 		case i == keep:
 		case alone && l.Vacancy != nil && i < len(l.elements())-1:
-			_, err := l.doc.replace(pathOf(l.key, i), l.Vacancy)
+			_, err := l.doc.replace(syntax.PathOf(l.key, i), l.Vacancy)
 			errs = append(errs, err)
 		case alone:
-			errs = append(errs, l.doc.remove(pathOf(l.key, i)))
+			errs = append(errs, l.doc.remove(syntax.PathOf(l.key, i)))
 		default:
 			for _, position := range slices.Backward(positions) {
-				errs = append(errs, l.doc.remove(pathOf(l.key, i, l.Inner, position)))
+				errs = append(errs, l.doc.remove(syntax.PathOf(l.key, i, l.Inner, position)))
 			}
 		}
 	}

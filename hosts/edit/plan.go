@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"halofy-agent/hosts/edit/syntax"
 )
 
 // request is one call of Apply or Remove.
@@ -144,7 +146,7 @@ func (s *step) editEntries(owner string, file File, wanted bool) ([]claim, error
 	}
 	if s.old.linked && s.after.Created { // the person has moved it among their dotfiles, so it stays a valid file
 		s.after.Created = false
-		doc.scaffolds = slices.DeleteFunc(doc.scaffolds, func(s scaffold) bool { return len(s.Key) == 0 })
+		doc.scaffolds = slices.DeleteFunc(doc.scaffolds, func(s syntax.Scaffold) bool { return len(s.Key) == 0 })
 	}
 	held := s.before.of(owner)
 	if len(held) == 0 {
@@ -179,7 +181,7 @@ func (s step) writes() bool {
 // either returns a record that covers the file both before and after the step.
 func (s step) either() record {
 	rec := s.after
-	rec.Scaffolds = union(rec.Scaffolds, s.before.Scaffolds, scaffold.equal)
+	rec.Scaffolds = union(rec.Scaffolds, s.before.Scaffolds, syntax.Scaffold.Equal)
 	rec.Claims = union(rec.Claims, s.before.Claims, claim.equal)
 	return rec
 }

@@ -3,6 +3,8 @@ package edit
 import (
 	"errors"
 	"slices"
+
+	"halofy-agent/hosts/edit/syntax"
 )
 
 // claim is the ledger's record of one entry, or with no Key of a Whole file.
@@ -50,7 +52,7 @@ func (c claim) equal(other claim) bool {
 func (e Entry) claim(owner string) claim {
 	value := e.Value
 	if e.List != nil {
-		value, _ = get(e.List.items(value), path{0})
+		value, _ = get(e.List.items(value), syntax.Path{0})
 	}
 	c := claim{Owner: owner, Key: e.Key, List: e.List, KnownBy: e.KnownBy}
 	c.Digest = c.digestOf(value)
@@ -62,7 +64,7 @@ func (d *document) adopt(owner string, entries []Entry) ([]claim, error) {
 	var claims []claim
 	for _, entry := range entries {
 		c, parents := entry.claim(owner), len(entry.Key)-1
-		value, found := d.get(pathOf(entry.Key))
+		value, found := d.get(syntax.PathOf(entry.Key))
 		if entry.List != nil {
 			list, err := d.list(entry.Key, *entry.List, c.Digest)
 			if err != nil {
@@ -81,7 +83,7 @@ func (d *document) adopt(owner string, entries []Entry) ([]claim, error) {
 		claims = append(claims, c)
 		// Who made the tables around it is forgotten. They go if nothing else is in them.
 		for n := range parents {
-			d.scaffolds = union(d.scaffolds, []scaffold{{Key: entry.Key[:n+1]}}, scaffold.equal)
+			d.scaffolds = union(d.scaffolds, []syntax.Scaffold{{Key: entry.Key[:n+1]}}, syntax.Scaffold.Equal)
 		}
 	}
 	return claims, nil
@@ -126,7 +128,7 @@ func (d *document) reconcile(owner string, held []claim, entries []Entry) ([]cla
 func (d *document) withdrawUnneeded(claims []claim) error {
 	var rest any = map[string]any(d.tree)
 	for _, c := range claims {
-		rest = put(rest, pathOf(c.Key), absent{})
+		rest = put(rest, syntax.PathOf(c.Key), absent{})
 	}
 	for _, c := range claims {
 		if now := fingerprint(rest.(map[string]any)); now == c.Beside || now == fingerprint(nil) {
@@ -158,7 +160,7 @@ func (d *document) ensureElement(c *claim, entry Entry, entries []Entry, held []
 }
 
 func (d *document) ensureValue(c *claim, want any, held []claim) (err error) {
-	at := pathOf(c.Key)
+	at := syntax.PathOf(c.Key)
 	value, found := d.get(at)
 	if !found {
 		return d.insert(c.Key, want, false)
@@ -187,9 +189,8 @@ func (d *document) ensureValue(c *claim, want any, held []claim) (err error) {
 	}
 	if i := slices.IndexFunc(held, c.equal); i >= 0 {
 		c.Was = held[i].Was
-	} else if s := d.syntax.outline(d.text).find(at); s != nil {
-		from, _ := s.slot(d.text)
-		c.Was = d.text[from:s.end] // someone wanted the same, so it stays when we go
+	} else if slot, found := syntax.Find(d.syntax, d.text, at); found {
+		c.Was = slot.Text() // someone wanted the same, so it stays when we go
 	}
 	return nil
 }
@@ -206,7 +207,7 @@ func (d *document) withdraw(c claim) error {
 		}
 		return list.evict(-1)
 	}
-	at := pathOf(c.Key)
+	at := syntax.PathOf(c.Key)
 	switch value, found := d.get(at); {
 	case !found || c.digestOf(value) != c.Digest:
 		return nil

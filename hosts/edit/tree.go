@@ -7,22 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"halofy-agent/hosts/edit/syntax"
 )
-
-// path leads to a value. Each step is a key (string) or a position in a list (int).
-type path []any
-
-func pathOf(key []string, more ...any) path {
-	var p path
-	for _, name := range key {
-		p = append(p, name)
-	}
-	return append(p, more...)
-}
-
-func (p path) startsWith(prefix path) bool {
-	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
-}
 
 // Tree is what a settings file means.
 type Tree map[string]any
@@ -39,7 +26,7 @@ func (t Tree) Len(steps ...any) int {
 	return len(list)
 }
 
-func get(value any, at path) (any, bool) {
+func get(value any, at syntax.Path) (any, bool) {
 	for _, step := range at {
 		found := false
 		switch step := step.(type) {
@@ -63,7 +50,7 @@ func get(value any, at path) (any, bool) {
 type absent struct{}
 
 // put returns a copy of parent with value at the path. The position after a list's last appends.
-func put(parent any, at path, value any) any {
+func put(parent any, at syntax.Path, value any) any {
 	if len(at) == 0 {
 		return value
 	}

@@ -1,4 +1,4 @@
-package edit
+package syntax
 
 import (
 	"errors"
@@ -19,12 +19,13 @@ const (
 	maxYAMLValues = 1 << 19 // with aliases written out
 )
 
-// yamlSyntax adds lines to what is written in lines, and items to what is in
+// YAML adds lines to what is written in lines, and items to what is in
 // brackets. It does not follow aliases: an edit that would show through one, or
-// that needs one changed, fails the document's check and is reported.
-type yamlSyntax struct{}
+// that needs one changed, fails the caller's check and is reported.
+type YAML struct{}
 
-func (yamlSyntax) decode(text string) (Tree, error) {
+// Decode implements Syntax.
+func (YAML) Decode(text string) (map[string]any, error) {
 	if err := checkYAML(text); err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func (yamlSyntax) decode(text string) (Tree, error) {
 	case spend(value, maxYAMLValues) < 0:
 		return nil, fmt.Errorf("its aliases stand for more than %d values", maxYAMLValues)
 	case tree == nil:
-		return Tree{}, nil
+		return map[string]any{}, nil
 	}
 	return tree, nil
 }
@@ -79,10 +80,10 @@ func spend(value any, budget int) int {
 	return budget - 1
 }
 
-func (yamlSyntax) outline(text string) *span { return scanYAML(text) }
+func (YAML) outline(text string) *span { return scanYAML(text) }
 
 // render writes a value on one line. A word goes without quotes if no edition of YAML gives it a meaning.
-func (y yamlSyntax) render(value any, _ layout) string {
+func (y YAML) render(value any, _ layout) string {
 	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
 	var items []string
 	switch value := value.(type) {
@@ -103,11 +104,11 @@ func (y yamlSyntax) render(value any, _ layout) string {
 			return value
 		}
 	}
-	return jsonSyntax{}.render(value, layout{})
+	return JSON{}.render(value, layout{})
 }
 
 // lines writes a table or a list in lines. It has none for any other value, or for an empty one.
-func (y yamlSyntax) lines(value any) (lines []string) {
+func (y YAML) lines(value any) (lines []string) {
 	list, _ := value.([]any)
 	for _, item := range list {
 		inner := y.lines(item)
@@ -134,23 +135,24 @@ func indented(lines []string, by int) []string {
 	return lines
 }
 
-func (y yamlSyntax) insert(text string, key []string, value any, element bool) (string, []scaffold) {
-	parent, depth := scanYAML(text).descend(pathOf(key))
-	var built []scaffold
+// Insert implements Syntax.
+func (y YAML) Insert(text string, key []string, value any, element bool) (string, []Scaffold) {
+	parent, depth := scanYAML(text).descend(PathOf(key))
+	var built []Scaffold
 	if element {
 		if value = []any{value}; depth < len(key) {
-			built = append(built, scaffold{Key: key})
+			built = append(built, Scaffold{Key: key})
 		}
 	}
 	for n := len(key) - 1; n >= depth; n-- {
 		if value = (map[string]any{key[n]: value}); n > depth {
-			built = append(built, scaffold{Key: key[:n]})
+			built = append(built, Scaffold{Key: key[:n]})
 		}
 	}
 	_, bracketed := parent.inside(text)
 	if parent.sign > 0 && len(parent.items) == 0 && !parent.block {
 		// It says [], {} or null, and has to again when it is empty, even if its program has put it in lines.
-		built = append(built, scaffold{Key: key[:depth], Pad: text[parent.sign:parent.end]})
+		built = append(built, Scaffold{Key: key[:depth], Pad: text[parent.sign:parent.end]})
 	}
 	switch {
 	case bracketed:
@@ -172,7 +174,8 @@ func (y yamlSyntax) insert(text string, key []string, value any, element bool) (
 	return splice(text, at, at, eol+strings.Join(indented(y.lines(value), indent), eol)), built
 }
 
-func (yamlSyntax) remove(text string, at path, tight bool) string {
+// Remove implements Syntax.
+func (YAML) Remove(text string, at Path, tight bool) string {
 	return cutYAML(text, scanYAML(text).find(at), tight)
 }
 
@@ -186,8 +189,9 @@ func cutYAML(text string, s *span, tight bool) string {
 	return s.cutItem(text, tight)
 }
 
-func (yamlSyntax) dismantle(text string, built scaffold) (string, bool) {
-	s := scanYAML(text).find(pathOf(built.Key))
+// Dismantle implements Syntax.
+func (YAML) Dismantle(text string, built Scaffold) (string, bool) {
+	s := scanYAML(text).find(PathOf(built.Key))
 	if s == nil || len(s.items) > 0 {
 		return text, s != nil
 	}

@@ -1,4 +1,4 @@
-package edit
+package syntax
 
 import (
 	"encoding/json"
@@ -15,14 +15,16 @@ const maxDepth = 10000
 
 var errNoSettings = errors.New("it does not hold an object of settings")
 
-type jsonSyntax struct{ comments bool }
+// JSON is JSON, or with Comments also comments and trailing commas.
+type JSON struct{ Comments bool }
 
-func (j jsonSyntax) decode(text string) (Tree, error) {
+// Decode implements Syntax.
+func (j JSON) Decode(text string) (map[string]any, error) {
 	if strings.Trim(text, blanks) == "" {
-		return Tree{}, nil
+		return map[string]any{}, nil
 	}
 	data := []byte(text + "\n") // a comment needs its line to end
-	if j.comments {
+	if j.Comments {
 		if tooDeep(text, maxDepth) {
 			return nil, fmt.Errorf("it is nested more than %d deep", maxDepth)
 		}
@@ -31,7 +33,7 @@ func (j jsonSyntax) decode(text string) (Tree, error) {
 			data = standard
 		}
 	}
-	var tree Tree
+	var tree map[string]any
 	err := json.Unmarshal(data, &tree)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, badLine(1 + strings.Count(text[:min(int(syntax.Offset)-1, len(text))], "\n"))
@@ -57,7 +59,7 @@ func tooDeep(text string, limit int) bool {
 	return false
 }
 
-func (jsonSyntax) outline(text string) *span {
+func (JSON) outline(text string) *span {
 	root, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil {
 		return &span{} // a blank file
@@ -65,7 +67,7 @@ func (jsonSyntax) outline(text string) *span {
 	return jsonSpan(text, &root, nil, root.StartOffset)
 }
 
-func jsonSpan(text string, v *hujson.Value, key path, start int) *span {
+func jsonSpan(text string, v *hujson.Value, key Path, start int) *span {
 	s := &span{key: key, start: start, value: v.StartOffset, end: v.EndOffset}
 	if next := v.EndOffset + len(v.AfterExtra); next < len(text) && text[next] == ',' {
 		s.comma = next
@@ -74,17 +76,17 @@ func jsonSpan(text string, v *hujson.Value, key path, start int) *span {
 	case *hujson.Object:
 		for i := range composite.Members {
 			name, value := &composite.Members[i].Name, &composite.Members[i].Value
-			s.add(jsonSpan(text, value, path{name.Value.(hujson.Literal).String()}, name.StartOffset))
+			s.add(jsonSpan(text, value, Path{name.Value.(hujson.Literal).String()}, name.StartOffset))
 		}
 	case *hujson.Array:
 		for i := range composite.Elements {
-			s.add(jsonSpan(text, &composite.Elements[i], path{i}, composite.Elements[i].StartOffset))
+			s.add(jsonSpan(text, &composite.Elements[i], Path{i}, composite.Elements[i].StartOffset))
 		}
 	}
 	return s
 }
 
-func (jsonSyntax) render(value any, look layout) string {
+func (JSON) render(value any, look layout) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -95,21 +97,22 @@ func (jsonSyntax) render(value any, look layout) string {
 	return strings.ReplaceAll(trimLineEnd(out.String()), "\n", look.eol)
 }
 
-func (j jsonSyntax) insert(text string, key []string, value any, element bool) (string, []scaffold) {
+// Insert implements Syntax.
+func (j JSON) Insert(text string, key []string, value any, element bool) (string, []Scaffold) {
 	return insertJSON(j, text, key, value, element)
 }
 
-func insertJSON(j syntax, text string, key []string, value any, element bool) (string, []scaffold) {
-	var built []scaffold
+func insertJSON(j Syntax, text string, key []string, value any, element bool) (string, []Scaffold) {
+	var built []Scaffold
 	if strings.Trim(text, blanks) == "" {
-		text, built = text+"{}"+lineEnd(text), []scaffold{{Key: []string{}}}
+		text, built = text+"{}"+lineEnd(text), []Scaffold{{Key: []string{}}}
 	}
-	parent, depth := j.outline(text).descend(pathOf(key))
+	parent, depth := j.outline(text).descend(PathOf(key))
 	if element && depth < len(key) {
-		value, built = []any{value}, append(built, scaffold{Key: key})
+		value, built = []any{value}, append(built, Scaffold{Key: key})
 	}
 	for n := len(key) - 1; n > depth; n-- {
-		value, built = map[string]any{key[n]: value}, append(built, scaffold{Key: key[:n]})
+		value, built = map[string]any{key[n]: value}, append(built, Scaffold{Key: key[:n]})
 	}
 	spread := depth == 0 || strings.Contains(strings.Trim(text, blanks), "\n")
 	text, pad := parent.appendItem(text, spread, func(look layout) string {
@@ -119,22 +122,24 @@ func insertJSON(j syntax, text string, key []string, value any, element bool) (s
 		return j.render(key[depth], look) + ": " + j.render(value, look)
 	})
 	if pad != "" {
-		built = slices.Insert(built, 0, scaffold{Key: key[:depth], Pad: pad})
+		built = slices.Insert(built, 0, Scaffold{Key: key[:depth], Pad: pad})
 	}
 	return text, built
 }
 
-func (j jsonSyntax) remove(text string, at path, tight bool) string {
+// Remove implements Syntax.
+func (j JSON) Remove(text string, at Path, tight bool) string {
 	return j.outline(text).find(at).cutItem(text, tight)
 }
 
-func (j jsonSyntax) dismantle(text string, s scaffold) (string, bool) {
+// Dismantle implements Syntax.
+func (j JSON) Dismantle(text string, s Scaffold) (string, bool) {
 	return dismantleJSON(j, text, s)
 }
 
-func dismantleJSON(j syntax, text string, s scaffold) (string, bool) {
+func dismantleJSON(j Syntax, text string, s Scaffold) (string, bool) {
 	if strings.Trim(text, blanks) == "" {
 		return text, false
 	}
-	return j.outline(text).find(pathOf(s.Key)).dismantleBrackets(text, s.Pad)
+	return j.outline(text).find(PathOf(s.Key)).dismantleBrackets(text, s.Pad)
 }

@@ -1,4 +1,4 @@
-package edit
+package syntax
 
 import (
 	"errors"
@@ -88,7 +88,7 @@ func (r *json5Reader) value() (s *span, value any) {
 			key := r.key()
 			r.need(r.take(':'))
 			item, value := r.value()
-			item.key, item.start, table[key] = path{key}, start, value
+			item.key, item.start, table[key] = Path{key}, start, value
 			return item
 		})
 		value = table
@@ -96,7 +96,7 @@ func (r *json5Reader) value() (s *span, value any) {
 		list := []any{}
 		r.items(s, ']', func() *span {
 			item, value := r.value()
-			item.key, list = path{len(list)}, append(list, value)
+			item.key, list = Path{len(list)}, append(list, value)
 			return item
 		})
 		value = list

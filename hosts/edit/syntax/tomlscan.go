@@ -1,4 +1,4 @@
-package edit
+package syntax
 
 import (
 	"fmt"
@@ -52,7 +52,7 @@ func headerSpan(text string, node *unstable.Node, elements map[string]int) *span
 	return s
 }
 
-func keyOf(node *unstable.Node) (key path, start, end int) {
+func keyOf(node *unstable.Node) (key Path, start, end int) {
 	for parts := node.Key(); parts.Next(); {
 		part := parts.Node()
 		if key == nil {
@@ -83,7 +83,7 @@ func valueSpan(text string, node *unstable.Node, start int) *span {
 			item = assignmentSpan(text, children.Node())
 		} else {
 			item = valueSpan(text, children.Node(), at)
-			item.key = path{len(s.items)}
+			item.key = Path{len(s.items)}
 		}
 		if at = skipBlanks(text, item.end); text[at] == ',' {
 			item.comma, at = at, skipBlanks(text, at+1)

@@ -1,4 +1,4 @@
-package edit
+package syntax
 
 import (
 	"errors"
@@ -9,9 +9,11 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-type tomlSyntax struct{}
+// TOML adds to a table in the way in which the file defines it.
+type TOML struct{}
 
-func (tomlSyntax) decode(text string) (Tree, error) {
+// Decode implements Syntax.
+func (TOML) Decode(text string) (map[string]any, error) {
 	tree := map[string]any{}
 	err := toml.Unmarshal([]byte(text), &tree)
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -21,13 +23,13 @@ func (tomlSyntax) decode(text string) (Tree, error) {
 	return tree, err
 }
 
-func (tomlSyntax) outline(text string) *span {
+func (TOML) outline(text string) *span {
 	root, _ := scanTOML(text)
 	return root
 }
 
 // render writes a value on one line.
-func (t tomlSyntax) render(value any, _ layout) string {
+func (t TOML) render(value any, _ layout) string {
 	switch value := value.(type) {
 	case map[string]any:
 		return "{ " + strings.Join(t.assignments(value), ", ") + " }"
@@ -38,10 +40,10 @@ func (t tomlSyntax) render(value any, _ layout) string {
 		}
 		return "[" + strings.Join(items, ", ") + "]"
 	}
-	return jsonSyntax{}.render(value, layout{}) // the two write strings, numbers and booleans alike
+	return JSON{}.render(value, layout{}) // the two write strings, numbers and booleans alike
 }
 
-func (t tomlSyntax) assignments(table map[string]any) []string {
+func (t TOML) assignments(table map[string]any) []string {
 	var lines []string
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		lines = append(lines, t.assignment([]string{key}, table[key]))
@@ -49,11 +51,11 @@ func (t tomlSyntax) assignments(table map[string]any) []string {
 	return lines
 }
 
-func (t tomlSyntax) assignment(key []string, value any) string {
+func (t TOML) assignment(key []string, value any) string {
 	return t.dotted(key) + " = " + t.render(value, layout{})
 }
 
-func (t tomlSyntax) dotted(key []string) string {
+func (t TOML) dotted(key []string) string {
 	const bare = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 	parts := slices.Clone(key)
 	for i, part := range parts {
@@ -64,12 +66,12 @@ func (t tomlSyntax) dotted(key []string) string {
 	return strings.Join(parts, ".")
 }
 
-// insert follows the way in which the file already defines the parent, since TOML lets no table be defined twice.
-func (t tomlSyntax) insert(text string, key []string, value any, element bool) (string, []scaffold) {
+// Insert follows the way in which the file already defines the parent, since TOML lets no table be defined twice.
+func (t TOML) Insert(text string, key []string, value any, element bool) (string, []Scaffold) {
 	root, sections := scanTOML(text)
-	inline, depth := root.descend(pathOf(key))
+	inline, depth := root.descend(PathOf(key))
 	table, isTable := value.(map[string]any)
-	var built []scaffold
+	var built []Scaffold
 	switch {
 	case element && depth == len(key):
 		text, _ = inline.appendItem(text, false, func(look layout) string { return t.render(value, look) })
@@ -77,7 +79,7 @@ func (t tomlSyntax) insert(text string, key []string, value any, element bool) (
 	case element && depth == 0 && isTable:
 		return appendSection(text, "[["+t.dotted(key)+"]]", t.assignments(table)), nil
 	case element:
-		value, built = []any{value}, []scaffold{{Key: key}}
+		value, built = []any{value}, []Scaffold{{Key: key}}
 	}
 	if depth > 0 {
 		text, _ = inline.appendItem(text, false, func(layout) string { return t.assignment(key[depth:], value) })
@@ -85,16 +87,16 @@ func (t tomlSyntax) insert(text string, key []string, value any, element bool) (
 	}
 	parent := key[:len(key)-1]
 	for _, s := range sections {
-		if s.defines(pathOf(parent)) {
+		if s.defines(PathOf(parent)) {
 			return s.appendLine(text, t.assignment(key[len(s.header.key):], value)), built
 		}
 	}
 	lines := []string{t.assignment(key[len(parent):], value)}
-	return appendSection(text, "["+t.dotted(parent)+"]", lines), append(built, scaffold{Key: parent})
+	return appendSection(text, "["+t.dotted(parent)+"]", lines), append(built, Scaffold{Key: parent})
 }
 
 // defines says whether the section makes the table, by its header or by a dotted key.
-func (s *section) defines(table path) bool {
+func (s *section) defines(table Path) bool {
 	return table.startsWith(s.header.key) && (len(table) == len(s.header.key) ||
 		slices.ContainsFunc(s.lines, func(line *span) bool { return line.key.startsWith(table) }))
 }
@@ -121,7 +123,8 @@ func appendSection(text, header string, lines []string) string {
 	return splice(text, at, at, eol+eol+body)
 }
 
-func (tomlSyntax) remove(text string, at path, tight bool) string {
+// Remove implements Syntax.
+func (TOML) Remove(text string, at Path, tight bool) string {
 	root, sections := scanTOML(text)
 	if s := root.find(at); s != nil && s.parent != root {
 		return s.cutItem(text, tight)
@@ -155,9 +158,10 @@ func cutLine(text string, s *span, n int) string {
 	return before + after
 }
 
-func (tomlSyntax) dismantle(text string, built scaffold) (string, bool) {
+// Dismantle implements Syntax.
+func (TOML) Dismantle(text string, built Scaffold) (string, bool) {
 	root, sections := scanTOML(text)
-	at := pathOf(built.Key)
+	at := PathOf(built.Key)
 	for _, s := range sections[1:] {
 		if slices.Equal(s.header.key, at) {
 			if len(s.lines) > 0 {

@@ -1,4 +1,4 @@
-package edit
+package syntax
 
 import (
 	"strings"
@@ -83,7 +83,7 @@ func (y yamlScanner) block(s *span) {
 	text := string(y)
 	indent, list := column(text, s.value), y.word(s.value, "-")
 	for at := s.value; !y.ended(at) && column(text, at) == indent && y.word(at, "-") == list; {
-		item := &span{key: path{len(s.items)}, start: at, sign: at + 1}
+		item := &span{key: Path{len(s.items)}, start: at, sign: at + 1}
 		if !list {
 			item.key[0], item.sign = y.key(at)
 		}
@@ -166,11 +166,11 @@ func (y yamlScanner) flow(s *span, at int) {
 		return
 	}
 	for at = skipBlanks(text, at+1); at < len(y) && !y.is(at, "]}"); {
-		item := &span{key: path{len(s.items)}, start: at}
+		item := &span{key: Path{len(s.items)}, start: at}
 		y.flow(item, at)
 		if next := skipBlanks(text, item.end); y.is(next, ":") {
 			if y.is(s.value, "{") {
-				item.key, item.sign = path{y.name(item.value, item.end)}, next+1
+				item.key, item.sign = Path{y.name(item.value, item.end)}, next+1
 			}
 			y.flow(item, skipBlanks(text, next+1))
 		}

@@ -1,4 +1,4 @@
-package edit
+package syntax
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ const blanks = " \t\r\n"
 // span is where a value lies in the text. What is between brackets is edited
 // alike in JSON, in TOML's inline tables and arrays, and in YAML's flow style.
 type span struct {
-	key    path // from the parent; a dotted key has several steps
+	key    Path // from the parent; a dotted key has several steps
 	parent *span
 	items  []*span
 
@@ -24,21 +24,13 @@ type span struct {
 	block bool // the value is a table or list in lines, or is left out
 }
 
-// slot returns where the text starts that stands for the value, and what goes before another in its place.
-func (s *span) slot(text string) (from int, lead string) {
-	if s.sign == 0 {
-		return s.value, ""
-	}
-	return s.sign - 1, text[s.sign-1:s.sign] + " "
-}
-
 func (s *span) add(item *span) {
 	item.parent = s
 	s.items = append(s.items, item)
 }
 
 // descend returns the deepest span on the path, and how many steps lead to it.
-func (s *span) descend(at path) (*span, int) {
+func (s *span) descend(at Path) (*span, int) {
 	for _, item := range slices.Backward(s.items) { // of repeated keys, the last counts
 		if at.startsWith(item.key) {
 			deepest, steps := item.descend(at[len(item.key):])
@@ -48,7 +40,7 @@ func (s *span) descend(at path) (*span, int) {
 	return s, 0
 }
 
-func (s *span) find(at path) *span {
+func (s *span) find(at Path) *span {
 	if found, steps := s.descend(at); steps == len(at) {
 		return found
 	}
@@ -116,7 +108,7 @@ func (s *span) cutItem(text string, tight bool) string {
 	return text
 }
 
-// dismantleBrackets is syntax.dismantle for a scaffold in brackets, which s may be nil for.
+// dismantleBrackets is Syntax.Dismantle for a scaffold in brackets, which s may be nil for.
 func (s *span) dismantleBrackets(text, pad string) (string, bool) {
 	if s == nil {
 		return text, false

@@ -1,0 +1,5 @@
+package edit
+
+import "halofy-agent/hosts/edit/syntax"
+
+type scaffold = syntax.Scaffold
