@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"halofy-agent/protocol/durable"
-	"halofy-agent/server/admin"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/store"
 )
 
@@ -70,13 +70,12 @@ func makePrivate(dir string) error {
 }
 
 func adminToken(path string, log *slog.Logger) (string, error) {
-	data, err := os.ReadFile(path)
+	token, err := input.Token(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		token := store.NewSecret("admin")
+		token = store.NewSecret("admin")
 		log.Info("writing a new admin token", "file", path)
 		return token, durable.WriteFile(path, []byte(token+"\n"), 0o600)
 	}
-	token := admin.ReadToken(data)
 	if err == nil && len(token) < minAdminToken {
 		err = fmt.Errorf("%s holds under %d characters; delete it, and the server writes a new one", path, minAdminToken)
 	}

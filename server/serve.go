@@ -15,11 +15,15 @@ import (
 
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
 // shutdownGrace is how long requests under way get to finish.
 const shutdownGrace = 10 * time.Second
+
+// maxHeaders is the limit of a request's address and headers together.
+const maxHeaders = 32 << 10
 
 type options struct {
 	Config
@@ -82,12 +86,12 @@ func (o *options) serve(ctx context.Context, stdout io.Writer) error {
 		ReadTimeout:       5 * time.Minute, // for the largest upload on a slow line
 		WriteTimeout:      10 * time.Minute,
 		IdleTimeout:       2 * protocol.MaxWait,
-		MaxHeaderBytes:    32 << 10,
+		MaxHeaderBytes:    maxHeaders,
 		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
 	scheme, serve := "http://", web.Serve
 	if o.certFile != "" {
-		certificate, err := tls.LoadX509KeyPair(o.certFile, o.keyFile)
+		certificate, err := o.certificate()
 		if err != nil {
 			return fmt.Errorf("loading the certificate: %w; check --tls-cert and --tls-key", err)
 		}
@@ -137,6 +141,18 @@ func (o *options) serve(ctx context.Context, stdout io.Writer) error {
 	return errors.Join(err, server.Close())
 }
 
+func (o *options) certificate() (tls.Certificate, error) {
+	chain, err := input.Text(o.certFile, input.MaxCertificates)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	key, err := input.Text(o.keyFile, input.MaxCertificates) // one file may hold both
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(chain, key)
+}
+
 func (o *options) serveMetrics(server *Server) (stop func(), err error) {
 	listener, err := net.Listen("tcp", o.metricsListen)
 	if err != nil {
@@ -144,7 +160,7 @@ func (o *options) serveMetrics(server *Server) (stop func(), err error) {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", server.Metrics())
-	web := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	web := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: maxHeaders}
 	o.Log.Info("serving metrics", "at", "http://"+listener.Addr().String()+"/metrics")
 	go func() { _ = web.Serve(listener) }() // it returns when it is closed
 	return func() { _ = web.Close() }, nil

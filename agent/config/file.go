@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"howett.net/plist"
+
+	"halofy-agent/protocol/input"
 )
 
 const maxFile = 64 << 10
@@ -80,18 +80,16 @@ func read(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file; move it out of the way", path)
 	case info.Size() > maxFile:
-		return nil, fmt.Errorf("%s is over %d KiB", path, maxFile>>10)
+		return nil, fmt.Errorf("%s is %w", path, input.TooLarge(maxFile))
 	}
 	if err := trust(path); err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(path)
+	data, err := input.Text(path, maxFile)
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return nil, err
 	}
-	// Windows PowerShell saves UTF-16, with a byte-order mark.
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return data, err
+	return data, nil
 }
 
 func protect(path string) error {

@@ -7,7 +7,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -16,12 +15,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"halofy-agent/protocol/input"
 )
 
 const (
-	patience   = 10 * time.Second
-	maxChanges = 100
-	maxSubject = 200 // characters
+	patience     = 10 * time.Second
+	maxOutput    = 64 << 20 // the status of some 400,000 changed files
+	maxComplaint = 300
+	maxChanges   = 100
+	maxSubject   = 200 // characters
 	// empty is a variable with no value. With -c instead, a filter whose name has a "=" would keep its program.
 	empty = "HALOFY_EMPTY"
 )
@@ -87,13 +90,15 @@ func run(ctx context.Context, root string, env, settings []string, args ...strin
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(settings, []string{"--no-optional-locks", "-C", root}, args)...)
 	cmd.Env = slices.DeleteFunc(slices.Clone(env), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
 	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", empty+"=")
-	var complaint bytes.Buffer
-	cmd.Stderr, cmd.WaitDelay = &complaint, time.Second
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s failed: %w %.300s", args[0], err, bytes.TrimSpace(complaint.Bytes()))
+	out, complaint := input.Head{Limit: maxOutput}, input.Head{Limit: maxComplaint}
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, &complaint, time.Second
+	if err := cmd.Run(); err != nil {
+		return "", fmt.Errorf("git %s failed: %w %s", args[0], err, strings.TrimSpace(complaint.String()))
 	}
-	return string(out), nil
+	if err := out.Err(); err != nil {
+		return "", fmt.Errorf("the output of git %s is %w", args[0], err)
+	}
+	return out.String(), nil
 }
 
 func parse(status string) *State {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"halofy-agent/hosts"
+	"halofy-agent/protocol/input"
 )
 
 const (
@@ -56,7 +57,7 @@ func printedVersion(ctx context.Context, spec hosts.Spec, env hosts.Env, path st
 
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	var out head
+	out := input.Head{Limit: maxAnswer}
 	cmd := exec.CommandContext(ctx, path, "--version")
 	cmd.Dir, cmd.Stdout, cmd.WaitDelay = scratch, &out, time.Second
 	cmd.Env = env.For(path)
@@ -68,13 +69,5 @@ func printedVersion(ctx context.Context, spec hosts.Spec, env hosts.Env, path st
 	if _ = cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
 		return ""
 	}
-	return versionIn(string(out))
-}
-
-// head keeps the start of what is written to it.
-type head []byte
-
-func (h *head) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), maxAnswer-len(*h))]...)
-	return len(p), nil
+	return versionIn(out.String())
 }

@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -10,6 +9,7 @@ import (
 
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/edit"
+	"halofy-agent/protocol/input"
 )
 
 const (
@@ -41,10 +41,7 @@ func follow(spec hosts.Spec, path string) string {
 
 // shimmed returns the file of a package that a script by pnpm, or by npm on Windows, starts.
 func shimmed(pkg, script string) string {
-	if info, err := os.Stat(script); err != nil || info.Size() > maxShim {
-		return ""
-	}
-	text, _ := os.ReadFile(script) // unreadable, it names nothing
+	text, _ := input.File(script, maxShim) // unreadable, it names nothing
 	start := regexp.MustCompile(`"(?:\$basedir|%~dp0|%dp0%)/([^"]*node_modules/` + regexp.QuoteMeta(pkg) + `/[^"]+)"`)
 	match := start.FindStringSubmatch(strings.ReplaceAll(string(text), `\`, "/"))
 	if match == nil {
@@ -121,7 +118,7 @@ func manifestVersion(path string) string {
 		manifest, _ := edit.ReadPropertyList(path)
 		version, _ = manifest["CFBundleShortVersionString"].(string)
 	default:
-		text, _ := os.ReadFile(path)
+		text, _ := input.File(path, input.MaxSmall)
 		version = string(text)
 	}
 	return versionIn(version)

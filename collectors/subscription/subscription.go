@@ -18,8 +18,10 @@ import (
 	"time"
 
 	"halofy-agent/hosts"
+	"halofy-agent/hosts/edit"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
+	"halofy-agent/protocol/input"
 )
 
 // The limits of a probe.
@@ -88,7 +90,7 @@ func copyFile(target, source string) error {
 	if info, err := os.Stat(source); err != nil || !info.Mode().IsRegular() { // a pipe would never end
 		return err
 	}
-	data, err := os.ReadFile(source)
+	data, err := input.File(source, edit.MaxSize)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
 	"halofy-agent/hosts/plugin"
+	"halofy-agent/protocol/input"
 )
 
 // hookFiles returns none for an account without the extension, whose documents are then not even looked at.
@@ -36,10 +37,7 @@ func hookFiles(target hosts.Target) ([]edit.File, error) {
 
 // ours reports whether a hook file is there, and was written by us.
 func ours(file edit.File) bool {
-	if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() || info.Size() > edit.MaxSize {
-		return false
-	}
-	text, _ := os.ReadFile(file.Path) // what cannot be read is not ours
+	text, _ := input.File(file.Path, edit.MaxSize) // what cannot be read is not ours
 	return strings.Contains(string(text), file.Mark)
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"halofy-agent/hosts/plugin"
+	"halofy-agent/protocol/input"
 )
 
 const scriptSuffix = ""
@@ -24,7 +25,7 @@ func documents(home string) string {
 	if _, err := os.Stat("/usr/bin/xdg-user-dir"); err != nil || runtime.GOOS != "linux" {
 		return filepath.Join(home, "Documents")
 	}
-	settings, _ := os.ReadFile(filepath.Join(home, ".config", "user-dirs.dirs")) // there may be none
+	settings, _ := input.File(filepath.Join(home, ".config", "user-dirs.dirs"), input.MaxSmall) // there may be none
 	for line := range strings.Lines(string(settings)) {
 		if folder, ok := strings.CutPrefix(strings.TrimSpace(line), "XDG_DOCUMENTS_DIR="); ok {
 			if folder = strings.Replace(strings.Trim(folder, `"`), "$HOME", home, 1); filepath.IsAbs(folder) {

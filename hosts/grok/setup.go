@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
+	"halofy-agent/protocol/input"
 )
 
 const requirements = "/etc/grok/requirements.toml"
@@ -71,7 +71,7 @@ func (Host) Displacement(target hosts.Target) error {
 // switchedOff looks for a hook of ours in the list that Grok's /hooks screen keeps.
 func switchedOff(target hosts.Target, ours func(name string) bool) error {
 	path := filepath.Join(target.Profile, "disabled-hooks")
-	text, err := os.ReadFile(path)
+	text, err := input.File(path, edit.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"halofy-agent/hosts"
+	"halofy-agent/protocol/input"
 )
 
 // updatesFile is in the folder <project>/<session>.
@@ -38,14 +39,23 @@ func (Host) Locate(folder fs.FS, search hosts.Search) ([]hosts.Transcript, error
 			}
 			continue
 		}
-		summary, _ := fs.ReadFile(folder, path.Join(path.Dir(file.Path), "summary.json")) // hooks tell it too
 		if slices.Contains(search.Agents, search.Session) ||
-			strings.HasPrefix(gjson.GetBytes(summary, "session_kind").Str, "subagent") {
+			strings.HasPrefix(sessionKind(folder, path.Dir(file.Path)), "subagent") {
 			file.Agent = search.Session
 		}
 		return []hosts.Transcript{file}, nil
 	}
 	return nil, failure
+}
+
+// sessionKind is "" if the session's summary cannot be read. Hooks tell it too.
+func sessionKind(folder fs.FS, session string) string {
+	name := path.Join(session, "summary.json")
+	if info, err := fs.Stat(folder, name); err != nil || !info.Mode().IsRegular() || info.Size() > input.MaxSmall {
+		return ""
+	}
+	summary, _ := fs.ReadFile(folder, name)
+	return gjson.GetBytes(summary, "session_kind").Str
 }
 
 // Owner reads the path of a session's file. A fork repeats the turns of a session in its project.

@@ -12,6 +12,7 @@ import (
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/edit"
 	"halofy-agent/hosts/plugin"
+	"halofy-agent/protocol/input"
 )
 
 //go:embed extension.js
@@ -69,7 +70,7 @@ func eclipsed(dir string) error {
 func ignored(dir string) (obstacle error) {
 	for _, name := range []string{".gitignore", ".ignore", ".fdignore"} {
 		file := filepath.Join(dir, name)
-		text, _ := os.ReadFile(file) // Pi too goes on without one that it cannot read
+		text, _ := input.File(file, edit.MaxSize) // Pi too goes on without one that it cannot read
 		for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
 			pattern, kept := strings.CutPrefix(strings.TrimSpace(line), "!")
 			switch {

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,11 @@ import (
 	"time"
 
 	"halofy-agent/hosts"
+	"halofy-agent/protocol/input"
 )
+
+// maxOutput is how much is kept of what a host prints.
+const maxOutput = 64 << 20
 
 // Turn is one prompt to a real host.
 type Turn struct {
@@ -51,8 +54,10 @@ func (m *Model) Prepare(ctx context.Context, driver hosts.Driver, command Comman
 	for _, args := range launch.Setup {
 		cmd := command(ctx, args...)
 		cmd.Env, cmd.WaitDelay = append(append([]string{}, cmd.Env...), launch.Env...), time.Second
-		if output, err := cmd.CombinedOutput(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-			return fmt.Errorf("%s: %w: %s", cmd, err, bytes.TrimSpace(output))
+		output := input.Head{Limit: maxOutput}
+		cmd.Stdout, cmd.Stderr = &output, &output
+		if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+			return fmt.Errorf("%s: %w: %s", cmd, err, strings.TrimSpace(output.String()))
 		}
 	}
 	return nil
@@ -79,7 +84,7 @@ func (m *Model) Run(ctx context.Context, driver hosts.Driver, command Command, t
 		prompt = ""
 	}
 
-	var stdout, stderr bytes.Buffer
+	stdout, stderr := input.Head{Limit: maxOutput}, input.Head{Limit: maxOutput}
 	cmd := command(ctx, launch.Args...)
 	cmd.Env = append(append(append([]string{}, cmd.Env...), launch.Env...), turn.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), &stdout, &stderr
@@ -87,7 +92,7 @@ func (m *Model) Run(ctx context.Context, driver hosts.Driver, command Command, t
 	err := cmd.Run()
 
 	result := Result{Exit: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
-	result.Session, result.Reply = driver.Outcome(stdout.Bytes())
+	result.Session, result.Reply = driver.Outcome([]byte(result.Stdout))
 	switch {
 	case ctx.Err() != nil:
 		return result, fmt.Errorf("%s did not finish its turn: %w", cmd.Path, ctx.Err())

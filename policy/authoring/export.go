@@ -8,10 +8,8 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"halofy-agent/protocol/event"
+	"halofy-agent/protocol/input"
 )
 
 const (
@@ -21,15 +19,10 @@ const (
 	batchBytes = 256 << 10
 )
 
-// Text reads a file that may start with a byte-order mark, as those that PowerShell writes do.
-func Text(file io.Reader) io.Reader {
-	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-}
-
 // FromExport feeds a replay with what `events export` printed.
 func FromExport(name string, file io.Reader) Feed {
 	return func(_ context.Context, send func(Batch) error) error {
-		lines := bufio.NewScanner(Text(file))
+		lines := bufio.NewScanner(input.Decoding(file))
 		lines.Buffer(make([]byte, batchBytes), MaxLine)
 		batch, size := Batch{File: name, First: 1}, 0
 		for lines.Scan() {

@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"halofy-agent/protocol/input"
 )
 
 // ReadDir reads the .rego and data files in dir and its subfolders. It follows
@@ -74,12 +73,9 @@ func (r *dirReader) file(file, name string, info os.FileInfo) error {
 	case r.size > MaxBytes || len(r.src) == MaxFiles:
 		return errTooLarge
 	}
-	text, err := os.ReadFile(file)
+	text, err := input.Text(file, MaxBytes)
 	if err != nil {
 		return err
-	}
-	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
 	}
 	r.src[name] = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	return nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"halofy-agent/protocol/command"
+	"halofy-agent/protocol/input"
 )
 
 // ServerURL checks the address of a server, and returns it with no final slash.
@@ -21,7 +22,5 @@ func ServerURL(address string) (string, error) {
 	return u.Scheme + "://" + strings.ToLower(u.Host), nil
 }
 
-// ReadToken returns the token in a file, however an editor saved it.
-func ReadToken(file []byte) string {
-	return strings.TrimSpace(strings.TrimPrefix(string(file), "\ufeff"))
-}
+// ReadToken returns a token that was copied out of a file, however an editor saved it.
+func ReadToken(file []byte) string { return strings.TrimSpace(string(input.Decode(file))) }

@@ -8,10 +8,8 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 )
 
 // ErasureFormat is the version of a Certificate's statement.
@@ -70,9 +68,7 @@ func Certify(key ed25519.PrivateKey, e Erasure) (*Certificate, error) {
 func VerifyCertificate(file []byte, key protocol.Key) (e Erasure, err error) {
 	var c Certificate
 	signed := bytes.NewBufferString(erasureContext)
-	// Windows PowerShell redirects to UTF-16.
-	file, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), file)
-	if err != nil || json.Unmarshal(file, &c) != nil || json.Compact(signed, c.Statement) != nil {
+	if json.Unmarshal(input.Decode(file), &c) != nil || json.Compact(signed, c.Statement) != nil {
 		return e, errors.New("it is not an erasure certificate; use the file that `halofyctl people erase` wrote")
 	}
 	public, err := key.Public()

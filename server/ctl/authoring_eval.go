@@ -2,6 +2,7 @@ package ctl
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"halofy-agent/policy/authoring"
 	"halofy-agent/protocol/command"
 	"halofy-agent/protocol/event"
+	"halofy-agent/protocol/input"
 )
 
 // evaluation is the flags of `policy eval`.
@@ -104,11 +106,11 @@ func (e *evaluation) question(cmd *cobra.Command) (q policy.Question, err error)
 			return q, fmt.Errorf("%w; check --hook", err)
 		}
 		defer file.Close()
-		if e.Hook, err = io.ReadAll(io.LimitReader(authoring.Text(file), authoring.MaxLine+1)); err != nil {
-			return q, fmt.Errorf("%w; check --hook", err)
+		if e.Hook, err = input.Read(input.Decoding(file), authoring.MaxLine); err != nil {
+			return q, fmt.Errorf("reading the payload: %w; check --hook", err)
 		}
-		if len(bytes.TrimSpace(e.Hook)) == 0 || len(e.Hook) > authoring.MaxLine {
-			return q, fmt.Errorf("the payload is empty or over %d MiB; check --hook", authoring.MaxLine>>20)
+		if len(bytes.TrimSpace(e.Hook)) == 0 {
+			return q, errors.New("the payload is empty; check --hook")
 		}
 	}
 	if q, err = e.Question(); err != nil && e.hook == "" {

@@ -1,28 +1,29 @@
 package ctl
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"time"
 
 	"github.com/go-resty/resty/v2"
 	"github.com/spf13/cobra"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
 const (
 	defaultServer  = "http://127.0.0.1:8787"
 	requestTimeout = 5 * time.Minute
+	// maxAnswer is above the longest report of usage, and the longest page of events.
+	maxAnswer = 256 << 20
 )
 
 // client is one run of a command.
@@ -36,23 +37,23 @@ type client struct {
 
 // connect uses the token that is given, and failing that the sign-in that login saved for the server.
 func (s *settings) connect(cmd *cobra.Command) (*client, error) {
-	given := []byte(s.getenv("HALOFY_TOKEN"))
+	given := admin.ReadToken([]byte(s.getenv("HALOFY_TOKEN")))
 	var saved savedLogin
 	var err error
 	switch {
 	case s.tokenFile != "":
-		if given, err = os.ReadFile(s.tokenFile); err != nil {
+		if given, err = input.Token(s.tokenFile); err != nil {
 			return nil, fmt.Errorf("%w; check --token-file", err)
-		} else if admin.ReadToken(given) == "" {
+		} else if given == "" {
 			return nil, fmt.Errorf("%s is empty; put a token in it, or check --token-file", s.tokenFile)
 		}
-	case len(given) == 0:
+	case given == "":
 		if saved, err = s.savedLogin(); err != nil {
 			return nil, err
 		}
 	}
-	c, err := s.dial(cmd, saved, cmp.Or(admin.ReadToken(given), saved.Token))
-	if err == nil && admin.ReadToken(given) == "" && c.server != saved.Server {
+	c, err := s.dial(cmd, saved, cmp.Or(given, saved.Token))
+	if err == nil && given == "" && c.server != saved.Server {
 		return nil, fmt.Errorf("you are not signed in to %s; run `halofyctl login`, or set HALOFY_TOKEN "+
 			"or --token-file to an API token or to admin.token, in the server's data folder", c.server)
 	}
@@ -70,10 +71,10 @@ func (s *settings) dial(cmd *cobra.Command, saved savedLogin, token string) (*cl
 		caFile = cmp.Or(caFile, saved.CAFile)
 	}
 	// A redirect could take the token elsewhere. resty's warning about plain HTTP is for loopback here.
-	web := resty.New().SetBaseURL(server + admin.Prefix).SetAuthToken(token).
+	web := resty.New().SetBaseURL(server + admin.Prefix).SetAuthToken(token).SetResponseBodyLimit(maxAnswer).
 		SetTimeout(requestTimeout).SetRedirectPolicy(resty.NoRedirectPolicy()).SetDisableWarn(true)
 	if caFile != "" {
-		roots, err := trusting(caFile)
+		roots, err := input.Roots(caFile)
 		if err != nil {
 			return nil, fmt.Errorf("%w; check --ca-file", err)
 		}
@@ -82,21 +83,11 @@ func (s *settings) dial(cmd *cobra.Command, saved savedLogin, token string) (*cl
 	return &client{output{cmd.OutOrStdout(), cmd.ErrOrStderr(), s.json}, cmd.Context(), server, caFile, web}, nil
 }
 
-func trusting(path string) (*x509.CertPool, error) {
-	certificates, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	roots, err := x509.SystemCertPool()
-	if err == nil && !roots.AppendCertsFromPEM(bytes.TrimPrefix(certificates, []byte("\ufeff"))) {
-		err = fmt.Errorf("%s holds no PEM certificate", path)
-	}
-	return roots, err
-}
-
 func call[T any](c *client, method, path string, request *resty.Request) (answer T, err error) {
 	response, err := request.SetContext(c.ctx).Execute(method, path)
-	if err != nil {
+	if errors.Is(err, resty.ErrResponseBodyTooLarge) {
+		return answer, fmt.Errorf("the answer of %s is %w; ask for less", c.server, input.TooLarge(maxAnswer))
+	} else if err != nil {
 		return answer, fmt.Errorf("%w; check that the server runs at %s, and for a private CA use --ca-file", err, c.server)
 	}
 	if response.IsSuccess() && json.Unmarshal(response.Body(), &answer) == nil {

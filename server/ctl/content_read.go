@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/editorial"
 )
 
@@ -64,7 +65,7 @@ func readFiles(source string, wanted func(name string) bool) (files protocol.Ski
 
 // textOf reads a file as it was saved: in UTF-8, or in UTF-16 with a byte-order mark.
 func textOf(file protocol.SkillFile) (string, error) {
-	text := editorial.Decode(file.Data)
+	text := string(input.Decode(file.Data))
 	if !utf8.ValidString(text) {
 		return "", fmt.Errorf("%s is not text; save it as UTF-8", file.Path)
 	}

@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"net"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"halofy-agent/packaging/mdm"
 	"halofy-agent/protocol/command"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
@@ -142,12 +142,11 @@ func (s *settings) publicURL(flag string) (string, error) {
 }
 
 func readEnrollToken(path string) (string, error) {
-	file, err := os.ReadFile(path)
+	token, err := input.Token(path)
 	if err != nil {
 		return "", fmt.Errorf("%w; check --enroll-token-file", err)
 	}
 	// The admin token, given by mistake, would go to every device.
-	token := admin.ReadToken(file)
 	if !strings.HasPrefix(token, "halofy_enroll_") {
 		return "", fmt.Errorf("%s holds no enrollment token; save what `halofyctl devices token` prints", path)
 	}

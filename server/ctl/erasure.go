@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
@@ -81,7 +81,7 @@ func (s *settings) erasuresVerify() *cobra.Command {
 			if key == "" {
 				return command.Usage("--key is required: anyone can sign a file, so give what `halofyctl erasures key` printed")
 			}
-			file, err := os.ReadFile(args[0])
+			file, err := input.Text(args[0], input.MaxSmall)
 			if err != nil {
 				return fmt.Errorf("%w; name the certificate's file", err)
 			}

@@ -1,21 +1,19 @@
 package ctl
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
 	"halofy-agent/hosts/review"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
@@ -37,14 +35,11 @@ func (s *settings) hostsApprove() *cobra.Command {
 }
 
 func readEvidence(path string) (evidence review.Evidence, err error) {
-	file, err := os.Open(path)
+	text, err := input.Text(path, maxEvidence)
 	if err != nil {
 		return evidence, err
 	}
-	defer file.Close()
-	// PowerShell writes a byte-order mark, or UTF-16, when output is redirected.
-	text := transform.NewReader(io.LimitReader(file, maxEvidence), unicode.BOMOverride(transform.Nop))
-	if err := json.NewDecoder(text).Decode(&evidence); err != nil {
+	if err := json.NewDecoder(bytes.NewReader(text)).Decode(&evidence); err != nil {
 		return evidence, fmt.Errorf("%s is not what `halofy-agent hosts review --out` writes: %w", path, err)
 	}
 	return evidence, nil

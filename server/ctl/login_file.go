@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"halofy-agent/protocol/durable"
+	"halofy-agent/protocol/input"
 )
 
 const loginFormat = 1
@@ -36,7 +37,7 @@ func (s *settings) loginFile() (string, error) {
 // savedLogin returns an empty one if there is none.
 func (s *settings) savedLogin() (saved savedLogin, err error) {
 	path, _ := s.loginFile() // with no folder it is empty, and names no file
-	data, err := os.ReadFile(path)
+	data, err := input.Text(path, input.MaxSmall)
 	if errors.Is(err, fs.ErrNotExist) {
 		return saved, nil
 	}

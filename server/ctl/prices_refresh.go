@@ -2,15 +2,16 @@ package ctl
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/go-resty/resty/v2"
 	"github.com/spf13/cobra"
 
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/prices"
 )
@@ -40,7 +41,7 @@ func (s *settings) pricesRefresh() *cobra.Command {
 func readPriceList(ctx context.Context, from string) (data []byte, source string, err error) {
 	address, err := url.Parse(from)
 	if err != nil || address.Host == "" {
-		data, err = os.ReadFile(from)
+		data, err = input.Text(from, maxPriceList)
 		return data, filepath.Base(from), err
 	}
 	if _, err := admin.ServerURL(address.Scheme + "://" + address.Host); err != nil { // HTTPS, unless loopback
@@ -48,7 +49,9 @@ func readPriceList(ctx context.Context, from string) (data []byte, source string
 	}
 	// A client of its own, since the server's sends the admin token.
 	response, err := resty.New().SetTimeout(time.Minute).SetResponseBodyLimit(maxPriceList).R().SetContext(ctx).Get(from)
-	if err != nil {
+	if errors.Is(err, resty.ErrResponseBodyTooLarge) {
+		return nil, "", input.TooLarge(maxPriceList)
+	} else if err != nil {
 		return nil, "", err
 	}
 	if !response.IsSuccess() {

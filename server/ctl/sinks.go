@@ -3,13 +3,11 @@ package ctl
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
@@ -35,10 +33,7 @@ func (s *settings) sinkSetter(sink *admin.NewSink, short, example string, report
 
 // readHeaders takes them from a file, since a command line is no place for a secret.
 func readHeaders(path string) (map[string]string, error) {
-	file, err := os.ReadFile(path)
-	if err == nil {
-		file, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), file)
-	}
+	file, err := input.Text(path, input.MaxSmall)
 	headers := map[string]string{}
 	for i, line := range strings.Split(string(file), "\n") {
 		if name, value, ok := strings.Cut(line, ":"); ok {

@@ -1,12 +1,13 @@
 package prices
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"halofy-agent/protocol/input"
 )
 
 // PublicList is where genai-prices publishes its current data.
@@ -46,7 +47,7 @@ func (m publicMatch) names() (names []string) {
 // are priced by input and output tokens.
 func Convert(data []byte) (models []Model, err error) {
 	var providers []publicProvider
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &providers); err != nil {
+	if err := json.Unmarshal(input.Decode(data), &providers); err != nil {
 		return nil, fmt.Errorf("it is not the JSON of genai-prices: %.200w", err)
 	}
 	taken := map[string]bool{}

@@ -3,13 +3,13 @@ package sso
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"halofy-agent/protocol/command"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
@@ -61,11 +61,11 @@ func (c Config) secret() (string, error) {
 	if c.SecretFile == "" {
 		return "", nil
 	}
-	file, err := os.ReadFile(c.SecretFile)
+	secret, err := input.Token(c.SecretFile)
 	if err != nil {
 		return "", fmt.Errorf("%w; check --oidc-client-secret-file", err)
 	}
-	return admin.ReadToken(file), nil
+	return secret, nil
 }
 
 func (c Config) admits(email string) bool {

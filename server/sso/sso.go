@@ -7,11 +7,13 @@
 package sso
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -21,6 +23,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/store"
 )
@@ -28,7 +31,11 @@ import (
 // CallbackPath is where the provider sends the browser back to.
 const CallbackPath = "/signin/callback"
 
-const timeout = 15 * time.Second
+const (
+	timeout = 15 * time.Second
+	// maxAnswer is the most that is read of the provider's configuration, its keys or a person's details.
+	maxAnswer = 1 << 20
+)
 
 // Provider is the organization's OpenID provider.
 type Provider struct {
@@ -148,7 +155,24 @@ func (p *Provider) discover(ctx context.Context) (*discovered, error) {
 }
 
 func bounded(ctx context.Context) context.Context {
-	return oidc.ClientContext(ctx, &http.Client{Timeout: timeout})
+	return oidc.ClientContext(ctx, &http.Client{Timeout: timeout, Transport: limited{}})
+}
+
+// limited reads each answer ahead, since the libraries would read one of any size.
+type limited struct{}
+
+func (limited) RoundTrip(r *http.Request) (*http.Response, error) {
+	answer, err := http.DefaultTransport.RoundTrip(r)
+	if err != nil {
+		return nil, err
+	}
+	defer answer.Body.Close()
+	body, err := input.Read(answer.Body, maxAnswer)
+	if err != nil {
+		return nil, fmt.Errorf("reading its answer: %w", err)
+	}
+	answer.Body = io.NopCloser(bytes.NewReader(body))
+	return answer, nil
 }
 
 // failed keeps the cause for the log, since it may quote the provider at length.

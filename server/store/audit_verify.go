@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/durable"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
@@ -43,7 +43,7 @@ func parseCheckpoint(text string) (p checkpoint, ok bool) {
 
 func (s *Store) ownCheckpoint() (checkpoint, error) {
 	path := filepath.Join(s.dir, checkpointFile)
-	text, err := os.ReadFile(path)
+	text, err := input.Text(path, input.MaxSmall)
 	if errors.Is(err, fs.ErrNotExist) {
 		return checkpoint{}, nil
 	}

@@ -14,6 +14,7 @@ import (
 
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/durable"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
@@ -127,7 +128,7 @@ func (s *Store) RepeatErasures(ctx context.Context) (repeated int, err error) {
 }
 
 func (s *Store) repeatErasure(ctx context.Context, path string) error {
-	file, err := os.ReadFile(path)
+	file, err := input.Text(path, input.MaxSmall)
 	if err != nil {
 		return err
 	}

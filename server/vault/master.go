@@ -5,9 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"os"
 
 	"halofy-agent/protocol/durable"
+	"halofy-agent/protocol/input"
 )
 
 const masterFormat = 1
@@ -38,7 +38,7 @@ func Create(path string) error {
 
 // Load reads the master key at path.
 func Load(path string) (*Master, error) {
-	data, err := os.ReadFile(path)
+	data, err := input.Text(path, input.MaxSmall)
 	if err != nil {
 		return nil, err
 	}
