@@ -44,7 +44,7 @@ type Config struct {
 
 // Server is an open server, which does not listen by itself.
 type Server struct {
-	mux      *http.ServeMux
+	mux      *site.Mux
 	measured http.Handler // mux, with metrics
 	store    *store.Store
 	lock     *flock.Flock
@@ -72,7 +72,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	s := &Server{
-		mux: http.NewServeMux(), store: db, lock: lock, stop: stop,
+		mux: new(site.Mux), store: db, lock: lock, stop: stop,
 		relay: relay.New(db, config.Log, config.URL), metrics: metrics.New(db),
 	}
 	s.measured = s.metrics.Measure(s.mux)
@@ -88,7 +88,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := errors.Join(console.Register(s.mux, shared), dashboard.Register(ctx, s.mux, routes)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.mux.HandleFunc("GET /readyz", s.ready)
+	s.mux.Handle("GET /readyz", http.HandlerFunc(s.ready))
 	s.startChores(ctx, config.Log)
 	return s, nil
 }
@@ -115,6 +115,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	s.measured.ServeHTTP(w, r)
 }
+
+// Routes lists the patterns of what it answers.
+func (s *Server) Routes() []string { return s.mux.Patterns }
 
 // Metrics answers Prometheus. It asks for no credential, and so is not among the server's routes.
 func (s *Server) Metrics() http.Handler { return s.metrics }

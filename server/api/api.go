@@ -42,7 +42,7 @@ type API struct {
 type routes map[string]handler
 
 // Register adds the routes to mux.
-func (a *API) Register(mux *http.ServeMux) {
+func (a *API) Register(mux *site.Mux) {
 	a.admins = map[string]route{}
 	for _, feature := range []func() (routes, []route){
 		a.fleetRoutes,

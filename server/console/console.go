@@ -36,7 +36,7 @@ type console struct {
 }
 
 // Register adds the pages to mux.
-func Register(mux *http.ServeMux, s *site.Site) error {
+func Register(mux *site.Mux, s *site.Site) error {
 	pages, err := template.New("").Funcs(Funcs(s)).ParseFS(files, "pages/*.html")
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ type service struct {
 type handler func(r *http.Request, by store.Actor) (object, error)
 
 // Register adds the routes to mux. bearer finds the caller of a request.
-func Register(mux *http.ServeMux, s *site.Site, bearer func(*http.Request) (context.Context, error)) {
+func Register(mux *site.Mux, s *site.Site, bearer func(*http.Request) (context.Context, error)) {
 	v := &service{s, bearer}
 	for pattern, handle := range map[string]handler{
 		"GET " + Prefix + "/Users":                 v.list,

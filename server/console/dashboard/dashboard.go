@@ -19,6 +19,7 @@ import (
 
 	"halofy-agent/server/api"
 	"halofy-agent/server/console"
+	"halofy-agent/server/site"
 )
 
 //go:embed pages
@@ -67,7 +68,7 @@ func pages() []page {
 }
 
 // Register adds the console to mux. The API must have been registered.
-func Register(ctx context.Context, mux *http.ServeMux, a *api.API) (err error) {
+func Register(ctx context.Context, mux *site.Mux, a *api.API) (err error) {
 	d := &dashboard{API: a, actions: actions()}
 	if d.zone, err = a.Store.Zone(ctx); err != nil {
 		return err
