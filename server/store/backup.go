@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"halofy-agent/protocol/durable"
+	"halofy-agent/server/store/dump"
 	"halofy-agent/server/vault"
 )
 
@@ -37,7 +38,7 @@ func Backup(ctx context.Context, from Config, path string, apply bool) (Transfer
 	}
 	return copying(ctx, from, func(s *Store, c conn, t *Transfer) (err error) {
 		if !apply {
-			t.Tables, err = s.count(c)
+			t.Tables, err = dump.Count(ctx, s.db, c.db)
 			return err
 		}
 		err = durable.Replace(path, func(file *os.File) error {
@@ -89,13 +90,13 @@ func (s *Store) writeBackup(c conn, file io.Writer, t *Transfer) error {
 	}
 	return s.master.Sealing(file, string(header), func(w io.Writer) (err error) {
 		zip, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
-		t.Tables, err = s.dump(c, zip)
+		t.Tables, err = dump.Write(c.ctx, s.db, c.db, zip)
 		return errors.Join(err, zip.Close())
 	})
 }
 
 // openBackup returns the dump in a backup.
-func (s *Store) openBackup(file io.Reader) (t Transfer, dump io.Reader, err error) {
+func (s *Store) openBackup(file io.Reader) (t Transfer, tables io.Reader, err error) {
 	var header backupHeader
 	r := bufio.NewReader(file)
 	line, err := r.ReadSlice('\n')
@@ -108,19 +109,17 @@ func (s *Store) openBackup(file io.Reader) (t Transfer, dump io.Reader, err erro
 		return t, nil, fmt.Errorf("it is dated %s and this computer's clock says %s, so retention would go wrong; "+
 			"correct the clock, or use another backup", header.Made.Format(time.DateOnly), s.now().Format(time.DateOnly))
 	}
-	if err := checkSchema(header.Schema); err != nil {
+	if err := schema().Check(header.Schema); err != nil {
 		return t, nil, err
 	}
-	dump, err = gzip.NewReader(s.master.Opening(r, string(line)))
-	return Transfer{Made: header.Made, Schema: header.Schema}, dump, err
+	tables, err = gzip.NewReader(s.master.Opening(r, string(line)))
+	return Transfer{Made: header.Made, Schema: header.Schema}, tables, err
 }
 
 func (s *Store) checkBackup(file io.Reader) (Transfer, error) {
-	t, dump, err := s.openBackup(file)
+	t, tables, err := s.openBackup(file)
 	if err == nil {
-		t.Tables, err = readDump(dump, func(string) (func([]byte) error, error) {
-			return func([]byte) error { return nil }, nil
-		})
+		t.Tables, err = dump.Check(tables)
 	}
 	return t, err
 }
@@ -149,7 +148,7 @@ func Restore(ctx context.Context, to Config, path string, apply bool) (Transfer,
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return t, err
 	}
-	_, dump, err := s.openBackup(file)
+	_, tables, err := s.openBackup(file)
 	if err != nil {
 		return t, err
 	}
@@ -158,7 +157,7 @@ func Restore(ctx context.Context, to Config, path string, apply bool) (Transfer,
 	if lost, _ := s.ownCheckpoint(); lost.id > 0 { // one that cannot be read says nothing
 		detail += "; the log had reached " + lost.String()
 	}
-	if err := fill(ctx, to, &t, dump, "database.restore", detail); err != nil {
+	if err := fill(ctx, to, &t, tables, "database.restore", detail); err != nil {
 		return t, err
 	}
 	if err := os.Remove(filepath.Join(to.Dir, checkpointFile)); !errors.Is(err, fs.ErrNotExist) {

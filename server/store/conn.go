@@ -6,17 +6,14 @@ import (
 	"errors"
 
 	"halofy-agent/server/admin"
+	"halofy-agent/server/store/dialect"
 )
 
 // conn runs the statements of one step, in a transaction or outside any.
 type conn struct {
-	ctx context.Context
-	now int64
-	db  interface {
-		ExecContext(context.Context, string, ...any) (sql.Result, error)
-		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-		QueryRowContext(context.Context, string, ...any) *sql.Row
-	}
+	ctx   context.Context
+	now   int64
+	db    dialect.Querier
 	noted *[]auditEntry // nil where nothing can be written
 }
 
@@ -27,14 +24,14 @@ func (s *Store) reading(ctx context.Context) conn {
 // readersFor keeps people's long queries apart from devices' short ones.
 func (s *Store) readersFor(ctx context.Context) *sql.DB {
 	if _, ok := CallerOf(ctx); ok {
-		return s.browsers
+		return s.db.Browsers
 	}
-	return s.readers
+	return s.db.Readers
 }
 
 // writing runs step in a transaction, which is kept only if step returns nil.
 func (s *Store) writing(ctx context.Context, step func(conn) error) error {
-	tx, err := s.writers.BeginTx(ctx, nil)
+	tx, err := s.db.Writers.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -51,7 +48,7 @@ func (s *Store) writing(ctx context.Context, step func(conn) error) error {
 
 // snapshot runs a step whose reads all see the database as it was at one moment.
 func (s *Store) snapshot(ctx context.Context, step func(conn) error) error {
-	tx, err := s.browsers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	tx, err := s.db.Browsers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	if err != nil {
 		return err
 	}
@@ -77,22 +74,16 @@ func (c conn) row(query string, args ...any) *sql.Row {
 	return c.db.QueryRowContext(c.ctx, query, args...)
 }
 
-// scanner is a row that is ready to be read.
-type scanner interface{ Scan(...any) error }
+type scanner = dialect.Scanner
 
 // each calls visit for every row. visit must not query: it holds a connection.
 func (c conn) each(visit func(scanner) error, query string, args ...any) error {
-	rows, err := c.db.QueryContext(c.ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := visit(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
+	return dialect.Each(c.ctx, c.db, visit, query, args...)
+}
+
+// insert adds rows to a table. visit sees the rows that suffix returns, if any.
+func (s *Store) insert(c conn, table string, rows [][]any, suffix string, visit func(scanner) error) error {
+	return s.db.Insert(c.ctx, c.db, table, rows, suffix, visit)
 }
 
 // ifAbsent turns the absence of a row into a refusal, and passes other errors on.

@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"halofy-agent/server/admin"
+	"halofy-agent/server/store/catalog"
+	"halofy-agent/server/store/dialect"
 )
 
 // erasure is the erasure of one person.
 type erasure struct {
 	*Store
 	admin.Erasure
-	tables catalog
+	tables catalog.Catalog
 	person int64
 	// repeated means that it was done before, and a restored database has undone it.
 	repeated bool
@@ -46,7 +48,7 @@ func (s *Store) planErasure(c conn, email string) (*erasure, error) {
 	}
 	e := &erasure{Store: s, person: id}
 	e.Erasure = admin.Erasure{Version: admin.ErasureFormat, Person: person.ID, Email: person.Email}
-	if e.tables, err = s.catalog(c); err == nil {
+	if e.tables, err = catalog.Read(c.ctx, s.db, c.db); err == nil {
 		e.Rows, err = e.countRows(c)
 	}
 	return e, err
@@ -56,17 +58,17 @@ func (s *Store) planErasure(c conn, email string) (*erasure, error) {
 func (e *erasure) countRows(c conn) (map[string]int64, error) {
 	counts := map[string]int64{}
 	for _, t := range e.tables {
-		ties := e.tables.ties(t)
+		ties := e.tables.Ties(t)
 		if ties == nil {
 			continue
 		}
 		var rows int64
-		keys := `SELECT ` + t.key() + ` FROM ` + t.name + ` WHERE `
+		keys := `SELECT ` + t.Key() + ` FROM ` + t.Name + ` WHERE `
 		err := c.row(`SELECT count(*) FROM (`+keys+strings.Join(ties, ` UNION `+keys)+`) theirs`, e.person).Scan(&rows)
 		if err != nil {
 			return nil, err
 		} else if rows > 0 {
-			counts[t.name] = rows
+			counts[t.Name] = rows
 		}
 	}
 	return counts, nil
@@ -75,7 +77,7 @@ func (e *erasure) countRows(c conn) (map[string]int64, error) {
 // step is one transaction of an erasure. A hold that is placed meanwhile stops the next.
 func (e *erasure) step(ctx context.Context, step func(conn) error) error {
 	mentions := e.Mentions
-	return persisting(func() error {
+	return dialect.Persisting(func() error {
 		e.Mentions = mentions
 		return e.announcing(ctx, func(c conn) error {
 			err := c.lockPerson(e.person)
@@ -126,7 +128,7 @@ func (e *erasure) apply(ctx context.Context, by Actor) (erased admin.Erased, err
 	if err := e.CopyCertificates(ctx); err != nil {
 		return erased, err
 	}
-	return erased, e.scrubCopies(ctx)
+	return erased, e.db.ScrubCopies(ctx)
 }
 
 // finish deletes what is left, and makes sure that nothing is.
@@ -140,8 +142,8 @@ func (e *erasure) finish(c conn, audited int64) error {
 		disownSpend(),
 	}
 	for _, t := range slices.Backward(e.tables) {
-		for _, tie := range e.tables.ties(t) {
-			statements = append(statements, `DELETE FROM `+t.name+` WHERE `+tie)
+		for _, tie := range e.tables.Ties(t) {
+			statements = append(statements, `DELETE FROM `+t.Name+` WHERE `+tie)
 		}
 	}
 	for _, statement := range statements {

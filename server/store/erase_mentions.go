@@ -40,9 +40,9 @@ func (e *erasure) eachMention(c conn, visit func(table, column, text string, row
 	}
 	redact := e.redactor()
 	for _, t := range e.tables {
-		theirs := strings.ReplaceAll(strings.Join(append(e.tables.ties(t), `FALSE`), ` OR `), "$1", fmt.Sprint(e.person))
-		for _, col := range t.columns {
-			if col.kind != "TEXT" || slices.Contains(passedOver, t.name) || slices.Contains(passedOver, t.name+"."+col.name) {
+		theirs := strings.ReplaceAll(strings.Join(append(e.tables.Ties(t), `FALSE`), ` OR `), "$1", fmt.Sprint(e.person))
+		for _, col := range t.Columns {
+			if col.Kind != "TEXT" || slices.Contains(passedOver, t.Name) || slices.Contains(passedOver, t.Name+"."+col.Name) {
 				continue
 			}
 			texts := map[string]int64{}
@@ -53,12 +53,12 @@ func (e *erasure) eachMention(c conn, visit func(table, column, text string, row
 					texts[text]++
 				}
 				return err
-			}, `SELECT `+col.name+` FROM `+t.name+` WHERE `+mayMention(col.name)+` AND (`+theirs+`) IS NOT TRUE`,
+			}, `SELECT `+col.Name+` FROM `+t.Name+` WHERE `+mayMention(col.Name)+` AND (`+theirs+`) IS NOT TRUE`,
 				e.Email); err != nil {
 				return err
 			}
 			for text, rows := range texts {
-				if err := visit(t.name, col.name, text, rows); err != nil {
+				if err := visit(t.Name, col.Name, text, rows); err != nil {
 					return err
 				}
 			}

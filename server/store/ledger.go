@@ -66,7 +66,7 @@ func (l ledger) enter(sign int64, r response) {
 }
 
 // post writes what has been entered. The people concerned must be locked.
-func (d dialect) post(c conn, l ledger) error {
+func (s *Store) post(c conn, l ledger) error {
 	var people, teams [][]any
 	byTeam := map[[3]string]sums{}
 	for k, s := range l.changes {
@@ -76,7 +76,7 @@ func (d dialect) post(c conn, l ledger) error {
 			byTeam[key] = byTeam[key].plus(1, s)
 		}
 	}
-	if err := d.postPeriods(c, l); err != nil {
+	if err := s.postPeriods(c, l); err != nil {
 		return err
 	}
 	clear(l.changes)
@@ -87,11 +87,11 @@ func (d dialect) post(c conn, l ledger) error {
 		teams = append(teams, append([]any{key[0], key[1], key[2]}, s.fields()...))
 	}
 	adding := ` DO UPDATE SET ` + eachColumn(sumColumns, `% = stored.% + excluded.%`)
-	if err := d.insert(c, `person_days AS stored`, people,
+	if err := s.insert(c, `person_days AS stored`, people,
 		`ON CONFLICT (person, day, team, host, model, provider, billing)`+adding, nil); err != nil {
 		return err
 	}
-	return d.insert(c, `team_days AS stored`, teams, `ON CONFLICT (team, day, billing)`+adding, nil)
+	return s.insert(c, `team_days AS stored`, teams, `ON CONFLICT (team, day, billing)`+adding, nil)
 }
 
 // lineage returns a team's path, and those of the teams above it.

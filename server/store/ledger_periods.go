@@ -8,7 +8,7 @@ import (
 
 // postPeriods adds a ledger's changes to the sums over longer times, from which
 // the people and the models that cost most are found.
-func (d dialect) postPeriods(c conn, l ledger) error {
+func (s *Store) postPeriods(c conn, l ledger) error {
 	type personPeriod struct {
 		person                  int64
 		per, day, team, billing string
@@ -46,9 +46,9 @@ func (d dialect) postPeriods(c conn, l ledger) error {
 		models = append(models, append([]any{k[0], k[1], k[2], k[3]}, amounts(byModel[k])...))
 	}
 	adding := ` DO UPDATE SET ` + eachColumn(`tokens, micros, picos`, `% = stored.% + excluded.%`)
-	if err := d.insert(c, `person_periods AS stored`, people,
+	if err := s.insert(c, `person_periods AS stored`, people,
 		`ON CONFLICT (per, day, person, team, billing)`+adding, nil); err != nil {
 		return err
 	}
-	return d.insert(c, `model_months AS stored`, models, `ON CONFLICT (team, day, host, model)`+adding, nil)
+	return s.insert(c, `model_months AS stored`, models, `ON CONFLICT (team, day, host, model)`+adding, nil)
 }

@@ -103,7 +103,7 @@ func (ix index) terms(words []string) (byWord [][]string, byPart map[string][]st
 
 func (s *Store) matcher(c conn, table string) fulltext.Matcher {
 	return func(groups [][]string, limit int) ([]int64, error) {
-		query, args := s.matching(table, groups, limit)
+		query, args := s.db.Matching(table, groups, limit)
 		return firstColumn[int64](c, query, args...)
 	}
 }

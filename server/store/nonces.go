@@ -9,6 +9,7 @@ import (
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/httpsig"
 	"halofy-agent/server/admin"
+	"halofy-agent/server/store/dialect"
 )
 
 // nonce is a signature as it is remembered.
@@ -48,7 +49,7 @@ func replayed() error {
 }
 
 func nonceFits(taken []*nonce, next *nonce) bool {
-	return len(taken) < 2*insertRows &&
+	return len(taken) < 2*dialect.InsertRows &&
 		!slices.ContainsFunc(taken, func(n *nonce) bool { return bytes.Equal(n.digest, next.digest) })
 }
 

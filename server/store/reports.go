@@ -9,6 +9,7 @@ import (
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
+	"halofy-agent/server/store/dialect"
 )
 
 // report is a heartbeat on its way into the database.
@@ -73,7 +74,7 @@ func (s *Store) Report(ctx context.Context, d Device, beat *protocol.Heartbeat) 
 }
 
 func reportFits(taken []*report, next *report) bool {
-	return len(taken) < insertRows &&
+	return len(taken) < dialect.InsertRows &&
 		!slices.ContainsFunc(taken, func(r *report) bool { return r.device.row == next.device.row })
 }
 

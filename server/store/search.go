@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/pressly/goose/v3"
-
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/words"
@@ -140,13 +138,13 @@ func (s *Store) matchingBelow(groups [][]string) (query, expression string) {
 			hashes[i] = append(hashes[i], hasher.Hash(word))
 		}
 	}
-	if s.name == goose.DialectPostgres {
+	if s.db.Postgres() {
 		// With "+ 0", the planner is not tempted to walk millions of rows in order for a word that none has.
 		return `SELECT id FROM words_index WHERE terms @@ $1::text::tsquery AND id + 0 < $2 ORDER BY id + 0 DESC`,
-			allOf(hashes, " | ", " & ")
+			s.db.AllOf(hashes)
 	}
 	return `SELECT rowid FROM words_index WHERE words_index MATCH $1 AND rowid < $2 ORDER BY rowid DESC`,
-		allOf(hashes, " OR ", " AND ")
+		s.db.AllOf(hashes)
 }
 
 // look decrypts those messages of a passage that meet w, and returns the first that matches, if any.

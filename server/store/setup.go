@@ -50,7 +50,7 @@ func (s *Store) OfferSetup(ctx context.Context, a Account, offer protocol.SetupS
 	if err != nil || deleted == 0 {
 		return err
 	}
-	return s.scrubCopies(ctx)
+	return s.db.ScrubCopies(ctx)
 }
 
 // ReportSetup keeps the answer to a request, in place of the report before.

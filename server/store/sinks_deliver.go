@@ -134,7 +134,7 @@ func (s *Store) settled(c conn, table string) (last int64, err error) {
 	var awaited []string
 	for first := true; ; first = false {
 		var writers []string
-		if err := c.each(collect(&writers), s.selectWriters(), table); err != nil {
+		if err := c.each(collect(&writers), s.db.SelectWriters(), table); err != nil {
 			return 0, err
 		}
 		awaited = slices.DeleteFunc(writers, func(w string) bool { return !first && !slices.Contains(awaited, w) })

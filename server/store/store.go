@@ -4,7 +4,7 @@
 // entry. No fact is kept in memory alone, so several servers may share a
 // database. A refusal is a *protocol.Problem; any other error is a fault.
 //
-// The SQL is written once, and dialect.go holds all that differs. Secrets are
+// The SQL is written once, and package dialect holds all that differs. Secrets are
 // stored as digests, and content is sealed by package vault. Start reading at
 // schema/, then signin.go and append.go.
 package store
@@ -12,6 +12,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,8 +22,16 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"halofy-agent/protocol"
+	"halofy-agent/server/store/dialect"
 	"halofy-agent/server/vault"
 )
+
+// A released migration is never edited; a change is a new file.
+//
+//go:embed schema/*.sql
+var scripts embed.FS
+
+func schema() dialect.Schema { return dialect.SchemaOf(scripts, "schema") }
 
 // Config says where a Store lives.
 type Config struct {
@@ -33,7 +42,8 @@ type Config struct {
 
 // Store is an open database.
 type Store struct {
-	dialect
+	db       *dialect.Dialect
+	lanes    int
 	dir      string
 	now      func() time.Time
 	master   *vault.Master
@@ -46,17 +56,17 @@ type Store struct {
 
 // Open opens the database, creating or upgrading it as needed.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	d, err := openDialect(config)
+	d, err := dialect.Open(config.Dir, config.Database)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dialect: d, dir: config.Dir, now: config.Now}
+	s := &Store{db: d, lanes: d.Lanes, dir: config.Dir, now: config.Now}
 	s.watchers.turns, s.watchers.announcer = semaphore.NewWeighted(wakingAtOnce), semaphore.NewWeighted(1)
 	s.startGroups()
 	if s.now == nil {
 		s.now = time.Now
 	}
-	if err = s.migrate(ctx); err == nil {
+	if err = d.Migrate(ctx, schema()); err == nil {
 		err = s.unlock(ctx, filepath.Join(config.Dir, "master.key"))
 	}
 	if err == nil {
@@ -109,9 +119,10 @@ func (s *Store) unlock(ctx context.Context, path string) error {
 func (s *Store) Now() time.Time { return s.now() }
 
 // Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(ctx) }
+func (s *Store) Ping(ctx context.Context) error { return s.db.Readers.PingContext(ctx) }
+
+// CopyLog is a chore that keeps SQLite's log short.
+func (s *Store) CopyLog(ctx context.Context) error { return s.db.CopyLog(ctx) }
 
 // Close closes the database.
-func (s *Store) Close() error {
-	return errors.Join(s.readers.Close(), s.browsers.Close(), s.writers.Close())
-}
+func (s *Store) Close() error { return s.db.Close() }

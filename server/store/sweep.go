@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"fmt"
 	"time"
+
+	"halofy-agent/server/store/catalog"
+	"halofy-agent/server/store/dialect"
 )
 
 // clockMargin keeps rows past their expiry, for a server whose clock is behind.
@@ -52,16 +55,16 @@ type selection struct {
 
 // contentBefore selects all content that is older than the cutoff for its promise.
 func (s *Store) contentBefore(c conn, promises []Promise, cutoff func(Promise) int64) ([]selection, error) {
-	tables, err := s.catalog(c)
+	tables, err := catalog.Read(c.ctx, s.db, c.db)
 	// A grant outlasts its reason, which is kept for the shortest time that anyone was told.
 	all := []selection{{
 		"grants", `sealed IS NOT NULL`, "requested", "person", cutoff(promises[0]), `UPDATE grants SET sealed = NULL`,
 	}}
 	for _, t := range tables {
 		for _, p := range promises {
-			if t.isContent() {
+			if t.IsContent() {
 				all = append(all, selection{
-					t.name, fmt.Sprint(`disclosure = `, p.Disclosure), "born", tables.owner(t), cutoff(p), `DELETE FROM ` + t.name,
+					t.Name, fmt.Sprint(`disclosure = `, p.Disclosure), "born", tables.Owner(t), cutoff(p), `DELETE FROM ` + t.Name,
 				})
 			}
 		}
@@ -101,18 +104,9 @@ func (s *Store) deleteAll(ctx context.Context, all []selection) (map[string]int6
 	if len(deleted) == 0 {
 		return deleted, nil
 	}
-	return deleted, s.scrubCopies(ctx)
+	return deleted, s.db.ScrubCopies(ctx)
 }
 
 func (s *Store) deletingMany(ctx context.Context, step func(conn) error) error {
-	return persisting(func() error { return s.writing(ctx, step) })
-}
-
-// scrubCopies drops the database's spare copies of deleted rows, where it can.
-func (s *Store) scrubCopies(ctx context.Context) (err error) {
-	// While CopyLog is at work SQLite does not wait, but says that the log's length is -1.
-	for length := -1; s.scrub != "" && length < 0 && err == nil; time.Sleep(time.Millisecond) {
-		err = s.writers.QueryRowContext(ctx, s.scrub).Scan(new(int), &length, new(int))
-	}
-	return err
+	return dialect.Persisting(func() error { return s.writing(ctx, step) })
 }

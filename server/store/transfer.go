@@ -11,18 +11,21 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/pressly/goose/v3"
 	"golang.org/x/sync/errgroup"
 
+	"halofy-agent/server/admin"
+	"halofy-agent/server/store/catalog"
+	"halofy-agent/server/store/dialect"
+	"halofy-agent/server/store/dump"
 	"halofy-agent/server/vault"
 )
 
 // Transfer is what a backup, a restore or a migration copied, or would.
 type Transfer struct {
-	Applied bool      `json:"applied"`
-	Made    time.Time `json:"as_of"` // the moment that the data is of
-	Schema  int64     `json:"schema"`
-	Tables  []Tally   `json:"tables"`
+	Applied bool         `json:"applied"`
+	Made    time.Time    `json:"as_of"` // the moment that the data is of
+	Schema  int64        `json:"schema"`
+	Tables  []dump.Tally `json:"tables"`
 	// Erased counts the people who were in a backup, and have been erased again.
 	Erased int `json:"erased_again,omitempty"`
 	// Restricted means that the data folder had later holds, revocations or roles, and those were imposed.
@@ -46,15 +49,15 @@ func connect(config Config) (*Store, error) {
 		s.now = time.Now
 	}
 	if config.Database == "" {
-		if _, err := os.Lstat(filepath.Join(config.Dir, sqliteFile)); errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Lstat(filepath.Join(config.Dir, dialect.File)); errors.Is(err, fs.ErrNotExist) {
 			return s, errNoFile
 		}
 	}
-	s.dialect, err = openDialect(config)
+	s.db, err = dialect.Open(config.Dir, config.Database)
 	return s, err
 }
 
-var errNoFile = errors.New("the data folder has no " + sqliteFile + "; for PostgreSQL, give --database")
+var errNoFile = errors.New("the data folder has no " + dialect.File + "; for PostgreSQL, give --database")
 
 // copying has take read a database that holds data, as it is at one moment.
 func copying(ctx context.Context, config Config, take func(*Store, conn, *Transfer) error) (t Transfer, err error) {
@@ -65,7 +68,7 @@ func copying(ctx context.Context, config Config, take func(*Store, conn, *Transf
 	defer s.Close()
 	err = s.snapshot(ctx, func(c conn) error {
 		var key []byte
-		if err := c.row(`SELECT policy_key, (SELECT max(version_id) FROM `+goose.DefaultTablename+`) FROM server`).
+		if err := c.row(`SELECT policy_key, (SELECT max(version_id) FROM `+dialect.VersionTable+`) FROM server`).
 			Scan(&key, &t.Schema); err != nil {
 			return fmt.Errorf("reading the database: %w; check that it is one that a server has used", err)
 		}
@@ -73,22 +76,12 @@ func copying(ctx context.Context, config Config, take func(*Store, conn, *Transf
 			return errors.New("master.key in the data folder is not the key of this database; check --data")
 		}
 		t.Made = timeOf(c.now)
-		if err := checkSchema(t.Schema); err != nil {
+		if err := schema().Check(t.Schema); err != nil {
 			return err
 		}
 		return take(s, c, &t)
 	})
 	return t, err
-}
-
-// count is a preview's tally.
-func (d dialect) count(c conn) (tallies []Tally, err error) {
-	tables, err := d.catalog(c)
-	for i := 0; i < len(tables) && err == nil; i++ {
-		tallies = append(tallies, Tally{Table: tables[i].name})
-		err = c.row(`SELECT count(*) FROM ` + tables[i].name).Scan(&tallies[i].Rows)
-	}
-	return tallies, err
 }
 
 // checkVacant refuses a destination that has any table, and returns the master key of its data folder.
@@ -100,7 +93,7 @@ func checkVacant(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	defer s.Close()
-	tables, err := s.catalog(s.reading(ctx))
+	tables, err := catalog.Read(ctx, s.db, s.db.Readers)
 	if len(tables) > 0 {
 		err = fmt.Errorf("the destination already has %d tables, and is never written over; "+
 			"use a new data folder or an empty database, on which no server has been started", len(tables))
@@ -109,14 +102,14 @@ func checkVacant(ctx context.Context, config Config) (*Store, error) {
 }
 
 // fill loads a dump into a vacant database, upgrades that, and notes in its audit log where it came from.
-func fill(ctx context.Context, config Config, t *Transfer, dump io.Reader, action, detail string) error {
-	d, err := openDialect(config)
+func fill(ctx context.Context, config Config, t *Transfer, from io.Reader, action, detail string) error {
+	d, err := dialect.Open(config.Dir, config.Database)
 	if err != nil {
 		return err
 	}
-	loading := &Store{dialect: d, now: time.Now}
+	loading := &Store{db: d, now: time.Now}
 	err = loading.writing(ctx, func(c conn) (err error) {
-		t.Tables, err = d.load(c, t.Schema, dump)
+		t.Tables, err = loading.load(c, t.Schema, from)
 		return err
 	})
 	if err = errors.Join(err, loading.Close()); err != nil {
@@ -136,10 +129,30 @@ func fill(ctx context.Context, config Config, t *Transfer, dump io.Reader, actio
 		return err
 	}
 	if t.Erased, err = s.RepeatErasures(ctx); err == nil {
-		_, err = s.writers.ExecContext(ctx, d.either(`PRAGMA wal_checkpoint(truncate)`, `ANALYZE`))
+		_, err = s.db.Writers.ExecContext(ctx, s.db.Either(`PRAGMA wal_checkpoint(truncate)`, `ANALYZE`))
 	}
 	t.Applied = err == nil
 	return err
+}
+
+// load is one transaction, so whatever goes wrong leaves the database empty.
+func (s *Store) load(c conn, version int64, from io.Reader) ([]dump.Tally, error) {
+	if err := s.db.Create(c.ctx, c.db, schema(), version); err != nil {
+		return nil, fmt.Errorf("making the tables: %w", err)
+	}
+	tallies, err := dump.Load(c.ctx, s.db, c.db, from)
+	if err != nil {
+		return nil, err
+	}
+	// Ids go on from the highest that is left, and a sink may have been further.
+	for _, kind := range []string{admin.OTLP, admin.Webhook} {
+		table, _ := source(kind)
+		last := `(SELECT coalesce(max(id), 0) FROM ` + table + `)`
+		if err := c.exec(`UPDATE sinks SET place = `+last+` WHERE kind = $1 AND place > `+last, kind); err != nil {
+			return nil, err
+		}
+	}
+	return tallies, nil
 }
 
 // Migrate copies the SQLite database in a data folder, which it leaves as it is, to an empty PostgreSQL database.
@@ -149,14 +162,14 @@ func Migrate(ctx context.Context, to Config, apply bool) (Transfer, error) {
 	}
 	return copying(ctx, Config{Dir: to.Dir, Now: to.Now}, func(s *Store, c conn, t *Transfer) (err error) {
 		if !apply {
-			t.Tables, err = s.count(c)
+			t.Tables, err = dump.Count(ctx, s.db, c.db)
 			return err
 		}
 		var both errgroup.Group
 		r, w := io.Pipe()
 		both.Go(func() error {
 			buffered := bufio.NewWriter(w)
-			_, err := s.dump(c, buffered)
+			_, err := dump.Write(ctx, s.db, c.db, buffered)
 			return w.CloseWithError(errors.Join(err, buffered.Flush()))
 		})
 		err = fill(ctx, to, t, r, "database.migrate", "from SQLite")

@@ -1,4 +1,4 @@
-package store
+package dialect
 
 import (
 	"context"

@@ -1,25 +1,25 @@
-package store
+package dialect
 
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/pressly/goose/v3"
 )
 
-// either returns the query for this database, where each keeps its own books in its own way.
-func (d dialect) either(sqlite, postgres string) string {
-	if d.name == goose.DialectPostgres {
+// Either returns the query for this database, where each keeps its own books in its own way.
+func (d *Dialect) Either(sqlite, postgres string) string {
+	if d.Postgres() {
 		return postgres
 	}
 	return sqlite
 }
 
-// selectColumns lists every column in order: its table, name and type, whether it is in the
+// SelectColumns lists every column in order: its table, name and type, whether it is in the
 // primary key, the table that it references, and the first letter of what a deletion there does.
-func (d dialect) selectColumns() string {
-	return d.either(`SELECT t.name, c.name, c.type, c.pk > 0, coalesce(f."table", ''),
+func (d *Dialect) SelectColumns() string {
+	return d.Either(`SELECT t.name, c.name, c.type, c.pk > 0, coalesce(f."table", ''),
 			CASE f.on_delete WHEN 'CASCADE' THEN 'c' WHEN 'SET NULL' THEN 'n' ELSE 'a' END
 		FROM sqlite_schema t JOIN pragma_table_info(t.name) c
 		LEFT JOIN pragma_foreign_key_list(t.name) f ON f."from" = c.name
@@ -35,23 +35,23 @@ func (d dialect) selectColumns() string {
 		WHERE t.relkind = 'r' AND t.relnamespace = current_schema()::regnamespace ORDER BY t.relname, c.attnum`)
 }
 
-// selectWriters lists the transactions that are writing to the table $1. SQLite has one
+// SelectWriters lists the transactions that are writing to the table $1. SQLite has one
 // writer at a time, so there its rows always commit in the order of their ids.
-func (d dialect) selectWriters() string {
-	return d.either(`SELECT $1 WHERE FALSE`, `SELECT virtualtransaction FROM pg_locks
+func (d *Dialect) SelectWriters() string {
+	return d.Either(`SELECT $1 WHERE FALSE`, `SELECT virtualtransaction FROM pg_locks
 		WHERE relation = $1::text::regclass AND mode = 'RowExclusiveLock'
 		AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
 }
 
-// resumeIDs has a table's next id follow those that were copied into it. SQLite's does so by itself.
-func (d dialect) resumeIDs(table, column string) string {
-	return d.either(`SELECT 1`,
+// ResumeIDs has a table's next id follow those that were copied into it. SQLite's does so by itself.
+func (d *Dialect) ResumeIDs(table, column string) string {
+	return d.Either(`SELECT 1`,
 		`SELECT setval(pg_get_serial_sequence('`+table+`', '`+column+`'), greatest(max(`+column+`), 1)) FROM `+table)
 }
 
-// persisting runs a transaction again if PostgreSQL gave it up to end a deadlock. A deletion
+// Persisting runs a transaction again if PostgreSQL gave it up to end a deadlock. A deletion
 // of many rows cannot take them in the order that everything else does.
-func persisting(transaction func() error) error {
+func Persisting(transaction func() error) error {
 	const attempts, deadlock = 10, "40P01"
 	for attempt := 1; ; attempt++ {
 		err := transaction()
@@ -63,9 +63,19 @@ func persisting(transaction func() error) error {
 
 // CopyLog moves what SQLite has logged into the database proper, beside the writer. Left
 // to itself the writer does that all at once, and every heartbeat waits.
-func (s *Store) CopyLog(ctx context.Context) error {
-	if s.name == goose.DialectPostgres {
+func (d *Dialect) CopyLog(ctx context.Context) error {
+	if d.Postgres() {
 		return nil
 	}
-	return s.reading(ctx).exec(`PRAGMA wal_checkpoint(passive)`)
+	_, err := d.Readers.ExecContext(ctx, `PRAGMA wal_checkpoint(passive)`)
+	return err
+}
+
+// ScrubCopies drops the database's spare copies of deleted rows, where it can.
+func (d *Dialect) ScrubCopies(ctx context.Context) (err error) {
+	// While CopyLog is at work SQLite does not wait, but says that the log's length is -1.
+	for length := -1; !d.Postgres() && length < 0 && err == nil; time.Sleep(time.Millisecond) {
+		err = d.Writers.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(new(int), &length, new(int))
+	}
+	return err
 }

@@ -1,4 +1,4 @@
-package store
+package dialect
 
 import (
 	"strconv"
@@ -45,25 +45,24 @@ CREATE FUNCTION {t}_reindex() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
 END $$;
 CREATE TRIGGER {t}_changed AFTER INSERT OR UPDATE OF terms ON {t} FOR EACH ROW EXECUTE FUNCTION {t}_reindex();`
 
-// A matcher returns the query for the ids of a table's newest rows that have a
+// Matching returns the query for the ids of a table's newest rows that have a
 // term of every group. Terms are letters and digits, never someone's text.
-type matcher func(table string, groups [][]string, limit int) (query string, args []any)
-
-func sqliteMatching(table string, groups [][]string, limit int) (string, []any) {
-	return `SELECT rowid FROM ` + table + `_index WHERE ` + table + `_index MATCH $1 ORDER BY rowid DESC LIMIT ` +
-		strconv.Itoa(limit), []any{allOf(groups, " OR ", " AND ")} // with a bound limit, SQLite prepares it twice
-}
-
-func postgresMatching(table string, groups [][]string, limit int) (string, []any) {
+func (d *Dialect) Matching(table string, groups [][]string, limit int) (query string, args []any) {
+	if !d.Postgres() {
+		return `SELECT rowid FROM ` + table + `_index WHERE ` + table + `_index MATCH $1 ORDER BY rowid DESC LIMIT ` +
+			strconv.Itoa(limit), []any{d.AllOf(groups)} // with a bound limit, SQLite prepares it twice
+	}
 	// It is planned anew each time: a common word is best found from the newest row back, and a rare one by the index.
 	// The planner takes the first way to be far cheaper than it is, so it plans for more rows than will be read.
 	const caution = 4
 	return `WITH found AS MATERIALIZED (SELECT id FROM ` + table + `_index WHERE terms @@ $1::text::tsquery
 		ORDER BY id DESC LIMIT $2) SELECT id FROM found LIMIT $3`,
-		[]any{pgx.QueryExecModeExec, allOf(groups, " | ", " & "), caution * limit, limit}
+		[]any{pgx.QueryExecModeExec, d.AllOf(groups), caution * limit, limit}
 }
 
-func allOf(groups [][]string, or, and string) string {
+// AllOf returns the question, in the words of the full-text index, for a term of every group.
+func (d *Dialect) AllOf(groups [][]string) string {
+	or, and := d.Either(" OR ", " | "), d.Either(" AND ", " & ")
 	parts := make([]string, len(groups))
 	for i, group := range groups {
 		parts[i] = "(" + strings.Join(group, or) + ")"

@@ -1,4 +1,9 @@
-package store
+// Package dialect is all that differs between SQLite and PostgreSQL: how each is opened, its names for types, its
+// full-text index, and the few questions that each answers from books of its own.
+//
+// Package store writes its SQL once, in SQLite's words, and comes here for the rest. Nothing here knows the schema,
+// but for which tables have a full-text index.
+package dialect
 
 import (
 	"context"
@@ -18,29 +23,39 @@ import (
 )
 
 const (
-	sqliteFile = "halofy.db"
-	poolSize   = 8
+	// File is the SQLite database, in the data folder.
+	File = "halofy.db"
+
+	poolSize = 8
 )
 
-// dialect is all that differs between the two databases.
-type dialect struct {
+// Dialect is an open database of either kind.
+type Dialect struct {
 	// With a pool each, neither writers that wait for a lock nor slow pages keep a device from a connection.
-	readers, browsers, writers *sql.DB
-	lanes                      int // how many transactions may store uploads at once
-	name                       goose.Dialect
-	migrating                  []goose.ProviderOption
-	types                      *strings.Replacer  // applied to the schema
-	placeholder                func(n int) string // for statements with hundreds of parameters
-	matching                   matcher            // asks a full-text index
-	scrub                      string             // drops the database's spare copies of deleted rows
+	Readers, Browsers, Writers *sql.DB
+	Lanes                      int // how many transactions may store uploads at once
+
+	name        goose.Dialect
+	migrating   []goose.ProviderOption
+	types       *strings.Replacer  // applied to the schema
+	placeholder func(n int) string // for statements with hundreds of parameters
 }
 
-func openDialect(config Config) (dialect, error) {
-	if config.Database != "" {
-		return openPostgres(config.Database)
+// Open opens the PostgreSQL database at an address or, with none, the SQLite database in a folder.
+func Open(dir, address string) (*Dialect, error) {
+	if address != "" {
+		return openPostgres(address)
 	}
-	return openSQLite(filepath.Join(config.Dir, sqliteFile))
+	return openSQLite(filepath.Join(dir, File))
 }
+
+// Close closes every connection.
+func (d *Dialect) Close() error {
+	return errors.Join(d.Readers.Close(), d.Browsers.Close(), d.Writers.Close())
+}
+
+// Postgres reports whether the database is PostgreSQL.
+func (d *Dialect) Postgres() bool { return d.name == goose.DialectPostgres }
 
 func sized(db *sql.DB, connections int) *sql.DB {
 	db.SetMaxOpenConns(connections)
@@ -48,11 +63,11 @@ func sized(db *sql.DB, connections int) *sql.DB {
 	return db
 }
 
-func openSQLite(path string) (dialect, error) {
+func openSQLite(path string) (*Dialect, error) {
 	// SQLite gives its side files the mode of this one.
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
 		if err := os.WriteFile(path, nil, 0o600); err != nil {
-			return dialect{}, err
+			return nil, err
 		}
 	}
 	pool := func(size int, settings string) (*sql.DB, error) {
@@ -67,26 +82,25 @@ func openSQLite(path string) (dialect, error) {
 		"&_pragma=foreign_keys(on)&_pragma=secure_delete(on)&_pragma=cache_size(-65536)"+
 		"&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(32768)") // pages; CopyLog has done most by then
 	if err != nil {
-		return dialect{}, err
+		return nil, err
 	}
 	readers, err := pool(poolSize, "&_pragma=query_only(on)")
 	if err != nil {
-		return dialect{}, err
+		return nil, err
 	}
 	browsers, err := pool(poolSize, "&_pragma=query_only(on)")
-	return dialect{
-		readers: readers, browsers: browsers, writers: writers, lanes: 1, name: goose.DialectSQLite3,
-		types: strings.NewReplacer(wordIndexes(sqliteWordIndex)...), matching: sqliteMatching,
+	return &Dialect{
+		Readers: readers, Browsers: browsers, Writers: writers, Lanes: 1, name: goose.DialectSQLite3,
+		types:       strings.NewReplacer(wordIndexes(sqliteWordIndex)...),
 		placeholder: func(int) string { return "?" }, // SQLite finds each "$n" by a linear search
-		scrub:       "PRAGMA wal_checkpoint(truncate)",
 	}, err
 }
 
-func openPostgres(address string) (dialect, error) {
+func openPostgres(address string) (*Dialect, error) {
 	config, err := pgx.ParseConfig(address)
 	if scheme, _, _ := strings.Cut(address, "://"); err != nil || scheme != "postgres" && scheme != "postgresql" {
 		// The cause is left out, since it could quote a password.
-		return dialect{}, errors.New("the database address is not valid; write it as postgres://USER@HOST/DATABASE")
+		return nil, errors.New("the database address is not valid; write it as postgres://USER@HOST/DATABASE")
 	}
 	locker, err := lock.NewPostgresSessionLocker()
 	pool := func(plans string) *sql.DB {
@@ -96,12 +110,11 @@ func openPostgres(address string) (dialect, error) {
 			return err
 		})), poolSize)
 	}
-	return dialect{
+	return &Dialect{
 		// No one plan suits a filter that matches a few devices and one that matches most.
-		readers: pool("auto"), browsers: pool("force_custom_plan"), writers: pool("auto"),
-		lanes: poolSize / 4, name: goose.DialectPostgres,
+		Readers: pool("auto"), Browsers: pool("force_custom_plan"), Writers: pool("auto"),
+		Lanes: poolSize / 4, name: goose.DialectPostgres,
 		migrating: []goose.ProviderOption{goose.WithSessionLocker(locker)},
-		matching:  postgresMatching,
 		types: strings.NewReplacer(append(wordIndexes(postgresWordIndex),
 			"AUTOINCREMENT", "GENERATED BY DEFAULT AS IDENTITY", "WITHOUT ROWID", "",
 			"INTEGER", "BIGINT", "BLOB", "BYTEA", "TEXT", `TEXT COLLATE "C"`)...),

@@ -1,0 +1,71 @@
+package dialect
+
+import (
+	"context"
+	"database/sql"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// Querier runs statements, in a transaction or outside any.
+type Querier interface {
+	ExecContext(context.Context, string, ...any) (sql.Result, error)
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+	QueryRowContext(context.Context, string, ...any) *sql.Row
+}
+
+// Scanner is a row that is ready to be read.
+type Scanner = interface{ Scan(...any) error }
+
+// Each calls visit for every row. visit must not query: it holds a connection.
+func Each(ctx context.Context, q Querier, visit func(Scanner) error, query string, args ...any) error {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// InsertRows is the most rows that one statement inserts, which saves most round trips.
+const InsertRows = 64
+
+// Insert adds rows to a table. visit sees the rows that suffix returns, if any.
+func (d *Dialect) Insert(
+	ctx context.Context, q Querier, table string, rows [][]any, suffix string, visit func(Scanner) error,
+) error {
+	for len(rows) > 0 {
+		// Past a handful, only powers of two: each size is another statement to keep prepared.
+		size := min(len(rows), InsertRows)
+		if size > 8 {
+			size = 1 << (bits.Len(uint(size)) - 1)
+		}
+		chunk := rows[:size]
+		rows = rows[size:]
+		var query strings.Builder
+		query.WriteString("INSERT INTO " + table + " VALUES ")
+		args := slices.Concat(chunk...)
+		for i := range args {
+			switch {
+			case i == 0:
+				query.WriteString("(")
+			case i%len(chunk[0]) == 0:
+				query.WriteString("),(")
+			default:
+				query.WriteString(",")
+			}
+			query.WriteString(d.placeholder(i + 1))
+		}
+		query.WriteString(") " + suffix)
+		if err := Each(ctx, q, visit, query.String(), args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
