@@ -102,6 +102,21 @@ var _ = onEachDatabase("Published content", func(w *world) {
 		Expect(publish(map[string]string{"a.md": `password: "` + `local-Kx82mq"`})).To(exit(1, "holds a secret"))
 	})
 
+	DescribeTable("tells a manual's stand-in from a secret", func(name, value string, code int) {
+		folder := contentFolder(map[string]string{"a.md": name + `"` + value + `"`})
+		Expect(w.try("knowledge", "publish", folder, "--team", "acme")).To(exit(code, ""))
+	},
+		Entry("a numbered one", "botToken: ", "mm-token-2", 0),
+		Entry("in camel case", "add --token ", "AppID:AppSecret", 0),
+		Entry("with digits that only count", "botToken: ", "12345689:abc-xyz", 0),
+		Entry("with a format's name", `"token": `, "base64url-token", 0),
+		Entry("one that repeats its name", "POSTGRES_PASSWORD=", "postgres", 0),
+		Entry("but not a random one with a telling word", "botToken: ", "token-"+"Kx82mqLp9Zr4", 1),
+		Entry("nor one with a random number", "botToken: ", "secret-"+"8351920467", 1),
+		Entry("nor one in hexadecimal", "botToken: ", "key-"+"a8f3c2e91b", 1),
+		Entry("nor a password made of such words", "password: ", "Super"+"Secret-2", 1),
+	)
+
 	It("takes documents under the names that people give them, and shows what --prune would withdraw", func() {
 		name := "Runbook: what now?.md"
 		w.ctl("knowledge", "publish", contentFolder(map[string]string{name: "Call.", "aux.md": "A"}), "--team", "acme")
