@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -130,6 +131,55 @@ var _ = onEachDatabase("The console", func(w *world) {
 		w.pass(91 * day)
 		w.sweep()
 		Expect(w.browser(bo).open(link)).To(say("Deleted at the end of its retention"))
+	})
+
+	It("shows a loss that falls between two pages of a conversation, once", func() {
+		a, events := w.signIn(ada), []any{}
+		for i := range 301 {
+			if w.pass(time.Second); i == 300 {
+				lost := event.Event{ID: "o", Type: event.Gap, Time: w.now().Add(-time.Millisecond)}
+				lost.Missing = &event.Missing{Reason: event.Overflow, Count: 7}
+				events = append(events, lost)
+			}
+			events = append(events, w.prompt(fmt.Sprint("p", i)))
+		}
+		w.upload(a, events...)
+		reader, id := w.hireBrowser(bo, "auditor"), report[[]admin.Conversation](w, "conversations", "list")[0].ID
+		next := as[admin.Page[admin.Record]](w.root().get("/conversations/" + id + "/events?limit=300")).Next
+		Expect(reader.open("/conversations/" + id)).NotTo(say("7 events are missing"))
+		Expect(reader.open("/conversations/" + id + "?after=" + url.QueryEscape(next))).To(say("7 events are missing"))
+	})
+
+	It("lists no conversation for a host that was only opened and closed", func() {
+		a, opened, reply := w.signIn(ada), w.prompt("start"), w.prompt("reply")
+		opened.Type, opened.Content, reply.Type = event.SessionStart, nil, event.Reply
+		w.upload(a, opened)
+		Expect(report[[]admin.Conversation](w, "conversations", "list")).To(BeEmpty())
+		w.upload(a, reply)
+		Expect(report[[]admin.Conversation](w, "conversations", "list")).To(HaveLen(1))
+	})
+
+	It("splits a team's usage into the teams below it and its direct members", func() {
+		w.priceFlat()
+		w.do("people add " + bo + " --team acme")
+		bos := newAccount(w.signIn(ada).device)
+		Expect(w.redeem(bos, w.ctl("claims", "new", bo))).To(beOK())
+		w.upload(bos, w.costing("b", 3_000_000))
+		w.upload(w.signIn(ada), w.costing("a", 1_000_000))
+		Expect(as[admin.Spending](w.root().get("/spending")).Teams).To(HaveExactElements(
+			And(HaveField("Name", "acme"), HaveField("Direct", true), HaveField("Micros", int64(3_000_000))),
+			And(HaveField("Name", "acme/eng"), HaveField("Direct", false), HaveField("Micros", int64(1_000_000)))))
+		Expect(w.signedInAs(ada, "owner").open("/usage")).To(say("(direct members)"))
+	})
+
+	It("puts the audit log's filters and amounts into words, as halofyctl does", func() {
+		w.upload(w.signIn(ada), w.prompt("p"))
+		w.do("events export --team acme --type prompt")
+		w.do("budget set acme/eng 2000 --grace 1h")
+		for _, shown := range []string{w.signedInAs(ada, "owner").open("/audit").Body, w.do("audit list")} {
+			Expect(shown).To(And(ContainSubstring("content of 1 events, team acme, type prompt"),
+				MatchRegexp(`per month, \$2,000.00, .*grace 1h`), Not(ContainSubstring("{"))))
+		}
 	})
 
 	It("says of a silent device only that it was not seen", func() {

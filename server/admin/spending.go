@@ -21,7 +21,7 @@ type Spending struct {
 	Tops  []string   `json:"tops"` // the teams that it adds up, each with those below it
 	Total Spend      `json:"total"`
 	Days  []UsageRow `json:"days"` // those with any usage
-	// These have the largest shares first. Teams are those just below Tops.
+	// These have the largest shares first. Teams are those just below Tops, and the direct members of Tops.
 	Teams  []Share `json:"teams,omitempty"`
 	Models []Share `json:"models,omitempty"`
 	Hosts  []Share `json:"hosts,omitempty"`
@@ -31,6 +31,8 @@ type Spending struct {
 // Share is what one team, model, host or person has used.
 type Share struct {
 	Name string `json:"name,omitempty"`
+	// Direct means the members of the team itself, without the teams below it.
+	Direct bool `json:"direct,omitempty"`
 	protocol.Amount
 }
 

@@ -45,7 +45,9 @@ func (s *settings) auditList() *cobra.Command {
 	return s.leaf("list", "List the audit log, oldest first", "audit list --json", listing[admin.Entry]{
 		path:   "/audit",
 		header: []string{"TIME", "ACTOR", "ACTION", "SUBJECT", "DETAIL"},
-		row:    func(e admin.Entry) []string { return []string{when(e.Time), e.Actor, e.Action, e.Subject, e.Detail} },
-		none:   "Nothing has been done yet.",
+		row: func(e admin.Entry) []string {
+			return []string{when(e.Time), e.Actor, e.Action, e.Subject, e.Words(when)}
+		},
+		none: "Nothing has been done yet.",
 	}.run)
 }

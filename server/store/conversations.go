@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -29,6 +30,7 @@ func scanConversation(row scanner, v *admin.Conversation) (cursor string, err er
 }
 
 // Conversations lists conversations, the most lately active first. It reads no content.
+// A host that was opened and closed again had none.
 func (s *Store) Conversations(ctx context.Context, q admin.ConversationQuery, p Paging,
 ) (admin.Page[admin.Conversation], error) {
 	c := s.reading(ctx)
@@ -36,6 +38,8 @@ func (s *Store) Conversations(ctx context.Context, q admin.ConversationQuery, p 
 	if err = cmp.Or(err, w.before(`v.latest, v.session`, p)); err != nil {
 		return admin.Page[admin.Conversation]{}, err
 	}
+	w.add(`(v.prompts + v.calls + v.stopped + v.gaps > 0 OR EXISTS (SELECT 1 FROM events e
+		WHERE e.session = v.session AND e.type NOT IN ('session_start', 'session_end', 'decision')))`)
 	if q.Host != "" {
 		w.add(`v.host = ?`, Fold(q.Host))
 	}
@@ -86,4 +90,11 @@ func (s *Store) Timeline(ctx context.Context, q admin.TimelineQuery, p Paging) (
 	}
 	f := admin.Filter{Person: v.Person, Host: v.Host, Session: v.Session, Since: cmp.Or(q.Since, v.Started)}
 	return s.Read(ctx, c.caller().Name, protocol.ReadConversation, f, p)
+}
+
+// EventTime returns the time of the event that a page of events comes after, if there is one.
+func (p Paging) EventTime() (time.Time, bool) {
+	var last position
+	_, err := fmt.Sscanf(p.After, positionFormat, &last.happened, &last.seq, &last.row)
+	return timeOf(last.happened), err == nil
 }

@@ -41,7 +41,7 @@ func (s *Store) Spending(ctx context.Context, q admin.SpendingQuery) (r admin.Sp
 	if err != nil {
 		return r, err
 	}
-	below.among(`team`, children)
+	below.among(`team`, slices.Concat(r.Tops, children))
 	below.add(`day >= ? AND day < ?`, dayOf(first), dayOf(first.AddDate(0, 1, 0)))
 	models.among(`team`, r.Tops)
 	models.add(`day = ?`, dayOf(first))
@@ -52,17 +52,47 @@ func (s *Store) Spending(ctx context.Context, q admin.SpendingQuery) (r admin.Sp
 	var all errgroup.Group
 	share := func(into *[]admin.Share, name, group, tokens, table string, w conditions) {
 		all.Go(func() (err error) {
-			*into, err = c.shares(name, group, tokens, table, w)
+			*into, err = c.shares(name, group, tokens, table, w, admin.MaxShares)
 			return err
 		})
 	}
 	share(&r.People, `(SELECT email FROM people WHERE id = top.name)`, `person`, `tokens`, `person_periods`, people)
-	share(&r.Teams, `name`, `team`, `input + cache_read + cache_write + output`, `team_days`, below)
+	all.Go(func() error {
+		const tokens = `input + cache_read + cache_write + output`
+		teams, err := c.shares(`name`, `team`, tokens, `team_days`, below, len(r.Tops)+len(children))
+		r.Teams = divide(teams, r.Tops)
+		return err
+	})
 	share(&r.Models, `name`, `model`, `tokens`, `model_months`, models)
 	share(&r.Hosts, `name`, `host`, `tokens`, `model_months`, models)
 	err = all.Wait()
 	return r, err
 }
+
+// divide takes the sums of the tops and their children. It leaves each top what its children do not account for.
+func divide(teams []admin.Share, tops []string) []admin.Share {
+	below := map[string]protocol.Amount{}
+	for _, team := range teams {
+		sum := below[parentOf(team.Name)]
+		below[parentOf(team.Name)] = protocol.Amount{Micros: sum.Micros + team.Micros, Tokens: sum.Tokens + team.Tokens}
+	}
+	for i := range teams {
+		if team := &teams[i]; slices.Contains(tops, team.Name) {
+			team.Direct, team.Tokens = true, team.Tokens-below[team.Name].Tokens
+			team.Micros = max(team.Micros-below[team.Name].Micros, 0) // each sum was rounded
+		}
+	}
+	teams = slices.DeleteFunc(teams, func(team admin.Share) bool { return team.Tokens == 0 })
+	if len(teams) == 1 && teams[0].Direct {
+		return nil // it would only repeat the total
+	}
+	slices.SortStableFunc(teams, func(a, b admin.Share) int {
+		return cmp.Or(cmp.Compare(b.Micros, a.Micros), cmp.Compare(b.Tokens, a.Tokens))
+	})
+	return teams[:min(len(teams), admin.MaxShares)]
+}
+
+func parentOf(team string) string { return team[:max(strings.LastIndexByte(team, '/'), 0)] }
 
 // tops returns one team, or else the highest teams in the caller's reach. None is below another.
 func (c conn) tops(team string) ([]string, error) {
@@ -84,9 +114,7 @@ func (c conn) tops(team string) ([]string, error) {
 func (c conn) children(parents []string) ([]string, error) {
 	paths := []string{}
 	err := c.each(collect(&paths), `SELECT path FROM teams ORDER BY path`)
-	return slices.DeleteFunc(paths, func(path string) bool {
-		return !slices.Contains(parents, path[:max(strings.LastIndexByte(path, '/'), 0)])
-	}), err
+	return slices.DeleteFunc(paths, func(path string) bool { return !slices.Contains(parents, parentOf(path)) }), err
 }
 
 func (c conn) spendByDay(r *admin.Spending, w conditions) error {
@@ -109,9 +137,9 @@ func (c conn) spendByDay(r *admin.Spending, w conditions) error {
 }
 
 // shares returns the largest sums of a table by one column, each called by the SQL in name.
-func (c conn) shares(name, group, tokens, table string, w conditions) (shares []admin.Share, err error) {
+func (c conn) shares(name, group, tokens, table string, w conditions, most int) (shares []admin.Share, err error) {
 	w = w.clone()
-	limit := w.bind(`?`, admin.MaxShares)
+	limit := w.bind(`?`, most)
 	err = c.each(func(row scanner) error {
 		var s admin.Share
 		var cost prices.Cost

@@ -12,6 +12,7 @@ import (
 
 	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
+	"halofy-agent/server/store"
 	"halofy-agent/server/words"
 )
 
@@ -58,9 +59,11 @@ func conversation(below string) func(*visit) data {
 		events := list[admin.Record](v, below+"/conversations/{id}/events", q, timelineSize)
 		partial := !q.Since.IsZero() || v.Param("after") != ""
 		records := slices.Clone(events.Items)
+		// A page reaches back to the end of the one before, so that no loss falls between two.
+		from, later := store.Paging{After: v.Param("after")}.EventTime()
+		until, more := store.Paging{After: events.Next}.EventTime()
 		for _, loss := range about.Losses {
-			if len(events.Items) > 0 && !loss.Time.Before(events.Items[0].Time) &&
-				(events.Next == "" || !loss.Time.After(events.Items[len(events.Items)-1].Time)) {
+			if !loss.Time.Before(q.Since) && (!later || loss.Time.After(from)) && (!more || !loss.Time.After(until)) {
 				records = append(records, loss)
 			}
 		}

@@ -47,6 +47,7 @@ func (d *dashboard) funcs() template.FuncMap {
 		"gap":     gapWords,
 		"server":  func() string { return d.URL },
 		"moment":  d.moment,
+		"detail":  func(e admin.Entry) string { return e.Words(d.moment) },
 		"clock":   func(t time.Time) string { return t.In(d.zone).Format("15:04:05") },
 		"ago":     d.ago,
 		"online":  func(seen time.Time) bool { return d.Store.Now().Sub(seen) < onlineWithin },
