@@ -53,7 +53,7 @@ func Command(getenv func(string) string) *cobra.Command {
 		group("events", "Read the archive", s.eventsExport()),
 		group("audit", "See what administrators did, and who signed in", s.auditList(), s.auditVerify()),
 	)
-	root.AddCommand(s.memoryCommand())
+	root.AddCommand(s.memoryCommand(), s.wait())
 	root.AddCommand(s.contentCommands()...)
 	root.AddCommand(slices.Concat(s.spendCommands(), s.exceptionCommands(), s.deployCommands())...)
 	root.AddCommand(s.accessCommands()...)
