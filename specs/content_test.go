@@ -44,6 +44,19 @@ var _ = Describe("Published content", func() {
 	var w world
 	BeforeEach(func() { w = signedIn("all") })
 
+	It("tells a conversation once that it began before a change, and a later one nothing", func() {
+		earlier := w.Session()
+		Expect(earlier.Start()).To(beSilent())
+		Expect(earlier.Prompt("One.")).To(beSilent())
+		w.instruct("acme", "Be kind.")
+		w.agent("sync")
+		Eventually(func() string { return earlier.Prompt("Two.").Stdout }).Should(ContainSubstring("have changed"))
+		Expect(earlier.Prompt("Three.")).To(beSilent())
+		later := w.Session()
+		Expect(later.Start()).To(beSilent())
+		Expect(later.Prompt("One.")).To(beSilent())
+	})
+
 	It("arrives unasked, from the teams above in order and from no other, and follows its person", func() {
 		w.instruct("acme/eng", "Test first.")
 		w.instruct("acme", "Be kind.")

@@ -37,6 +37,8 @@ type visits struct {
 	mu     sync.Mutex
 	began  map[[2]string]time.Time // by host and session
 	latest map[string]visit        // by host
+	// told has the conversations that have heard of a change since they began.
+	told map[[2]string]bool
 	// awaited is the last order that a conversation has waited for.
 	awaited *string
 }
@@ -50,15 +52,17 @@ func (v *visits) note(hook *gate.Hook) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.began == nil || len(v.began) >= maxVisits {
-		v.began, v.latest = map[[2]string]time.Time{}, map[string]visit{}
+		v.began, v.latest, v.told = map[[2]string]time.Time{}, map[string]visit{}, map[[2]string]bool{}
 	}
 	key := visitKey(hook)
 	switch _, known := v.began[key]; {
 	case hook.Moment == hosts.Ending:
+		delete(v.told, key)
 		if delete(v.began, key); v.latest[key[0]].session == key[1] {
 			v.latest[key[0]] = visit{}
 		}
 	case !known || hook.Fresh: // some hosts start a session again when they compact it
+		delete(v.told, key)
 		v.began[key] = time.Now()
 		v.latest[key[0]] = visit{key[1], v.began[key]}
 	}
@@ -72,6 +76,31 @@ func (v *visits) start(hook *gate.Hook) time.Time {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.began[visitKey(hook)]
+}
+
+// outdate reports, once for each conversation, that it began before a change.
+func (v *visits) outdate(hook *gate.Hook, changed time.Time) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	key := visitKey(hook)
+	if began, known := v.began[key]; !known || !began.Before(changed) || v.told[key] {
+		return false
+	}
+	v.told[key] = true
+	return true
+}
+
+// restartNotice returns what to tell a person, at a prompt, whose conversation may have loaded earlier content.
+func (a *Account) restartNotice(hook *gate.Hook) string {
+	if !a.mu.TryLock() { // it can wait for the next prompt
+		return ""
+	}
+	changed, takes := a.record.Content.Changed[hook.Host()], a.record.takesDelivery() != nil
+	a.mu.Unlock()
+	if !takes || changed.IsZero() || !a.delivery.visits.outdate(hook, changed) {
+		return ""
+	}
+	return "Halofy: your organization's instructions or skills have changed. A new conversation will have them."
 }
 
 // open returns when each conversation began that has not ended.

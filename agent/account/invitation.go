@@ -47,9 +47,14 @@ func (a *Account) Invited(_ context.Context, postponed bool) (control.None, erro
 	return control.None{}, a.save()
 }
 
-// reminder returns what to tell a person whose session is starting, if it is due.
+// reminder returns what to tell a person as their session starts or at a prompt, if it is due.
 func (a *Account) reminder(ctx context.Context, hook *gate.Hook) string {
-	if hook.Moment != hosts.Starting || hook.Mode == "headless" {
+	switch {
+	case hook.Mode == "headless":
+		return ""
+	case hook.Moment == hosts.BeforePrompt:
+		return a.restartNotice(hook)
+	case hook.Moment != hosts.Starting:
 		return ""
 	}
 	outdated := a.standing.Load().subject.Consent.Now().Outdated
