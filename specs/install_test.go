@@ -28,7 +28,7 @@ var _ = Describe("An account's adapters", func() {
 		Expect(os.ReadFile(w.Home(".claude", "settings.json"))).To(ContainSubstring("halofy-hook"))
 		Expect(os.ReadFile(w.Home(".codex", "config.toml"))).To(ContainSubstring("trusted_hash"))
 		w.Kill()
-		w.agent("uninstall", "all")
+		Expect(w.agent("uninstall", "all")).To(ContainSubstring("Every coding agent is disconnected."))
 		Expect(os.ReadFile(w.Home(".claude", "settings.json"))).To(BeEquivalentTo(claude))
 		Expect(os.ReadFile(w.Home(".codex", "config.toml"))).To(BeEquivalentTo(codex))
 		Expect(os.ReadDir(w.Home(".codex"))).To(HaveLen(1))

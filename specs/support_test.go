@@ -37,7 +37,9 @@ var _ = Describe("Support", func() {
 		report := gjson.Parse(w.agent("diagnostics", "--json"))
 		Expect(report.Get("accounts.0.queue.events").Int()).To(BeEquivalentTo(1))
 		Expect(report.Get("accounts.0.queue.oldest").Time()).NotTo(BeZero())
-		Expect(w.agent("diagnostics")).To(MatchRegexp(`claude-code +2\.1\.291`))
+		w.agent("pause")
+		Expect(w.agent("diagnostics")).To(And(
+			MatchRegexp(`claude-code +2\.1\.291, hooks configured`), MatchRegexp(`shares +prompts, .*; paused`)))
 	})
 
 	It("gets an archive with no secret or content, which overwrites nothing", func() {

@@ -133,19 +133,27 @@ func (a *app) runUninstall(ctx context.Context, args []string) error {
 	}
 	// Content came after the hooks and goes before them, so that a file which they share gets its old bytes back.
 	failures := []error{a.withdraw(ctx, names)}
+	var done []string
 	for _, name := range names {
 		host, _ := all.Named(name)
 		var err error
 		if a.administers() {
 			err = adapters.OpenMachine().Uninstall(host)
 		}
-		switch err = errors.Join(err, a.companion.Adapters.Uninstall(host)); {
-		case err != nil:
+		if err = errors.Join(err, a.companion.Adapters.Uninstall(host)); err != nil {
 			failures = append(failures, fmt.Errorf("%s is still connected: %w", title(name), err))
-		case stay:
-			a.say("Nothing more of %s is shared. This device is managed, so its hooks and rules stay.", title(name))
-		default:
-			a.say("%s is disconnected.", title(name))
+		} else {
+			done = append(done, title(name))
+		}
+	}
+	if len(done) == len(all.Names()) { // most of them were never here
+		done = []string{"Every coding agent"}
+	}
+	for _, what := range done {
+		if stay {
+			a.say("%s is no longer shared. This device is managed, so its hooks and rules stay.", what)
+		} else {
+			a.say("%s is disconnected.", what)
 		}
 	}
 	_, _ = a.companion.Survey(ctx) // removal must work with the service down

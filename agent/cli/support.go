@@ -3,6 +3,7 @@ package cli
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -14,12 +15,15 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"halofy-agent/agent/consent"
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/service"
 	"halofy-agent/agent/state"
+	"halofy-agent/hosts"
 	"halofy-agent/policy/detect"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
+	"halofy-agent/protocol/event"
 )
 
 type diagnosticsReport struct {
@@ -35,6 +39,10 @@ type accountDiagnostics struct {
 	Queue   *health.Queue     `json:"queue"` // null while the service is down
 	Spooled int               `json:"spooled"`
 	Hosts   map[string]string `json:"host_versions"`
+	// Hooks has each host's state. Of several profiles, one that is not configured stands for all.
+	Hooks  map[string]string `json:"hooks"`
+	Shares []event.Category  `json:"shares"`
+	Paused bool              `json:"paused"`
 }
 
 func diagnosticsOf(f health.Facts) diagnosticsReport {
@@ -46,7 +54,17 @@ func diagnosticsOf(f health.Facts) diagnosticsReport {
 		for name, host := range account.Hosts {
 			versions[name] = host.Version
 		}
-		r.Accounts = append(r.Accounts, accountDiagnostics{account.Name, account.Queue, account.Spooled, versions})
+		hooks := map[string]string{}
+		for _, in := range account.Installations {
+			if !in.Ungoverned && (hooks[in.Host] == "" || in.Hooks.State != hosts.Configured) {
+				hooks[in.Host] = string(in.Hooks.State)
+			}
+		}
+		r.Accounts = append(r.Accounts, accountDiagnostics{
+			Name: account.Name, Queue: account.Queue, Spooled: account.Spooled, Hosts: versions, Hooks: hooks,
+			Shares: append([]event.Category{}, account.Consent.Categories...),
+			Paused: account.Consent.Paused || account.Consent.Outdated,
+		})
 	}
 	return r
 }
@@ -55,7 +73,7 @@ func (a *app) diagnostics() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "diagnostics",
-		Short:   "Show versions and what is waiting, without using the network",
+		Short:   "Show versions, what is shared and what is waiting, without using the network",
 		Example: "  halofy-agent diagnostics --json",
 		Args:    cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
@@ -80,6 +98,11 @@ func (a *app) diagnostics() *cobra.Command {
 
 func (a *app) showDiagnostics(account accountDiagnostics) {
 	a.say("Account %s", account.Name)
+	if account.Paused {
+		a.say("  shares       %s; paused", consent.Format(account.Shares))
+	} else {
+		a.say("  shares       %s", consent.Format(account.Shares))
+	}
 	switch q := account.Queue; {
 	case q == nil:
 		a.say("  queue        unknown while the service is down")
@@ -93,7 +116,8 @@ func (a *app) showDiagnostics(account accountDiagnostics) {
 		a.say("  spool        %s", health.Count(account.Spooled, "hook"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(account.Hosts)) {
-		a.say("  %-12s %s", name, account.Hosts[name])
+		a.say("  %-12s %s, hooks %s", name, cmp.Or(account.Hosts[name], "version unknown"),
+			cmp.Or(account.Hooks[name], "unchecked"))
 	}
 }
 
