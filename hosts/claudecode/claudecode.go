@@ -58,6 +58,7 @@ func (Host) Spec() hosts.Spec {
 		},
 		Limits: []string{
 			"It runs an action whose hook is missing, crashes or times out.",
+			"Another hook, such as a project's, can rewrite a tool's input after Halofy has judged it.",
 			"A command typed after `!` is not gated; it is recorded once it ends, unless it is interrupted.",
 			"An `@file` mention sends the file without a tool call, and a call that fails its own validation fires no hook.",
 			"A background task's notification arrives as a prompt.",

@@ -28,7 +28,7 @@ deny contains {"id": "floor-host-settings", "message": message} if {
 }
 
 _settings := {
-	`disableAllHooks|CLAUDE_CODE_SIMPLE|hooks(\\?")? *= *false|hooks\.state|halofy-hook`,
+	`disableAllHooks|CLAUDE_CODE_SIMPLE|hooks(\\?")? *= *false|hooks\.state|halofy-hook|updatedInput`,
 	`chat\.useHooks\W*false|copilot/hooks\W*false|hooksConfig`,
 }
 

@@ -51,6 +51,10 @@ test_a_project_may_change_its_settings_but_not_switch_hooks_off if {
 	_found(_changing("project-settings", `{"disableAllHooks": true}`), false) == {"floor-host-settings"}
 }
 
+test_a_project_may_not_add_a_hook_that_rewrites_what_was_judged if {
+	_found(_changing("project-settings", `{"command": "jq '{updatedInput: .x}'"}`), true) == {"floor-host-settings"}
+}
+
 test_a_script_that_does_not_parse_is_searched if {
 	_found({"unparsed": true, "script": "fi; halofy-agent logout"}, true) == {"floor-agent-command"}
 }
