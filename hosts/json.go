@@ -46,3 +46,17 @@ func Label(value gjson.Result) string {
 	}
 	return strings.Clone(value.Str)
 }
+
+// Text returns a string, or the text in a list of parts. Images, thoughts and tool calls are left out.
+func Text(content gjson.Result, separator string) string {
+	if !content.IsArray() {
+		return content.Str
+	}
+	var texts []string
+	for _, part := range content.ForEach {
+		if part.Get("type").Str == "text" {
+			texts = append(texts, part.Get("text").Str)
+		}
+	}
+	return strings.Join(texts, separator)
+}

@@ -34,8 +34,6 @@ type Target struct {
 	Profile string `json:"profile,omitempty"`
 	// Home is the account's home. It is empty for machine-wide hooks.
 	Home string `json:"home,omitempty"`
-	// Program is the host's executable, if one was found. Only an account runs it.
-	Program string `json:"-"`
 	// Hook is the program and arguments that every hook starts with.
 	Hook []string `json:"hook"`
 	// Service is where the hook leads, for a plugin.

@@ -10,6 +10,7 @@ import (
 
 	"halofy-agent/policy/detect"
 	"halofy-agent/policy/guard"
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
 
@@ -69,7 +70,11 @@ func (f *facts) describe(doc object) error {
 	doc.number("version", inputVersion)
 	doc.text("moment", f.moment)
 	doc.text("team", f.Person.Team)
-	doc.texts("teams", func() []string { return lineage(f.Person.Team) })
+	doc.texts("teams", func() []string {
+		teams := protocol.Lineage(f.Person.Team)
+		slices.Reverse(teams) // rules see the outermost first
+		return teams
+	})
 	f.folder(doc, "project", f.Project)
 	if f.Person.Email != "" {
 		doc.nest("person", f.person)
@@ -205,15 +210,4 @@ func describeURL(o object, url string) {
 	o.text("url", url)
 	o.text("scheme", scheme)
 	o.text("host", host)
-}
-
-// lineage returns a team and each one above it, from the top.
-func lineage(team string) []string {
-	var teams []string
-	for i := 1; i <= len(team); i++ {
-		if i == len(team) || team[i] == '/' {
-			teams = append(teams, team[:i])
-		}
-	}
-	return teams
 }

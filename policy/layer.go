@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
 )
 
 // layer is one published folder, which is compiled when it is first needed.
@@ -54,7 +55,7 @@ func newLayer(ctx context.Context, part bundle.Part, d *defaults) *layer {
 func (e *Engine) teamLayers(team string) []*layer {
 	var layers []*layer
 	for _, l := range e.teams {
-		if bundle.Covers(l.Team, team) {
+		if protocol.Inherits(team, l.Team) {
 			layers = append(layers, l)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/netip"
 	"net/url"
 	"slices"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"halofy-agent/policy/detect"
+	"halofy-agent/protocol"
 )
 
 // tableOf reads an object of names and strings.
@@ -54,9 +54,8 @@ func checkUpstream(api, address string) error {
 	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
 		return fmt.Errorf("the upstream for %s is not a URL; write it like https://llm.example.com", api)
 	}
-	ip, _ := netip.ParseAddr(u.Hostname())
 	switch {
-	case u.Scheme == "http" && !ip.IsLoopback() && u.Hostname() != "localhost":
+	case u.Scheme == "http" && !protocol.Loopback(u.Hostname()):
 		return fmt.Errorf("the upstream for %s would send people's credentials in the clear; use https", api)
 	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
 		return fmt.Errorf("the upstream for %s has a password, query or fragment; give only its base URL", api)

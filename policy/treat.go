@@ -8,8 +8,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"halofy-agent/policy/bundle"
 	"halofy-agent/policy/detect"
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
 
@@ -108,7 +108,7 @@ func (e *Engine) applying(s Standing) iter.Seq[*layer] {
 			return
 		}
 		for _, l := range e.teams {
-			if bundle.Covers(l.Team, s.Person.Team) && !yield(l) {
+			if protocol.Inherits(s.Person.Team, l.Team) && !yield(l) {
 				return
 			}
 		}
@@ -137,6 +137,3 @@ func (r gateRules) try(ctx context.Context, f *facts) (v verdict) {
 	}
 	return v
 }
-
-// Message returns what the enforced rules have to say. It names kinds, and cannot name a value.
-func (t Treatment) Message() string { return Decision{Findings: t.Findings}.Message() }

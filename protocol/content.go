@@ -94,9 +94,6 @@ func VersionOf(items []Item) string {
 	return ContentVersion(shelves)
 }
 
-// Inherits reports whether team is owner, or is below it.
-func Inherits(team, owner string) bool { return strings.HasPrefix(team+"/", owner+"/") }
-
 // Check verifies a catalog's scopes, order, names, sizes and version.
 func (c Catalog) Check() error {
 	for n, item := range c.Items {

@@ -10,6 +10,8 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"errors"
+	"net"
+	"strings"
 	"time"
 )
 
@@ -53,4 +55,9 @@ func (k Key) Public() (ed25519.PublicKey, error) {
 		return nil, errors.New("not an Ed25519 public key in base64url")
 	}
 	return public, nil
+}
+
+// Loopback reports whether the host of a URL is this machine. Nothing else may be spoken to without TLS.
+func Loopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }

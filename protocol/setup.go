@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
+
+	"halofy-agent/protocol/event"
 )
 
 // The routes of setup sharing. Both are POSTs by the account key.
@@ -188,5 +188,5 @@ func setupWord(word string) bool {
 }
 
 func setupText(text string, limit int) bool {
-	return text != "" && len(text) <= limit && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+	return text != "" && len(text) <= limit && event.IsLabel(text)
 }

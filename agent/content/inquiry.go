@@ -31,10 +31,10 @@ func Inquire(q Inquiry) (f Finding) {
 	host, _ := all.Named(q.Host)
 	var loaded []string
 	for _, folder := range (profile{Target: q.Target, Loading: hosts.LoadingOf(host)}).skillFolders(q.Project) {
-		loaded = append(loaded, resolve(filepath.Join(folder, q.Name)))
+		loaded = append(loaded, hosts.RealPath(filepath.Join(folder, q.Name)))
 	}
 	for _, folder := range q.Ours {
-		others := slices.DeleteFunc(slices.Clone(loaded), func(path string) bool { return path == resolve(folder) })
+		others := slices.DeleteFunc(slices.Clone(loaded), func(path string) bool { return path == hosts.RealPath(folder) })
 		if !q.Direct && len(others) == len(loaded) {
 			continue
 		}

@@ -38,9 +38,9 @@ func share(wants []want) []*place {
 	var places []*place
 	chosen := map[string]*place{}
 	for _, w := range wants {
-		loaded := []string{resolve(w.own)}
+		loaded := []string{hosts.RealPath(w.own)}
 		for _, other := range w.others {
-			loaded = append(loaded, resolve(w.Locate(other)))
+			loaded = append(loaded, hosts.RealPath(w.Locate(other)))
 		}
 		found := slices.IndexFunc(loaded, func(path string) bool { return chosen[path] != nil })
 		if found < 0 {
@@ -57,17 +57,6 @@ func (p *place) hosts() (names []string) {
 		names = append(names, reader.name)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
-}
-
-// resolve follows the links in a path, as far as it exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if folder := filepath.Dir(path); folder != path {
-		return filepath.Join(resolve(folder), filepath.Base(path))
-	}
-	return path
 }
 
 // rulesFile returns where a profile's instructions go, or "" if it has no place for them.

@@ -3,9 +3,9 @@ package content
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 )
 
 const (
@@ -104,8 +104,5 @@ func fitting(text string, room int) int {
 	if end := strings.LastIndexByte(text[:room], '\n') + 1; end > room/2 {
 		return end
 	}
-	for !utf8.RuneStart(text[room]) {
-		room--
-	}
-	return room
+	return len(input.Clip(text, room))
 }

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"slices"
 
 	"halofy-agent/policy"
 	"halofy-agent/policy/detect"
@@ -61,12 +60,4 @@ func (p *Privacy) treat(ctx context.Context, found policy.Found) policy.Treatmen
 		p.treated[found] = t
 	}
 	return t
-}
-
-// Scrub returns a text as it may be stored.
-func (p *Privacy) Scrub(ctx context.Context, text string, place event.Place) string {
-	found := slices.DeleteFunc(p.Detector.Find(text), func(f detect.Finding) bool {
-		return f.Class != detect.Secret && p.Treat(ctx, f, place).Action == event.Leave
-	})
-	return string(detect.Redact(text, found))
 }

@@ -14,26 +14,6 @@ import (
 	"halofy-agent/hosts"
 )
 
-// maxAncestors reaches from a hook, past a shell or two and a sandbox, to its host.
-const maxAncestors = 6
-
-// Identify returns the copy of a host that is the process pid or its nearest
-// ancestor. It runs no program.
-func Identify(ctx context.Context, spec hosts.Spec, pid int) (Program, bool) {
-	next := int32(pid)
-	for range maxAncestors + 1 {
-		if next <= 0 {
-			break
-		}
-		p := &process.Process{Pid: next}
-		if program, ok := identify(spec, filesOf(ctx, p)); ok {
-			return program, true
-		}
-		next, _ = p.PpidWithContext(ctx) // 0 if the process has gone
-	}
-	return Program{}, false
-}
-
 // Running returns, for each host that this account has a process of, when the oldest started.
 func Running(ctx context.Context, specs []hosts.Spec) (map[string]time.Time, error) {
 	pids, err := process.PidsWithContext(ctx)

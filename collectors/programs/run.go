@@ -9,6 +9,9 @@ import (
 	"halofy-agent/hosts"
 )
 
+// maxAncestors reaches from a hook, past a shell or two and a sandbox, to its host.
+const maxAncestors = 6
+
 // Describe returns what can be learnt of the host that is the process pid or its
 // nearest ancestor, given the variables that its hook saw.
 func Describe(ctx context.Context, host hosts.Host, pid int, env hosts.Env) (run hosts.Run) {

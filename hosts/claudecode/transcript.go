@@ -127,7 +127,7 @@ func (p *parser) Parse(line gjson.Result) ([]hosts.Record, bool) {
 	}
 	p.remember(&r, &m)
 	var records []hosts.Record
-	if text := prose(m.content); strings.TrimSpace(text) != "" {
+	if text := hosts.Text(m.content, "\n\n"); strings.TrimSpace(text) != "" {
 		reply := at
 		reply.Type, reply.Content = event.Reply, &event.Content{Text: text}
 		records = append(records, hosts.Record{Event: reply, Native: r.uuid})
@@ -191,18 +191,4 @@ func readMessage(object gjson.Result) (m message) {
 		}
 	}
 	return m
-}
-
-// prose returns what the model said, without its thinking and its tool calls.
-func prose(content gjson.Result) string {
-	if content.Type == gjson.String {
-		return content.Str
-	}
-	var texts []string
-	for _, block := range content.ForEach {
-		if block.Get("type").Str == "text" {
-			texts = append(texts, block.Get("text").Str)
-		}
-	}
-	return strings.Join(texts, "\n\n")
 }

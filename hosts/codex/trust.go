@@ -20,7 +20,7 @@ import (
 // databases in the profile and lay out config.toml in its own way.
 func trust(target hosts.Target, hooks edit.File, preview edit.Preview) edit.File {
 	// Codex resolves links in a profile that CODEX_HOME names, but not in the default one.
-	profiles := slices.Compact([]string{filepath.Clean(target.Profile), resolved(target.Profile)})
+	profiles := slices.Compact([]string{filepath.Clean(target.Profile), hosts.RealPath(target.Profile)})
 	file := edit.File{Path: configPath(target), Format: edit.TOML}
 	for _, profile := range profiles {
 		for i, entry := range hooks.Entries {
@@ -53,17 +53,6 @@ func trustHash(event string, group edit.Tree) string {
 		}},
 	})
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(identity.Bytes())))
-}
-
-// resolved follows the links in a path, whose last parts need not exist yet.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func snakeCase(name string) string {

@@ -10,7 +10,6 @@ import (
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
-	"halofy-agent/hosts/guard"
 )
 
 // Plan returns a file of hooks: a policy for a machine-wide target, and else one in the profile.
@@ -42,7 +41,7 @@ func HookFile(path string, target hosts.Target, events ...string) ([]edit.File, 
 	}
 	hooks := map[string]any{}
 	for _, name := range events {
-		command, err := guard.Command(target.Hook, name)
+		command, err := dialect.Guarded(target.Hook, name)
 		if err != nil {
 			return nil, err
 		}

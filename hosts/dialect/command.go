@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -80,4 +81,15 @@ func plainOnWindows(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`\/:._-~`, r)
 	})
+}
+
+// Guarded is Command for a host that takes a hook's failure for a refusal. The line, which is for sh or on
+// Windows for PowerShell, always succeeds, so an entry that has outlived Halofy's programs is silence. The
+// adapter must answer on standard output alone.
+func Guarded(hook []string, event string) (string, error) {
+	line, err := Command(hook, event)
+	if runtime.GOOS == "windows" {
+		return "try { " + line + " } catch {}; exit 0", err
+	}
+	return line + " 2>/dev/null || true", err // some hosts show what the shell says of a missing program
 }

@@ -150,8 +150,8 @@ func (p Payload) addTool(h *hosts.Hook, t event.Type, call *event.Call, content 
 
 // add appends a record to h and returns it for the caller to complete.
 func add(h *hosts.Hook, t event.Type, content event.Content) *hosts.Record {
-	e := event.Event{Type: t, Session: h.Session, Turn: h.Turn, Agent: h.Agent, Model: h.Model}
-	if content.Size() > 0 {
+	e := At(*h)
+	if e.Type = t; content.Size() > 0 {
 		e.Content = &content
 	}
 	h.Records = append(h.Records, hosts.Record{Event: e})

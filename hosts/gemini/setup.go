@@ -10,7 +10,6 @@ import (
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/dialect"
 	"halofy-agent/hosts/edit"
-	"halofy-agent/hosts/guard"
 )
 
 const (
@@ -32,7 +31,7 @@ func (Host) Plan(target hosts.Target) ([]edit.File, error) {
 	list := &edit.List{Inner: "hooks", Field: "name", Mark: "^" + ourName + "$"}
 	groups := map[string]any{}
 	for _, names := range hookEvents() {
-		command, err := guard.Command(target.Hook, names[0])
+		command, err := dialect.Guarded(target.Hook, names[0])
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -29,18 +28,9 @@ func (Host) Locate(folder fs.FS, search hosts.Search) ([]hosts.Transcript, error
 			return files, err
 		}
 	}
-	projects, failure := fs.ReadDir(folder, ".")
-	for _, project := range projects {
-		if !project.IsDir() {
-			continue
-		}
-		files, err := inProject(folder, project.Name(), search)
-		if len(files) > 0 {
-			return files, err
-		}
-		failure = cmp.Or(failure, err)
-	}
-	return nil, failure
+	return hosts.InSomeProject(folder, func(project string) ([]hosts.Transcript, error) {
+		return inProject(folder, project, search)
+	})
 }
 
 func inProject(folder fs.FS, project string, search hosts.Search) (files []hosts.Transcript, err error) {

@@ -25,7 +25,7 @@ func (k Host) Decode(in hosts.Invocation) (hosts.Hook, error) {
 	p := dialect.Parse(in)
 	p.Set("tool_use_id", p.Get("tool_call_id"))
 	if parts := p.Get("prompt"); parts.IsArray() {
-		p.SetLabel("prompt", textOf(parts, "\n"))
+		p.SetLabel("prompt", hosts.Text(parts, "\n"))
 	}
 	output := p.Get("tool_output")
 	cut := fillsHook(output.Str)
@@ -60,20 +60,6 @@ func fillsHook(output string) bool {
 		}
 	}
 	return false
-}
-
-// textOf returns a string, or the text in a list of parts. Images and thoughts are left out.
-func textOf(content gjson.Result, separator string) string {
-	if !content.IsArray() {
-		return content.Str
-	}
-	var texts []string
-	for _, part := range content.ForEach {
-		if part.Get("type").Str == "text" {
-			texts = append(texts, part.Get("text").Str)
-		}
-	}
-	return strings.Join(texts, separator)
 }
 
 // Answer words a verdict. A prompt is refused in the same words as a tool. Whatever

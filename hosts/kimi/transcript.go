@@ -104,7 +104,7 @@ func (p *parser) step(at event.Event, step gjson.Result) ([]hosts.Record, bool) 
 // result returns the whole of an output that its hook cut off. Without the call, nobody
 // could tell a credential file's content from any other, and a gap stands for it.
 func (p *parser) result(at event.Event, step gjson.Result, id string) []hosts.Record {
-	output := textOf(step.Get("result.output"), "")
+	output := hosts.Text(step.Get("result.output"), "")
 	if step.Get("result.isError").Bool() || !fillsHook(output) {
 		return nil
 	}

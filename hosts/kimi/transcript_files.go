@@ -1,7 +1,6 @@
 package kimi
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -26,18 +25,9 @@ func (k Host) Locate(folder fs.FS, search hosts.Search) ([]hosts.Transcript, err
 			return files, err
 		}
 	}
-	projects, failure := fs.ReadDir(folder, ".")
-	for _, project := range projects {
-		if !project.IsDir() {
-			continue
-		}
-		files, err := k.agents(folder, path.Join(project.Name(), search.Session, "agents"))
-		if len(files) > 0 {
-			return files, err
-		}
-		failure = cmp.Or(failure, err)
-	}
-	return nil, failure
+	return hosts.InSomeProject(folder, func(project string) ([]hosts.Transcript, error) {
+		return k.agents(folder, path.Join(project, search.Session, "agents"))
+	})
 }
 
 func (k Host) agents(folder fs.FS, dir string) ([]hosts.Transcript, error) {

@@ -1,7 +1,6 @@
 package vscode
 
 import (
-	"cmp"
 	"io/fs"
 	"path"
 	"strings"
@@ -26,22 +25,13 @@ func (Host) TranscriptFolders() []string {
 // Locate returns a session's one file.
 func (Host) Locate(folder fs.FS, search hosts.Search) ([]hosts.Transcript, error) {
 	for _, known := range search.Known {
-		if files, _ := copilot.Existing(folder, known.Path); files != nil {
+		if files, _ := hosts.Existing(folder, known.Path); files != nil {
 			return files, nil
 		}
 	}
-	workspaces, failure := fs.ReadDir(folder, ".")
-	for _, workspace := range workspaces {
-		if !workspace.IsDir() {
-			continue
-		}
-		files, err := copilot.Existing(folder, path.Join(workspace.Name(), transcripts, search.Session+".jsonl"))
-		if files != nil {
-			return files, nil
-		}
-		failure = cmp.Or(failure, err)
-	}
-	return nil, failure
+	return hosts.InSomeProject(folder, func(project string) ([]hosts.Transcript, error) {
+		return hosts.Existing(folder, path.Join(project, transcripts, search.Session+".jsonl"))
+	})
 }
 
 // Owner says whose file a path is.

@@ -9,7 +9,7 @@ import (
 
 	"halofy-agent/hosts"
 	"halofy-agent/policy"
-	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
 
@@ -31,7 +31,7 @@ type Selection struct {
 func (s Selection) has(a *Archived) bool {
 	team := strings.ToLower(strings.Trim(s.Team, "/"))
 	return (s.Person == "" || strings.EqualFold(s.Person, a.Person)) &&
-		(s.Team == "" || bundle.Covers(team, a.Team)) &&
+		(s.Team == "" || protocol.Inherits(a.Team, team)) &&
 		cmp.Or(s.Host, a.Host) == a.Host && cmp.Or(s.Session, a.Session) == a.Session &&
 		!a.Time.Before(s.Since) && (s.Until.IsZero() || a.Time.Before(s.Until))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
 )
 
 // part is one layer of a release, and its rules.
@@ -46,7 +47,7 @@ func (p *part) split(parts []*part) (same, changed []*rule) {
 			return other.Audit != p.Audit
 		}
 		// A team's rules see the settings and the review table of the layers below.
-		return (other.team == "" || bundle.Covers(other.team, p.team)) && p.team != "" &&
+		return (other.team == "" || protocol.Inherits(p.team, other.team)) && p.team != "" &&
 			slices.ContainsFunc(other.rules, func(r *rule) bool { return r.builtIn && !other.everywhere[r.sum] })
 	})
 	for _, r := range p.rules {

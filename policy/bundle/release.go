@@ -51,15 +51,10 @@ type Switch struct {
 	Team string `json:"team,omitempty"`
 }
 
-// Covers reports whether team is scope or a team below it.
-func Covers(scope, team string) bool {
-	rest, found := strings.CutPrefix(team, scope)
-	return found && (rest == "" || rest[0] == '/')
-}
-
 // CoversTeam reports whether every member of a team is in the stage.
 func (s *Stage) CoversTeam(team string) bool {
-	return s.Percent >= everyone || slices.ContainsFunc(s.Teams, func(scope string) bool { return Covers(scope, team) })
+	return s.Percent >= everyone ||
+		slices.ContainsFunc(s.Teams, func(scope string) bool { return protocol.Inherits(team, scope) })
 }
 
 // Covers reports whether the stage applies to a member of team, who is known by
@@ -72,6 +67,6 @@ func (s *Stage) Covers(team, name string) bool {
 // Off reports whether a switch of this name is off for a member of team.
 func (r Release) Off(team, name string) bool {
 	return slices.ContainsFunc(r.Switches, func(s Switch) bool {
-		return s.Name == name && (s.Team == "" || Covers(s.Team, team))
+		return s.Name == name && (s.Team == "" || protocol.Inherits(team, s.Team))
 	})
 }

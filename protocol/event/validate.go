@@ -59,7 +59,7 @@ func (e *Event) Validate() error {
 		return fmt.Errorf("it names over %d kinds of finding", MaxKinds)
 	case e.Tokens != nil && !e.Tokens.plausible():
 		return errors.New("its token counts are negative or absurd")
-	case slices.ContainsFunc(e.labels(), notLabel):
+	case slices.ContainsFunc(e.labels(), NotLabel):
 		return fmt.Errorf("a name or id is over %d bytes, or is not printable text", MaxLabel)
 	}
 	return nil
@@ -96,6 +96,10 @@ func (e *Event) labels() []string {
 	return labels
 }
 
-func notLabel(s string) bool {
-	return len(s) > MaxLabel || !utf8.ValidString(s) || strings.ContainsFunc(s, unicode.IsControl)
+// IsLabel reports whether s is short, printable text, as every name and id must be.
+func IsLabel(s string) bool {
+	return len(s) <= MaxLabel && utf8.ValidString(s) && !strings.ContainsFunc(s, unicode.IsControl)
 }
+
+// NotLabel is the opposite of IsLabel, for finding one in a list.
+func NotLabel(s string) bool { return !IsLabel(s) }

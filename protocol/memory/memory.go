@@ -7,10 +7,7 @@
 // No argument names a person or a team: both come from the key that signs the call.
 package memory
 
-import (
-	"time"
-	"unicode/utf8"
-)
+import "time"
 
 const (
 	// Path is the server's Streamable HTTP endpoint. Each POST is signed by an account key.
@@ -145,15 +142,4 @@ type Selector struct {
 // Forgotten is the result of mem_forget.
 type Forgotten struct {
 	Forgotten int `json:"forgotten"`
-}
-
-// Clip returns the start of text, in at most limit bytes and whole characters.
-func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
 }

@@ -3,6 +3,8 @@ package admin
 import (
 	"slices"
 	"strings"
+
+	"halofy-agent/protocol"
 )
 
 // Permission is what a route asks of its caller.
@@ -87,7 +89,7 @@ func (rights Rights) Teams(p Permission) (teams []string) {
 // Allow reports whether a permission holds in a team, or, given the empty path, everywhere.
 func (rights Rights) Allow(p Permission, team string) bool {
 	return slices.ContainsFunc(rights.Teams(p), func(top string) bool {
-		return top == "" || top == team || strings.HasPrefix(team, top+"/")
+		return top == "" || protocol.Inherits(team, top)
 	})
 }
 

@@ -122,7 +122,7 @@ func fill(target any, parameters url.Values) error {
 
 // checkNames refuses an id or a parameter that cannot name anything.
 func checkNames(names ...string) error {
-	if slices.ContainsFunc(names, func(name string) bool { return !store.IsLabel(name) }) {
+	if slices.ContainsFunc(names, event.NotLabel) {
 		return badName()
 	}
 	return nil

@@ -47,7 +47,7 @@ func (a *API) check(r signed, account store.Account) (any, error) {
 			protocol.MaxBatch, MaxCheckNames)
 	}
 	if names := slices.Concat(check.Release, check.Models, []string{check.Turn}); slices.ContainsFunc(names,
-		func(name string) bool { return !store.IsLabel(name) }) {
+		event.NotLabel) {
 		return nil, admin.Refuse(protocol.InvalidRequest,
 			"the name of a turn or a model is not printable text of at most %d bytes", event.MaxLabel)
 	}

@@ -13,6 +13,7 @@ import (
 	"halofy-agent/policy"
 	"halofy-agent/policy/authoring"
 	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
 )
 
@@ -89,9 +90,6 @@ func (f *folder) problems(ctx context.Context, team string) []authoring.Problem 
 	return authoring.Problems(err)
 }
 
-// teamPath spells a team as the server does.
-func teamPath(team string) string { return strings.Trim(strings.ToLower(team), "/ ") }
-
 func (s *settings) policyInit() *cobra.Command {
 	return s.onFolder("init", "Write a starter policy: a rule, its test and the settings", "policy init ./policy",
 		func(_ *cobra.Command, f *folder) error {
@@ -120,10 +118,10 @@ func (s *settings) policyCheck() *cobra.Command {
 	cmd := s.onFolder("check", "Find mistakes in a folder of Rego, by file and line", "policy check ./policy",
 		func(cmd *cobra.Command, f *folder) error {
 			if f.json {
-				problems := f.problems(cmd.Context(), teamPath(team))
+				problems := f.problems(cmd.Context(), protocol.FoldTeam(team))
 				return reported(f.printJSON(map[string]any{"problems": problems}), len(problems) > 0)
 			}
-			if err := f.read(cmd.Context(), teamPath(team)); err != nil {
+			if err := f.read(cmd.Context(), protocol.FoldTeam(team)); err != nil {
 				return err
 			}
 			f.say("No problems in %s.", count(len(f.src), "file"))

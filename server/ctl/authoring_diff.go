@@ -10,6 +10,7 @@ import (
 
 	"halofy-agent/policy/authoring"
 	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 )
 
@@ -18,7 +19,7 @@ func (s *settings) policyDiff() *cobra.Command {
 	var staged, audit bool
 	cmd := s.onFolder("diff", "Compare a folder with what is published, by rule and by line", "policy diff ./policy",
 		func(cmd *cobra.Command, f *folder) error {
-			team := teamPath(query.Get("team"))
+			team := protocol.FoldTeam(query.Get("team"))
 			query.Del("team")
 			if err := f.read(cmd.Context(), team); err != nil {
 				return err

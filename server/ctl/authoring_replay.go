@@ -16,6 +16,7 @@ import (
 	"halofy-agent/policy"
 	"halofy-agent/policy/authoring"
 	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
 	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
@@ -64,7 +65,7 @@ func (s *settings) policyReplay() *cobra.Command {
 func (r *replay) run(cmd *cobra.Command, f *folder) error {
 	// Little is kept and much is thrown away, so by default the collector would take a third of the time.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	team := teamPath(r.layer.Get("team"))
+	team := protocol.FoldTeam(r.layer.Get("team"))
 	if err := f.read(cmd.Context(), team); err != nil {
 		return err
 	}
@@ -72,7 +73,7 @@ func (r *replay) run(cmd *cobra.Command, f *folder) error {
 		r.events.Set("team", team)
 	}
 	for i, staged := range r.stage.Teams {
-		r.stage.Teams[i] = teamPath(staged)
+		r.stage.Teams[i] = protocol.FoldTeam(staged)
 	}
 	var feed authoring.Feed
 	baseline := "the default policy"
@@ -141,7 +142,7 @@ func (r *replay) draft(cmd *cobra.Command, src bundle.Source, team string) (stri
 
 func selection(events url.Values) authoring.Selection {
 	s := authoring.Selection{
-		Person: events.Get("person"), Team: teamPath(events.Get("team")),
+		Person: events.Get("person"), Team: protocol.FoldTeam(events.Get("team")),
 		Host: events.Get("host"), Session: events.Get("session"),
 	}
 	s.Since, _ = time.Parse(time.RFC3339, events.Get("since")) // a flag has checked it, unless it is absent

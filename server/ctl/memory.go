@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"halofy-agent/protocol/command"
-	"halofy-agent/protocol/memory"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 )
 
@@ -30,7 +30,7 @@ func (s *settings) memoryList() *cobra.Command {
 		header: []string{"ID", "NAMESPACE", "AUTHOR", "WRITTEN", "SUPERSEDED BY", "CONTENT"},
 		row: func(m admin.Memory) []string {
 			if len(m.Content) > shown {
-				m.Content = memory.Clip(m.Content, shown) + "…"
+				m.Content = input.Clip(m.Content, shown) + "…"
 			}
 			return []string{m.ID, m.Namespace, m.Author, when(m.Written), m.SupersededBy, m.Content}
 		},

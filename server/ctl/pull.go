@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
 	"halofy-agent/server/admin"
 )
@@ -28,7 +29,7 @@ func (s *settings) onLayer(use, short, example string, run func(*client, []strin
 			return err
 		}
 		release, layer, name := published.Release, published.Release.Base, "files for everyone"
-		if team := strings.Trim(strings.ToLower(given.Get("team")), "/ "); given.Has("team") {
+		if team := protocol.FoldTeam(given.Get("team")); given.Has("team") {
 			layer, name = release.Teams[team], "layer of "+team
 		} else if staged {
 			if layer, name = (bundle.Layer{}), "stage"; release.Stage != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"halofy-agent/protocol/input"
 	"halofy-agent/protocol/memory"
 	"halofy-agent/server/store"
 )
@@ -31,7 +32,7 @@ func fit(all []memory.Memory, budget int) memory.Found {
 			if i < len(all)-1 && room >= 2*leastExcerpt {
 				room /= 2
 			}
-			m.Content, m.Truncated = memory.Clip(m.Content, room*bytesPerToken), true
+			m.Content, m.Truncated = input.Clip(m.Content, room*bytesPerToken), true
 		}
 		found.Results, found.Tokens = append(found.Results, m), found.Tokens+tokens(m.Content)
 	}
@@ -50,7 +51,7 @@ func policy(a store.Asker, instructions []string, budget int) memory.Policy {
 	sum := sha256.Sum256([]byte(strings.Join(directives, "\x00")))
 	p := memory.Policy{Directives: []string{}, Digest: hex.EncodeToString(sum[:16])}
 	for _, directive := range directives {
-		shown := memory.Clip(directive, budget*bytesPerToken)
+		shown := input.Clip(directive, budget*bytesPerToken)
 		if budget -= tokens(shown); shown != "" {
 			p.Directives = append(p.Directives, shown)
 		}

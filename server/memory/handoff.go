@@ -8,7 +8,7 @@ import (
 	"halofy-agent/hosts/all"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
-	"halofy-agent/protocol/memory"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/store"
 )
@@ -24,7 +24,7 @@ const (
 // so whatever consent, a pause, an exclusion or retention kept out of the archive is not in it.
 func (e *Endpoint) Handoff(ctx context.Context, a store.Account, q protocol.HandoffQuery) (protocol.Handoff, error) {
 	var h protocol.Handoff
-	if len(q.Folders) == 0 || len(q.Folders) > maxFolders || q.Asking != "" && !store.IsLabel(q.Asking) {
+	if len(q.Folders) == 0 || len(q.Folders) > maxFolders || q.Asking != "" && !event.IsLabel(q.Asking) {
 		return h, admin.Refuse(protocol.InvalidRequest, "a handoff names 1 to %d folders, and a session or none", maxFolders)
 	}
 	q.Consent.Hosts = slices.DeleteFunc(slices.Clone(a.Consent.Hosts), func(host string) bool {
@@ -94,7 +94,7 @@ func touch(h *protocol.Handoff, r *admin.Record) {
 
 func excerpt(text string, limit int) string {
 	if len(text) > limit {
-		return memory.Clip(text, limit) + " […]"
+		return input.Clip(text, limit) + " […]"
 	}
 	return text
 }

@@ -66,7 +66,7 @@ func asker(ctx context.Context, params *mcp.CallToolParamsRaw) store.Asker {
 			a.Host = host
 		}
 	}
-	if session, _ := params.Meta[memory.SessionKey].(string); store.IsLabel(session) {
+	if session, _ := params.Meta[memory.SessionKey].(string); event.IsLabel(session) {
 		a.Session = session
 	}
 	return a

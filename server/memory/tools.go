@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/protocol/memory"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/store"
@@ -79,7 +80,7 @@ func (e *Endpoint) write(ctx context.Context, a store.Asker, note memory.Note) (
 		return outcome{}, err
 	case strings.TrimSpace(note.Content) == "":
 		return outcome{}, admin.Refuse(protocol.InvalidRequest, "the content is empty; say what to remember")
-	case a.Session != "" && !store.IsLabel(a.Session):
+	case a.Session != "" && !event.IsLabel(a.Session):
 		return outcome{}, admin.Refuse(protocol.InvalidRequest, "session is not a short line of text; leave it out")
 	}
 	written, err := e.store.Remember(ctx, a, store.Note{Note: note, Happened: happened})

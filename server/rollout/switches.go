@@ -7,6 +7,7 @@ import (
 
 	"halofy-agent/hosts/all"
 	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 )
 
@@ -58,7 +59,7 @@ func On(s bundle.Switch) Change {
 
 // covers reports whether outer is the same switch as inner, for at least the same people.
 func covers(outer, inner bundle.Switch) bool {
-	return outer.Name == inner.Name && (outer.Team == "" || bundle.Covers(outer.Team, inner.Team))
+	return outer.Name == inner.Name && (outer.Team == "" || protocol.Inherits(inner.Team, outer.Team))
 }
 
 func whom(s bundle.Switch) string { return cmp.Or(s.Team, "everyone") }

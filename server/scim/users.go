@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/store"
 )
@@ -56,7 +57,7 @@ func parseFilter(filter string) (q store.UserQuery, err error) {
 			"username": &q.UserName, "externalid": &q.ExternalID,
 			"emails.value": &q.Email, `emails[type eq "work"].value`: &q.Email,
 		}[attribute(match[1])]
-		if into != nil && json.Unmarshal([]byte(match[2]), into) == nil && *into != "" && store.IsLabel(*into) {
+		if into != nil && json.Unmarshal([]byte(match[2]), into) == nil && *into != "" && event.IsLabel(*into) {
 			return q, nil
 		}
 	}

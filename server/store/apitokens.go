@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
 
@@ -33,7 +34,7 @@ func (s *Store) NewAPIToken(ctx context.Context, by Actor, n admin.NewAPIToken) 
 		switch n.Name = strings.TrimSpace(n.Name); {
 		case maker.token: // it could outlive its own expiry and revocation
 			return admin.Refuse(admin.Forbidden, "a token cannot make tokens; run `halofyctl login`, or use admin.token")
-		case n.Name == "" || !IsLabel(n.Name):
+		case n.Name == "" || !event.IsLabel(n.Name):
 			return admin.Refuse(protocol.InvalidRequest, "a token needs a short, printable name; say what will use it")
 		case n.Lifetime < 1 || n.Lifetime > int64(MaxAPITokenLifetime/time.Second):
 			return admin.Refuse(protocol.InvalidRequest, "the lifetime is out of range; choose from 1 second to 366 days")

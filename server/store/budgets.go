@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/prices"
 )
@@ -114,7 +115,7 @@ func (c conn) scope(name string) (string, error) {
 // called returns the budget that has an id, or else those of a team or a person.
 func (c conn) called(name string) (limits []limit, err error) {
 	var byID, byScope conditions
-	if byID.add(`uid = ?`, name); IsLabel(name) {
+	if byID.add(`uid = ?`, name); event.IsLabel(name) {
 		if limits, err = c.limits(0, byID); err != nil {
 			return nil, err
 		}

@@ -29,7 +29,7 @@ func (s *Store) Published(ctx context.Context, f admin.ContentFilter, p Paging) 
 	} else if path, err := c.existingTeam(f.Team); err != nil {
 		return admin.Page[admin.Published]{}, err
 	} else {
-		w.among(`t.path`, lineage(path))
+		w.among(`t.path`, protocol.Lineage(path))
 	}
 	if f.Kind != "" {
 		w.add(`p.kind = ?`, f.Kind)
@@ -83,7 +83,7 @@ func forDelivery(a Account) (w conditions, err error) {
 		return w, admin.Refuse(protocol.InvalidRequest,
 			"this sign-in has no consent to `delivery`; run `halofy-agent login` to give it")
 	}
-	w.among(`t.path`, lineage(a.Person.Team))
+	w.among(`t.path`, protocol.Lineage(a.Person.Team))
 	return w, nil
 }
 
@@ -126,7 +126,7 @@ func (v contentVersions) of(c conn, team string) (string, error) {
 		return version, nil
 	}
 	var w conditions
-	w.among(`t.path`, lineage(team))
+	w.among(`t.path`, protocol.Lineage(team))
 	var shelves []string
 	err := c.each(func(row scanner) error {
 		shelves = append(shelves, "")

@@ -76,7 +76,7 @@ func prepareCopies(p admin.Publication) (map[string]editorial.Copy, error) {
 func (c conn) foresee(p admin.Publication, copies map[string]editorial.Copy) (admin.Outcome, error) {
 	out := admin.Outcome{Team: p.Team}
 	var above, below conditions
-	above.among(`t.path`, lineage(p.Team))
+	above.among(`t.path`, protocol.Lineage(p.Team))
 	above.terms = []string{`(` + above.terms[0] + ` OR ` + above.under(`t.path`, p.Team) + `)`}
 	items, err := c.items(above)
 	if err != nil {
@@ -139,7 +139,7 @@ func compareContent(p admin.Publication, held map[string]protocol.Item, copies m
 func checkShelves(shelves map[string][]protocol.Item) error {
 	for _, team := range slices.Sorted(maps.Keys(shelves)) {
 		var received []protocol.Item
-		for _, above := range lineage(team) {
+		for _, above := range protocol.Lineage(team) {
 			received = append(received, shelves[above]...)
 		}
 		if err := protocol.CheckTotals(received); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"halofy-agent/policy"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
 
@@ -26,7 +27,7 @@ func (s *Store) ApproveGrant(ctx context.Context, by Actor, a admin.Approval) (a
 			"a grant is for 1 to %d uses within at most %.0f days; for more, change the rule",
 			MaxGrantUses, MaxGrantLifetime.Hours()/24)
 	}
-	if !IsLabel(a.ID) {
+	if !event.IsLabel(a.ID) {
 		return admin.Grant{}, admin.Refuse(protocol.InvalidRequest, "that is not a grant's id; see `halofyctl grants list`")
 	}
 	g, err := s.grant(s.reading(ctx), a.ID)

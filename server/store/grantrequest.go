@@ -60,7 +60,7 @@ func (s *Store) RequestGrant(ctx context.Context, a Account, r protocol.GrantReq
 
 func checkRequest(r protocol.GrantRequest) error {
 	names := []string{r.Decision, r.Rule, r.Host}
-	if !IsLabel(r.Tool) || slices.ContainsFunc(names, func(name string) bool { return name == "" || !IsLabel(name) }) {
+	if !event.IsLabel(r.Tool) || slices.Contains(names, "") || slices.ContainsFunc(names, event.NotLabel) {
 		return admin.Refuse(protocol.InvalidRequest,
 			"a request names a decision, a rule and a host, each in printable text of at most %d bytes", event.MaxLabel)
 	}

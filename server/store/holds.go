@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
 
@@ -19,7 +20,7 @@ func (s *Store) Holds(ctx context.Context, p Paging) (admin.Page[admin.Hold], er
 }
 
 func parseMatter(matter string) (string, error) {
-	if matter = Fold(matter); matter == "" || !IsLabel(matter) {
+	if matter = Fold(matter); matter == "" || !event.IsLabel(matter) {
 		return "", admin.Refuse(protocol.InvalidRequest, "name the matter in one short line, such as case-17")
 	}
 	return matter, nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
 
@@ -79,7 +80,7 @@ func (c conn) followGroups(id int64, person admin.Person, who Identity, placed [
 		return err
 	}
 	for _, group := range who.Groups {
-		if group = Fold(group); IsLabel(group) { // no other can be mapped
+		if group = Fold(group); event.IsLabel(group) { // no other can be mapped
 			if err := c.exec(`INSERT INTO person_groups VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, group); err != nil {
 				return err
 			}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
+	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/prices"
 )
@@ -71,7 +71,7 @@ func (s *Store) post(c conn, l ledger) error {
 	byTeam := map[[3]string]sums{}
 	for k, s := range l.changes {
 		people = append(people, append([]any{k.day, k.person, k.team, k.host, k.model, k.provider, k.billing}, s.fields()...))
-		for _, team := range lineage(k.team) {
+		for _, team := range protocol.Lineage(k.team) {
 			key := [3]string{team, k.day, k.billing}
 			byTeam[key] = byTeam[key].plus(1, s)
 		}
@@ -92,12 +92,4 @@ func (s *Store) post(c conn, l ledger) error {
 		return err
 	}
 	return s.insert(c, `team_days AS stored`, teams, `ON CONFLICT (team, day, billing)`+adding, nil)
-}
-
-// lineage returns a team's path, and those of the teams above it.
-func lineage(team string) (paths []string) {
-	for end := len(team); end > 0; end = strings.LastIndexByte(team[:end], '/') {
-		paths = append(paths, team[:end])
-	}
-	return paths
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"halofy-agent/protocol"
 )
 
 // postPeriods adds a ledger's changes to the sums over longer times, from which
@@ -28,7 +30,7 @@ func (s *Store) postPeriods(c conn, l ledger) error {
 			key := personPeriod{k.person, per, dayOf(first), k.team, k.billing}
 			byPerson[key] = byPerson[key].plus(1, s)
 		}
-		for _, team := range lineage(k.team) {
+		for _, team := range protocol.Lineage(k.team) {
 			key := [4]string{team, dayOf(first), k.host, k.model}
 			byModel[key] = byModel[key].plus(1, s)
 		}

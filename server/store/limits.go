@@ -46,7 +46,7 @@ func (c conn) limits(person int64, w conditions) (limits []limit, err error) {
 func (c conn) limitsOf(person int64, email string, teams ...string) ([]limit, error) {
 	scopes := []string{email}
 	for _, team := range teams {
-		scopes = append(scopes, lineage(team)...)
+		scopes = append(scopes, protocol.Lineage(team)...)
 	}
 	var w conditions
 	w.among(`scope`, scopes)

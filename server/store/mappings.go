@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
 
@@ -32,7 +33,7 @@ func (s *Store) Unmap(ctx context.Context, by Actor, m admin.Mapping) (admin.Map
 func (s *Store) changeMapping(ctx context.Context, by Actor, action string, m admin.Mapping,
 	replace func(conn, admin.Mapping) error,
 ) (_ admin.Mapping, err error) {
-	if m.Group = Fold(m.Group); m.Group == "" || !IsLabel(m.Group) {
+	if m.Group = Fold(m.Group); m.Group == "" || !event.IsLabel(m.Group) {
 		return m, admin.Refuse(protocol.InvalidRequest, "that is not a group's name; write it as your provider sends it")
 	}
 	err = s.announcing(ctx, func(c conn) (err error) {

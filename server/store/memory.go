@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/memory"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/memory/fulltext"
@@ -24,7 +25,7 @@ const private = "@"
 
 // spaces returns all the namespaces that a sees, from the narrowest. Every read goes by this list.
 func (a Asker) spaces() []string {
-	return append([]string{a.space(memory.Assistant), a.space(memory.User)}, lineage(a.Person.Team)...)
+	return append([]string{a.space(memory.Assistant), a.space(memory.User)}, protocol.Lineage(a.Person.Team)...)
 }
 
 // space returns the namespace that a writes to in a scope.

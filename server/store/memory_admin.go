@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
 
@@ -99,7 +100,7 @@ func (c conn) narrowToIDs(w *conditions, ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	if i := slices.IndexFunc(ids, func(id string) bool { return !IsLabel(id) }); i >= 0 {
+	if i := slices.IndexFunc(ids, event.NotLabel); i >= 0 {
 		return admin.Refuse(protocol.InvalidRequest, "%.40q is not an id; see `halofyctl memory list`", ids[i])
 	}
 	w.among(`m.uid`, ids)

@@ -15,7 +15,7 @@ const passageID = "doc_%d_%d"
 
 // Knowledge is not sealed, so its terms need no secret key.
 func passageIndex(a Asker) index {
-	return index{"passages", `space`, lineage(a.Person.Team), fulltext.NewHasher(nil)}
+	return index{"passages", `space`, protocol.Lineage(a.Person.Team), fulltext.NewHasher(nil)}
 }
 
 // indexPassages makes a newly published item searchable, if it is knowledge. Its passages go when it does.

@@ -77,7 +77,7 @@ func (s *Store) MemoryStats(ctx context.Context, a Asker) (memory.Stats, error) 
 // Instructions returns those that are published for a's team, from the topmost team down.
 func (s *Store) Instructions(ctx context.Context, a Asker) ([]string, error) {
 	var w conditions
-	w.among(`t.path`, lineage(a.Person.Team))
+	w.among(`t.path`, protocol.Lineage(a.Person.Team))
 	w.add(`p.kind = ?`, protocol.Instructions)
 	return firstColumn[string](s.reading(ctx),
 		`SELECT p.body`+fromPublished+w.where()+` ORDER BY t.path, p.name`, w.args...)

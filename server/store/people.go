@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/vault"
 )
@@ -89,7 +90,7 @@ func (s *Store) DescribePerson(ctx context.Context, email string) (admin.Person,
 // PasswordHash returns a person's hash. It is empty if there is no such person,
 // or they have set no password.
 func (s *Store) PasswordHash(ctx context.Context, email string) (hash string, err error) {
-	if !IsLabel(Fold(email)) {
+	if !event.IsLabel(Fold(email)) {
 		return "", nil
 	}
 	err = s.reading(ctx).row(`SELECT password FROM people WHERE email = $1`, Fold(email)).Scan(&hash)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/prices"
 )
@@ -15,7 +16,7 @@ import (
 // SetPrice gives a model an administrator's price.
 func (s *Store) SetPrice(ctx context.Context, by Actor, change admin.NewPrice) (admin.Repriced, error) {
 	name := Fold(change.Model)
-	if name == "" || name == admin.Unknown || !IsLabel(name) {
+	if name == "" || name == admin.Unknown || !event.IsLabel(name) {
 		return admin.Repriced{}, admin.Refuse(protocol.InvalidRequest,
 			"%.80q is not a model; name one as `halofyctl usage --by model` shows it", change.Model)
 	}
@@ -72,7 +73,7 @@ func (s *Store) UnsetPrice(ctx context.Context, by Actor, change admin.NewPrice)
 	name := Fold(change.Model)
 	return s.changingPrices(ctx, name, change.Repricing, func(c conn) (err error) {
 		var removed int64
-		if IsLabel(name) {
+		if event.IsLabel(name) {
 			if removed, err = c.affect(`DELETE FROM prices WHERE name = $1 AND custom`, name); err != nil {
 				return err
 			}
@@ -89,9 +90,8 @@ func (s *Store) RefreshPrices(ctx context.Context, by Actor, list admin.NewList)
 	if err := list.Validate(); err != nil {
 		return admin.Repriced{}, admin.Refuse(protocol.InvalidRequest, "the list cannot be used: %v", err)
 	}
-	unprintable := func(name string) bool { return !IsLabel(name) }
-	if !IsLabel(list.Source) || slices.ContainsFunc(list.Models, func(m prices.Model) bool {
-		return unprintable(m.Name) || slices.ContainsFunc(m.Aliases, unprintable)
+	if !event.IsLabel(list.Source) || slices.ContainsFunc(list.Models, func(m prices.Model) bool {
+		return event.NotLabel(m.Name) || slices.ContainsFunc(m.Aliases, event.NotLabel)
 	}) {
 		return admin.Repriced{}, admin.Refuse(protocol.InvalidRequest, "a name in the list is too long or is not printable")
 	}

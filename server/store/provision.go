@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
 
@@ -134,7 +135,7 @@ func (s *Store) ChangeUser(ctx context.Context, by Actor, id string, change func
 // provision reinstates only someone whom the client itself had deactivated: it
 // says "active" with every update, and that must not undo an offboarding by hand.
 func (c conn) provision(by Actor, u User) (_ User, err error) {
-	if u.UserName == "" || !IsLabel(u.UserName) || !IsLabel(u.ExternalID) {
+	if u.UserName == "" || !event.IsLabel(u.UserName) || !event.IsLabel(u.ExternalID) {
 		return u, admin.Refuse(protocol.InvalidRequest, "userName is missing, or it or externalId is not short text; fix it")
 	}
 	switch {

@@ -61,7 +61,7 @@ func (c conn) raisable(raise admin.NewRaise) (limit, error) {
 			"only a budget that was set with --each can be raised for one member; leave out --person")
 	}
 	id, person, err := c.person(raise.Person)
-	covered := func(team string) bool { return slices.Contains(lineage(team), l.Scope) }
+	covered := func(team string) bool { return protocol.Inherits(team, l.Scope) }
 	if err == nil && !slices.ContainsFunc(person.Teams, covered) {
 		err = admin.Refuse(protocol.InvalidRequest, "%s is not in %s; see `halofyctl people list`", person.Email, l.Scope)
 	}

@@ -4,12 +4,13 @@ import (
 	"context"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
 
 // RevokeKeys revokes one account key, or all of a person's.
 func (s *Store) RevokeKeys(ctx context.Context, by Actor, r admin.Revocation) (revoked admin.Revoked, err error) {
-	if (r.Key == "") == (r.Person == "") || !IsLabel(r.Key) {
+	if (r.Key == "") == (r.Person == "") || !event.IsLabel(r.Key) {
 		return revoked, admin.Refuse(protocol.InvalidRequest, "name either a key or a person")
 	}
 	err = s.announcing(ctx, func(c conn) (err error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/words"
 )
@@ -170,7 +171,7 @@ func wordsRow(hasher *words.Hasher, passage []*message) []any {
 		}
 	}
 	all := append(slices.Collect(maps.Keys(found)), personWord(first.person), hostWord(first.Host), blockWord(oldest.row))
-	for _, team := range lineage(first.Team) {
+	for _, team := range protocol.Lineage(first.Team) {
 		all = append(all, teamWord(team))
 	}
 	for i, word := range all {

@@ -19,9 +19,8 @@ const MaxHosts = 64
 func (s *Store) checkSignIn(key protocol.Key, in *protocol.SignIn) error {
 	consent, current := &in.Consent, s.Promise().Disclosure
 	unknown := func(c event.Category) bool { return !slices.Contains(event.Categories(), c) }
-	unprintable := func(s string) bool { return !IsLabel(s) }
 	switch {
-	case !in.Vouched(key) || unprintable(string(in.DeviceKey)): // base64 would skip a newline in it
+	case !in.Vouched(key) || event.NotLabel(string(in.DeviceKey)): // base64 would skip a newline in it
 		return admin.Refuse(protocol.InvalidRequest, "the device's key does not vouch for this account key; sign in again")
 	case consent.Disclosure != current:
 		return admin.Refuse(protocol.InvalidRequest,
@@ -30,7 +29,7 @@ func (s *Store) checkSignIn(key protocol.Key, in *protocol.SignIn) error {
 	case slices.ContainsFunc(consent.Categories, unknown):
 		return admin.Refuse(protocol.InvalidRequest, "the consent names an unknown category; use only %v", event.Categories())
 	case in.Account == "" || len(consent.Hosts) > MaxHosts ||
-		slices.ContainsFunc(append([]string{in.Account, in.Team}, consent.Hosts...), unprintable):
+		slices.ContainsFunc(append([]string{in.Account, in.Team}, consent.Hosts...), event.NotLabel):
 		return admin.Refuse(protocol.InvalidRequest,
 			"a sign-in names one account and at most %d hosts, each in printable text of at most %d bytes",
 			MaxHosts, event.MaxLabel)

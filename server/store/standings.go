@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 )
 
@@ -69,7 +70,7 @@ func standingOf(facts protocol.Device, health admin.Health, now time.Time) stand
 		}
 	}
 	s.marks = slices.DeleteFunc(s.marks, func(m mark) bool {
-		return slices.ContainsFunc(m[:], func(part string) bool { return !IsLabel(part) })
+		return slices.ContainsFunc(m[:], event.NotLabel)
 	})
 	slices.SortFunc(s.marks, func(a, b mark) int { return slices.Compare(a[:], b[:]) })
 	s.marks = slices.Compact(s.marks)

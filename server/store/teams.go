@@ -117,7 +117,7 @@ func (c conn) makeTeam(path string) error {
 
 // workingTeam returns the team that a sign-in asked for, or else the default.
 func (c conn) workingTeam(person int64, asked string) (team int64, err error) {
-	asked = strings.Trim(Fold(asked), "/")
+	asked = protocol.FoldTeam(asked)
 	err = c.row(`SELECT m.team FROM members m JOIN teams t ON t.id = m.team
 		WHERE m.person = $1 AND $2 IN ('', t.path) ORDER BY m.place LIMIT 1`, person, asked).Scan(&team)
 	return team, ifAbsent(err, protocol.InvalidRequest,

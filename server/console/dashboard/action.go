@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
-	"halofy-agent/server/store"
 )
 
 // actionPath starts the path of every action. A GET asks, and a POST to the same address acts.
@@ -89,7 +89,7 @@ func (v *visit) value(name string) string {
 	if v.r.Method == http.MethodPost && v.r.PostForm.Has(name) {
 		text = v.r.PostForm.Get(name)
 	}
-	if text = strings.TrimSpace(text); !store.IsLabel(text) {
+	if text = strings.TrimSpace(text); !event.IsLabel(text) {
 		v.refuse("the %s is too long, or is not printable text; type it again", name)
 	}
 	return text

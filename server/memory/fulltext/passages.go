@@ -3,7 +3,7 @@ package fulltext
 import (
 	"strings"
 
-	"halofy-agent/protocol/memory"
+	"halofy-agent/protocol/input"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 // where it can, else between paragraphs, lines or words.
 func Passages(document string) (passages []string) {
 	for document != "" {
-		head := memory.Clip(document, maxPassage)
+		head := input.Clip(document, maxPassage)
 		end := len(head)
 		if at := strings.Index(head[min(minPassage, end):], "\n#"); at >= 0 {
 			end = minPassage + at + 1

@@ -1,24 +1,18 @@
 //go:build unix
 
-package guard_test
+package dialect_test
 
 import (
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"halofy-agent/hosts/guard"
+	"halofy-agent/hosts/dialect"
 )
-
-func TestGuard(t *testing.T) {
-	RegisterFailHandler(Fail)
-	RunSpecs(t, "Guarded commands")
-}
 
 var _ = DescribeTable("A guarded command succeeds, with only its program's answer, when that program",
 	func(script, want string) {
@@ -26,7 +20,7 @@ var _ = DescribeTable("A guarded command succeeds, with only its program's answe
 		if script != "" {
 			Expect(os.WriteFile(program, []byte("#!/bin/sh\n"+script), 0o700)).To(Succeed())
 		}
-		line, err := guard.Command([]string{program, "a b"}, "Stop")
+		line, err := dialect.Guarded([]string{program, "a b"}, "Stop")
 		Expect(err).NotTo(HaveOccurred())
 		shell := exec.CommandContext(GinkgoT().Context(), "/bin/sh", "-c", line)
 		shell.Env, shell.Stdin = []string{}, strings.NewReader("payload\n")
