@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,11 +27,9 @@ var programs rig.Programs
 var _ = BeforeSuite(func() {
 	SetDefaultEventuallyTimeout(30 * time.Second)
 	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
-	programs = rig.Programs(shortTempDir())
-	build := exec.Command("go", "build", "-o", string(programs), "../cmd/...")
-	build.Env = append(build.Environ(), "CGO_ENABLED=0")
-	out, err := build.CombinedOutput()
-	Expect(err).NotTo(HaveOccurred(), string(out))
+	var err error
+	programs, err = rig.Build(shortTempDir())
+	Expect(err).NotTo(HaveOccurred())
 })
 
 // shortTempDir leaves room for a socket's path, which GinkgoT().TempDir may not.
