@@ -15,6 +15,7 @@ import (
 	"halofy-agent/agent/ipc"
 	"halofy-agent/agent/rest"
 	"halofy-agent/agent/uplink"
+	"halofy-agent/protocol/durable"
 )
 
 const (
@@ -42,6 +43,7 @@ func (c *Companion) Reside(ctx context.Context, untilIdle bool) error {
 		return err
 	}
 	defer lock.Close()
+	durable.Sweep(place.Own())
 	path := ipc.Sibling("halofy-agent")
 	program, _ := os.Stat(path)
 

@@ -22,14 +22,11 @@ func leftovers(folder string) map[string][]string {
 	return found
 }
 
-// clearLeftovers deletes what a run that was killed left beside delivered text, which would
-// otherwise outlast its withdrawal. It needs the ledger's lock.
+// clearLeftovers deletes what a run that was killed left beside a file: a copy of its text or settings,
+// which would otherwise outlast their removal. It needs the ledger's lock.
 func clearLeftovers(steps []step) {
 	folders := map[string]map[string][]string{}
 	for _, s := range steps {
-		if s.after.Format != Exact && s.after.Format != Section {
-			continue
-		}
 		folder, name := filepath.Split(s.old.path)
 		if folders[folder] == nil {
 			folders[folder] = leftovers(folder)

@@ -24,6 +24,7 @@ type Fields = map[string]any
 type Session struct {
 	ID      string
 	Version string
+	Home    string // the account's
 	Dir     string // the working folder, if not the home's "project"
 	// Command is the hook's command line, before the event's name.
 	Command []string
@@ -36,7 +37,7 @@ type Session struct {
 func (d *Device) Session() *Session {
 	command := ipc.Place{Home: d.State()}.Command("claude-code", ipc.AccountEntry)
 	command[0] = d.Programs.Path("halofy-hook")
-	return &Session{ID: rand.Text(), Version: "2-1-291", Command: command, device: d}
+	return &Session{ID: rand.Text(), Version: "2-1-291", Home: d.Home(), Command: command, device: d}
 }
 
 // Env is the environment of the session's hooks.
@@ -47,7 +48,7 @@ func (s *Session) Env() []string {
 // Payload returns what the host sends for an event.
 func (s *Session) Payload(name string, own Fields) string {
 	fields := Fields{
-		"session_id": s.ID, "transcript_path": s.Transcript(), "cwd": cmp.Or(s.Dir, s.device.Home("project")),
+		"session_id": s.ID, "transcript_path": s.Transcript(), "cwd": cmp.Or(s.Dir, filepath.Join(s.Home, "project")),
 		"prompt_id": s.turn, "permission_mode": "default", "hook_event_name": name,
 	}
 	maps.Copy(fields, own)
@@ -98,7 +99,7 @@ func (s *Session) End() Result { return s.Hook("SessionEnd", Fields{"reason": "o
 
 // Transcript is the file that Say appends to.
 func (s *Session) Transcript() string {
-	return s.device.Home(".claude", "projects", "-project", s.ID+".jsonl")
+	return filepath.Join(s.Home, ".claude", "projects", "-project", s.ID+".jsonl")
 }
 
 // Say writes a reply into the transcript, at 100 tokens in and 10 out.
