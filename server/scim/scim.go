@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/event"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/site"
 	"halofy-agent/server/store"
@@ -101,7 +102,7 @@ func (v *service) admitted(r *http.Request, handle handler) (object, error) {
 		return nil, admin.Refuse(admin.Forbidden,
 			"this token may not provision people; make one with `halofyctl tokens new scim --role provisioner`")
 	}
-	if !store.IsLabel(r.PathValue("id")) {
+	if !event.IsLabel(r.PathValue("id")) {
 		return unserved(r, caller.Name)
 	}
 	return handle(r.WithContext(store.As(ctx, caller)), caller.Name)

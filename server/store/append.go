@@ -8,6 +8,7 @@ import (
 
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
+	"halofy-agent/server/store/dialect"
 )
 
 // detail is the stored form of the metadata that has no column. Its empty fields
@@ -67,7 +68,7 @@ func uploadFits(taken []*upload, next *upload) bool {
 			return false
 		}
 	}
-	return len(taken) < insertRows && events <= 2*protocol.MaxBatch
+	return len(taken) < dialect.InsertRows && events <= 2*protocol.MaxBatch
 }
 
 func (s *Store) storeUploads(c conn, uploads []*upload) error {
@@ -77,7 +78,7 @@ func (s *Store) storeUploads(c conn, uploads []*upload) error {
 	}
 	w := anyOf(`id`, people)
 	// As lockPerson does, and in one order.
-	lock := `SELECT id FROM people` + w.where() + s.either(``, ` ORDER BY id FOR NO KEY UPDATE`)
+	lock := `SELECT id FROM people` + w.where() + s.db.Either(``, ` ORDER BY id FOR NO KEY UPDATE`)
 	if err := c.exec(lock, w.args...); err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"halofy-agent/server/store/dialect"
 )
 
 // groupTime is how long a shared transaction may take. No one request's end may cut it short.
@@ -104,7 +106,7 @@ func (g *group[T]) commit(s *Store, items []T) (err error) {
 	}()
 	ctx, cancel := context.WithTimeout(context.Background(), groupTime)
 	defer cancel()
-	return persisting(func() error {
+	return dialect.Persisting(func() error {
 		return s.writing(ctx, func(c conn) error { return g.write(c, slices.Clone(items)) })
 	})
 }
@@ -120,5 +122,5 @@ func (s *Store) startGroups() {
 	const linger = 3 * time.Millisecond
 	s.nonces = group[*nonce]{write: s.spendAll, fits: nonceFits, lanes: 1, linger: linger}
 	s.reports = group[*report]{write: s.storeReports, fits: reportFits, lanes: 1, linger: linger}
-	s.uploads = group[*upload]{write: s.storeUploads, fits: uploadFits, lanes: s.lanes}
+	s.uploads = group[*upload]{write: s.storeUploads, fits: uploadFits, lanes: s.db.Lanes}
 }
