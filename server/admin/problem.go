@@ -13,6 +13,7 @@ const (
 	Conflict     = "conflict"
 	NotFound     = "not_found"
 	RateLimited  = "rate_limited"
+	Busy         = "busy"
 	ServerError  = "server_error"
 )
 

@@ -20,6 +20,7 @@ func (a *API) heartbeat(r signed, device store.Device) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.leave()
 	known, wait := beat.Tag, time.Duration(min(max(beat.Wait, 0), int(protocol.MaxWait.Seconds())))*time.Second
 	waiting, cancel := context.WithTimeout(r.Context(), wait)
 	defer cancel()

@@ -13,10 +13,13 @@ type signed struct {
 	*http.Request
 	body  []byte
 	proof httpsig.Proof
+	// leave gives up the request's room at the door, for one that goes on to wait.
+	leave func()
 }
 
 // byNewKey admits any key. The store spends the nonce if it honours the request.
 func (a *API) byNewKey(handle func(signed) (any, error)) handler {
+	door := newDoor()
 	return func(r *http.Request) (any, error) {
 		body, err := readBody(r, MaxRequest)
 		if err != nil {
@@ -26,7 +29,12 @@ func (a *API) byNewKey(handle func(signed) (any, error)) handler {
 		if err != nil {
 			return nil, err
 		}
-		return handle(signed{r, body, proof})
+		leave, err := door.enter(r, proof.Key, MaxRequest)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+		return handle(signed{r, body, proof, leave})
 	}
 }
 
@@ -35,11 +43,17 @@ func (a *API) byNewKey(handle func(signed) (any, error)) handler {
 func byKey[Caller any](a *API, limit int64, find func(context.Context, protocol.Key) (Caller, error),
 	handle func(signed, Caller) (any, error),
 ) handler {
+	door := newDoor()
 	return func(r *http.Request) (any, error) {
 		proof, err := httpsig.VerifyHead(r, a.Store.Now())
 		if err != nil {
 			return nil, err
 		}
+		leave, err := door.enter(r, proof.Key, limit)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
 		caller, err := find(r.Context(), proof.Key) // first, so that a stranger's body is never read
 		if err != nil {
 			return nil, err
@@ -54,6 +68,6 @@ func byKey[Caller any](a *API, limit int64, find func(context.Context, protocol.
 		if err != nil {
 			return nil, err
 		}
-		return handle(signed{r, body, proof}, caller)
+		return handle(signed{r, body, proof, leave}, caller)
 	}
 }

@@ -4,10 +4,13 @@ package site
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
+	"math"
 	"net/http"
 	"net/netip"
 	"strings"
+	"time"
 
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
@@ -62,9 +65,18 @@ func (s *Site) Address(r *http.Request) string {
 	return address.String()
 }
 
+// Busy is the error for a request that there is no room for now.
+type Busy struct{ After time.Duration }
+
+func (Busy) Error() string { return "the server is busy; try again shortly" }
+
 // Explain returns the status and Problem with which to answer err, and sets the
 // headers that go with them. A fault is logged, and its cause is not sent.
 func (s *Site) Explain(w http.ResponseWriter, r *http.Request, err error) (int, *protocol.Problem) {
+	if busy, ok := errors.AsType[Busy](err); ok {
+		w.Header().Set("Retry-After", fmt.Sprint(math.Ceil(busy.After.Seconds())))
+		return http.StatusServiceUnavailable, &protocol.Problem{Code: admin.Busy, Description: busy.Error()}
+	}
 	problem, refused := errors.AsType[*protocol.Problem](err)
 	if !refused {
 		if r.Context().Err() == nil {
