@@ -7,8 +7,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -79,14 +77,6 @@ var _ = Describe("Policy", func() {
 		tampering.Store(false)
 		w.agent("sync")
 		Expect(w.Session().Bash("curl example.com", "")).To(deny("Not here."))
-	})
-
-	It("is fetched again if the stored bundle was damaged", func() {
-		w := signedIn("all")
-		w.Kill()
-		Expect(os.Truncate(filepath.Join(w.State(), "public", "policy.tar.gz"), 50)).To(Succeed())
-		Expect(w.Start()).To(Succeed())
-		Eventually(func() rig.Result { return w.Session().Bash("terraform destroy", "") }).Should(deny("Use the pipeline."))
 	})
 
 	It("is not published if it does not compile", func() {

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -24,6 +25,7 @@ import (
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/link"
+	"halofy-agent/agent/share"
 	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/state"
 	"halofy-agent/protocol"
@@ -31,6 +33,9 @@ import (
 
 // Account is one OS account.
 type Account struct {
+	// Share is its part of the service's cores and memory.
+	Share *share.Share
+
 	id    string
 	state state.Dir
 	dir   string
@@ -48,7 +53,7 @@ type Account struct {
 	companions companions
 	delivery   delivery
 	announced  announced
-	screenings screenings
+	stops      stops
 	upload     upload
 
 	toSend, toRead, toStore signal
@@ -75,8 +80,8 @@ type standing struct {
 
 // troubles are the last errors of the work that goes on in the background.
 type troubles struct {
-	snapshot, queue, send string
-	transcript            trouble
+	record, snapshot, queue, send string
+	transcript                    trouble
 }
 
 // trouble is an error that nothing in particular ends, and so fades.
@@ -96,11 +101,12 @@ func (t trouble) String() string {
 func open(ctx context.Context, dir state.Dir, l *link.Link, user identity.User) (*Account, error) {
 	a := &Account{
 		id: user.ID, state: dir, dir: dir.Private("accounts", user.ID), link: l,
+		Share: share.New(!l.Managed()),
 		lines: map[string]*line{}, toSend: newSignal(), toRead: newSignal(), toStore: newSignal(),
 		toResume: newSignal(), toStock: newSignal(), toDispatch: newSignal(),
 	}
 	var err error
-	a.record, err = state.Read[record](a.path())
+	a.record, err = state.Recover[record](a.path())
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, state.ErrDamaged), err == nil && a.record.damaged():
@@ -153,8 +159,9 @@ func (a *Account) welcome(user identity.User) error {
 		}
 		r.User = identity.User{
 			ID: user.ID, Name: cmp.Or(user.Name, r.User.Name, user.ID), Home: cmp.Or(user.Home, r.User.Home),
-			Handle: cmp.Or(user.Handle, r.User.Handle),
+			Handle: cmp.Or(user.Handle, r.User.Handle), Dates: r.User.Dates,
 		}
+		r.User, _ = r.User.Learn(user)
 		if r.FirstSeen.IsZero() {
 			r.FirstSeen = time.Now()
 		}
@@ -201,20 +208,28 @@ func (a *Account) publish() error {
 
 func (a *Account) save() error {
 	a.record.Activity, _ = a.activity.take()
-	return state.Write(a.path(), a.record, state.Nobody)
+	err := state.Keep(a.path(), a.record, state.Nobody)
+	if a.troubles.record = health.Text(err); err != nil {
+		return fmt.Errorf("%w; until that can be written, a restart of the service forgets the latest changes", err)
+	}
+	return nil
 }
 
-// Upkeep does what needs doing now and then: it applies the queues' bounds, and
-// stores when hooks last fired.
+// Upkeep does what needs doing now and then: it applies the queues' bounds, stores
+// when hooks last fired, and stores again what a full disk refused.
 func (a *Account) Upkeep() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	err := a.alignLines()
-	for _, l := range a.lines {
-		err = errors.Join(err, l.queue.Trim())
+	var err error
+	if _, changed := a.activity.take(); a.troubles.record+a.troubles.snapshot+a.troubles.queue != "" {
+		err = a.publish()
+	} else if changed {
+		err = a.save()
 	}
-	if _, changed := a.activity.take(); changed {
-		err = errors.Join(err, a.save())
+	for _, l := range a.lines {
+		if err = errors.Join(err, l.queue.Trim()); l.queue.Stats().Events > 0 {
+			a.toSend.raise() // it may only now have opened, or have been given a gap
+		}
 	}
 	if err != nil {
 		slog.Warn("upkeep", "account", a.id, "error", err)

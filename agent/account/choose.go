@@ -44,6 +44,9 @@ func (a *Account) Choose(_ context.Context, change control.Change) (choice conse
 			from = change.Since
 		}
 		m.Consent = m.Consent.With(choice, from)
+		if choice.Paused && change.Timer.Length != 0 {
+			m.Countdown = countdown{Timer: change.Timer, Until: choice.Until}
+		}
 		m.alignSetup()
 		return nil
 	})

@@ -51,6 +51,7 @@ func (r *record) progress() progress {
 
 // announceContent adds to a standing that is about to be in force, and has whatever is due done.
 func (a *Account) announceContent(next *standing) {
+	a.record.Content.Reach(a.record.order())
 	next.content, next.subject.Skills = a.record.progress(), a.record.Content.Register(a.record.order())
 	a.toStock.raise()
 	a.toDispatch.raise()
@@ -143,6 +144,7 @@ func (a *Account) Consign(ctx context.Context, fetch bool) (c content.Consignmen
 	}
 	a.mu.Lock()
 	c.Order = a.record.order()
+	c.Former = a.record.Content.Former(c.Order)
 	a.mu.Unlock()
 	if c.Instructions != "" {
 		c.Text, err = a.stock().Read(c.Instructions)
@@ -178,7 +180,7 @@ func (a *Account) Delivered(_ context.Context, report content.Report) ([]content
 	}
 	_ = a.update(func(r *record) error { // it takes effect even if it cannot be stored
 		before := r.Content.Superseded
-		if !r.Content.Accept(report, time.Now()) {
+		if settled := r.Content.Settle(r.order(), report); !r.Content.Accept(report, time.Now()) && !settled {
 			return errUnchanged
 		}
 		if !maps.Equal(before, r.Content.Superseded) {

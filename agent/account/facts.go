@@ -27,8 +27,8 @@ func (a *Account) Facts() health.Account {
 		Name: a.record.User.Name, System: a.link.Managed() && a.id == identity.Self().ID,
 		LastKey: a.record.LastKey, Budget: a.meter.Position(),
 		Revoked: a.record.Revoked, Installations: a.record.Installations,
-		SnapshotError: a.troubles.snapshot,
-		Queue:         &health.Queue{WriteError: a.troubles.queue, SendError: a.troubles.send},
+		SnapshotError: a.troubles.snapshot, StoreError: a.troubles.record,
+		Queue: &health.Queue{OpenError: a.troubles.queue, SendError: a.troubles.send},
 	}
 	if m := a.record.signedIn(); m != nil {
 		facts.Person, facts.Consent, facts.TranscriptError = m.Person, m.Consent.Now(), a.troubles.transcript.String()

@@ -48,7 +48,8 @@ func (a *Account) alignLines() (err error) {
 }
 
 func (a *Account) openQueue(m *member) (*queue.Queue, error) {
-	dir, options := filepath.Join(a.dir, m.Queue), queue.Options{FirstSeq: a.record.NextSeq}
+	steady := func() time.Time { now, _ := a.link.Now(); return now }
+	dir, options := filepath.Join(a.dir, m.Queue), queue.Options{FirstSeq: a.record.NextSeq, Steady: steady}
 	q, err := queue.Open(dir, m.QueueKey, options)
 	if errors.Is(err, queue.ErrWrongKey) && a.state.SetAside(dir) == nil {
 		slog.Warn("setting aside a queue whose key is damaged", "account", a.id)

@@ -56,12 +56,17 @@ func (r *receipts) add(receipt *event.Event, messages []string) {
 		r.file, r.size = nil, 0
 	}
 	if r.file == nil {
-		file, err := os.OpenFile(r.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		file, err := os.OpenFile(r.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 		if err != nil {
+			_ = os.Rename(r.path, r.path+".1") // so that the next receipt starts a new one
 			return
 		}
 		if info, err := file.Stat(); err == nil {
 			r.size = info.Size()
+		}
+		last := []byte{'\n'}
+		if _, _ = file.ReadAt(last, r.size-1); last[0] != '\n' { // a torn line must not spoil this one
+			line = append([]byte{'\n'}, line...)
 		}
 		r.file = file
 	}

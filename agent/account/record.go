@@ -61,6 +61,8 @@ type member struct {
 	Consent  consent.History `json:"consent"`
 	Device   string          `json:"device"` // the enrollment under which Seed is good
 
+	// Countdown measures the pause in force, if that ends by itself.
+	Countdown countdown `json:"countdown,omitzero"`
 	// Profiles is as in gate.Subject.
 	Profiles map[string]map[string]time.Time `json:"profiles,omitempty"`
 
@@ -106,7 +108,7 @@ func (r *record) member(match func(*member) bool) *member {
 func (r *record) subject() gate.Subject {
 	s := gate.Subject{
 		Account: r.User.Name, Home: r.User.Home, FirstSeen: r.FirstSeen, Team: r.Team, Budget: r.Budget,
-		Versions: map[string]string{}, Excluded: r.Excluded,
+		Versions: map[string]string{}, Excluded: r.Excluded, Dates: r.User.Dates,
 	}
 	if m := r.signedIn(); m != nil {
 		s.Person, s.Consent, s.Plans = m.Person, m.Consent, maps.Clone(m.Plans)

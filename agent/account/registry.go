@@ -79,19 +79,26 @@ func (r *Registry) Get(id string) (*Account, error) {
 	}
 	if e.account == nil {
 		e.account, err = open(r.ctx, state.Dir(r.place.State()), r.link, user)
-	} else if known := e.account.User(); user.Replaces(known, e.account.standing.Load().subject.FirstSeen) ||
-		user.Handle != "" && user.Handle != known.Handle {
+	} else if e.account.isNews(user) {
 		_ = e.account.welcome(user) // it takes effect even if it cannot be stored
 	}
 	e.edition, e.checked = edition, time.Now()
 	return e.account, err
 }
 
+// isNews reports whether a look at the OS's account shows another one, or more about this one.
+func (a *Account) isNews(user identity.User) bool {
+	known := a.User()
+	_, dated := known.Learn(user)
+	return dated || user.Replaces(known, a.standing.Load().subject.FirstSeen) ||
+		user.Handle != "" && user.Handle != known.Handle
+}
+
 func (r *Registry) lookup(id string, isNew bool) (identity.User, error) {
 	user, err := identity.Lookup(r.ctx, id)
 	if !r.place.Managed() {
 		user.Home, _ = os.UserHomeDir()
-		user.Born, user.Handle = time.Time{}, "" // the service's folder goes with the account
+		user.Born, user.Dates, user.Handle = time.Time{}, nil, "" // the service's folder goes with the account
 	} else if note, err := os.Stat(state.Dir(r.place.State()).Private("deleted", user.Name)); err == nil &&
 		!note.IsDir() {
 		user = user.NotBefore(note.ModTime())

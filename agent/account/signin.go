@@ -99,14 +99,16 @@ func (a *Account) begin(in control.SignIn) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.link.Health().Retired {
+	device := a.link.Health()
+	if device.Retired {
 		return nil, link.ErrRetired
 	}
 	try := &attempt{Approach: approach, request: protocol.SignIn{Team: in.Team, Consent: in.Consent}}
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if approach.Elsewhere && a.record.member(func(m *member) bool { return m.Seed != nil }) != nil {
+	tied := a.record.member(func(m *member) bool { return m.Seed != nil }) != nil
+	if approach.Elsewhere && tied && device.Device != "" { // a device that has lost its keys is tied to none
 		return nil, errors.New("this account is tied to another server; run `halofy-agent logout` while it is reachable")
 	}
 	if a.attempt != nil {

@@ -92,6 +92,11 @@ func (a *Account) Install(ctx context.Context, host hosts.Host) (setup hosts.Set
 func (a *Account) Uninstall(host hosts.Host) error {
 	return locked(a.place.Own(), func() error {
 		targets, err := hosts.Installed(a.ledger, host)
+		ctx := context.Background()
+		installed, _ := profilesOf(targets, nil)
+		for _, profile := range a.forgotten(ctx, host, a.Accepted(ctx)[host.Spec().Name], installed) {
+			targets = append(targets, a.target(host, profile))
+		}
 		for _, target := range targets {
 			err = errors.Join(err, hosts.Remove(a.ledger, host, target))
 		}
@@ -106,10 +111,11 @@ func (a *Account) Tend(ctx context.Context) (map[string]hosts.Setup, error) {
 	tended := map[string]hosts.Setup{}
 	return tended, locked(a.place.Own(), func() error {
 		notes, err := a.ledger.Notes("")
-		failures := []error{err}
+		failures, accepted := []error{err}, a.Accepted(ctx)
 		for _, host := range all.Hosts() {
 			installed, err := profilesOf(hosts.Noted(notes, host))
 			failures = append(failures, err)
+			installed = append(installed, a.forgotten(ctx, host, accepted[host.Spec().Name], installed)...)
 			profiles := installed
 			if a.place.Managed() && a.present(host, host.Spec().Profile(a.env)) {
 				profiles = a.withCurrent(host, installed)

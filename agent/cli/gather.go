@@ -35,6 +35,14 @@ func (a *app) gather(ctx context.Context, probe bool) health.Facts {
 	}
 	// The rest only the account itself can find out.
 	facts.HookError = cmp.Or(health.Text(health.CheckHookAt(a.place)), facts.HookError)
+	if probe {
+		facts.DiskError = health.Text(health.CheckDisk(a.place.Own()))
+	}
+	if probe && (!a.place.Managed() || a.administers()) {
+		dir := state.Dir(a.place.State())
+		facts.DiskError = cmp.Or(health.Text(health.CheckDisk(dir.Private())), facts.DiskError)
+		facts.StateError = health.Text(health.CheckState(dir))
+	}
 	if waiting, err := a.companion.Spool(); err == nil {
 		facts.Accounts[0].Spooled = waiting.Len()
 	}
@@ -74,7 +82,7 @@ func (a *app) gatherOffline(ctx context.Context, found []adapters.Installation, 
 	engine, damage := snapshot.ReadPolicy(ctx, dir, device.Enrollment.PolicyKey, device.FormerPolicyKey)
 	facts := health.Facts{Managed: a.place.Managed(), State: a.place.State(), Link: health.Link{
 		Server: device.Server, Device: device.Enrollment.Device, Revision: engine.Revision(),
-		PolicyError: health.Text(damage),
+		PolicyError: health.Text(damage), PolicyLost: damage != nil,
 	}}
 	if pinned := adapters.Gateway(a.place); pinned.On() {
 		facts.Link.Gateway = &gateway.Status{Gateway: pinned}

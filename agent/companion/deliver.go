@@ -72,7 +72,11 @@ func (c *Companion) Withdraw(ctx context.Context, names []string) error {
 		return err
 	}
 	defer lock.Close()
-	return c.home().Withdraw(ctx, names)
+	accepted, folders := c.Adapters.Accepted(ctx), map[string][]string{}
+	for _, name := range names {
+		folders[name] = accepted[name]
+	}
+	return c.home().Withdraw(ctx, folders)
 }
 
 func (c *Companion) lockContent(ctx context.Context) (*flock.Flock, error) {

@@ -1,15 +1,20 @@
 package companion
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
+	"halofy-agent/agent/clock"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/spool"
 	"halofy-agent/agent/state"
+	"halofy-agent/protocol/input"
 )
 
 // Spool returns what hooks left while the service was down.
@@ -35,6 +40,10 @@ func (c *Companion) Hold(until time.Time) error {
 		since = earlier.ModTime()
 	}
 	text, err := until.MarshalText()
+	if !until.IsZero() {
+		timer, _ := json.Marshal(clock.Start(time.Until(until))) // two numbers
+		text = slices.Concat(text, []byte("\n"), timer)
+	}
 	return errors.Join(err, os.MkdirAll(c.service.Place.Own(), 0o700), os.WriteFile(path, text, 0o600),
 		os.Chtimes(path, since, since))
 }
@@ -52,8 +61,10 @@ func (c *Companion) ReportHold(ctx context.Context) error {
 		return nil //nolint:nilerr // there is none to report
 	}
 	pause := control.Change{Paused: new(true), Since: hold.ModTime()}
-	if text, err := os.ReadFile(c.service.Place.Hold()); err == nil {
-		_ = pause.Until.UnmarshalText(text) // otherwise it lasts until it is ended
+	if text, err := input.File(c.service.Place.Hold(), input.MaxSmall); err == nil {
+		until, timer, _ := bytes.Cut(text, []byte("\n"))
+		_ = pause.Until.UnmarshalText(until)    // otherwise it lasts until it is ended
+		_ = json.Unmarshal(timer, &pause.Timer) // otherwise the clock says how much is left
 	}
 	if _, err := control.Choose.Call(ctx, c.service, pause); err != nil {
 		return err

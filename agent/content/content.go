@@ -43,6 +43,8 @@ func (o Order) ID() string {
 type Consignment struct {
 	Order
 	Text string `json:"text,omitempty"`
+	// Former has the profiles that earlier orders named, and that may not have been cleared yet.
+	Former map[string][]string `json:"former,omitempty"`
 }
 
 // Report is the companion's word on an Order.

@@ -64,6 +64,7 @@ func (h Home) Deliver(ctx context.Context, c Consignment) (report Report, watche
 		return report, nil, err
 	}
 	p.report.Order = c.ID()
+	p.sweep(ctx, c.Former)
 	profiles := p.profiles(c.Order)
 	p.wishRules(ctx, profiles, c.Text)
 	p.wishSkills(ctx, profiles, c.Skills)
@@ -88,12 +89,23 @@ func (h Home) Deliver(ctx context.Context, c Consignment) (report Report, watche
 	return p.report, p.watched, errors.Join(err, ctx.Err())
 }
 
-// Withdraw removes all that is there for the named hosts alone. It needs no service.
-func (h Home) Withdraw(ctx context.Context, names []string) error {
+// Withdraw removes all that is there for some hosts alone. It needs no service. Each host's folders
+// are those to search for what the ledger has forgotten.
+func (h Home) Withdraw(ctx context.Context, folders map[string][]string) error {
 	p, err := h.begin()
+	if err != nil {
+		return err
+	}
+	stays := func(host string) bool { _, goes := folders[host]; return !goes }
 	for owner, n := range p.notes {
-		if !slices.ContainsFunc(n.Hosts, func(host string) bool { return !slices.Contains(names, host) }) {
+		if !slices.ContainsFunc(n.Hosts, stays) {
 			err = errors.Join(err, h.Ledger.Remove(ctx, owner))
+		}
+	}
+	p.sweep(ctx, folders)
+	for _, outcome := range p.report.Hosts {
+		if outcome.Reason != "" {
+			err = errors.Join(err, &edit.Obstacle{Cause: outcome.Cause, Remedy: outcome.Remedy})
 		}
 	}
 	return err
@@ -116,28 +128,35 @@ func (p *pass) profiles(order Order) (profiles []profile) {
 		var seen []string
 		for _, folder := range order.Profiles[name] {
 			target, connected := p.Target(host, folder)
-			if !connected || slices.Contains(seen, resolve(folder)) {
+			if !connected || slices.Contains(seen, hosts.RealPath(folder)) {
 				continue
 			}
-			seen = append(seen, resolve(folder))
-			loading := hosts.LoadingOf(host)
-			var err error
-			if adjuster, ok := host.(hosts.Adjuster); ok {
-				loading, err = adjuster.Adjust(target, loading)
-			}
+			seen = append(seen, hosts.RealPath(folder))
+			found, err := profileOf(host, target)
 			p.doubt(name, err)
-			profiles = append(profiles, profile{host, name, target, loading})
+			profiles = append(profiles, found)
 		}
 	}
 	return profiles
+}
+
+func profileOf(host hosts.Host, target hosts.Target) (_ profile, err error) {
+	loading := hosts.LoadingOf(host)
+	if adjuster, ok := host.(hosts.Adjuster); ok {
+		loading, err = adjuster.Adjust(target, loading)
+	}
+	return profile{host, host.Spec().Name, target, loading}, err
+}
+
+func (s Supplement) owner(in profile) string {
+	return ownerPrefix + s.Name + ":" + in.name + ":" + in.Profile
 }
 
 func (p *pass) wishSupplements(profiles []profile) {
 	for _, supplement := range p.Supplements {
 		for _, profile := range profiles {
 			files, err := supplement.Plan(profile.host, profile.Target)
-			owner := ownerPrefix + supplement.Name + ":" + profile.name + ":" + profile.Profile
-			p.wish(owner, note{Hosts: []string{profile.name}}, files, err)
+			p.wish(supplement.owner(profile), note{Hosts: []string{profile.name}}, files, err)
 		}
 	}
 }

@@ -46,7 +46,7 @@ func (p *pass) wishPermits(place *place, folder string) {
 		if permitter, ok := reader.host.(hosts.Permitter); ok {
 			// Where a link is on the way, a host wants both ends allowed.
 			seen := filepath.Join(reader.Locate(reader.Skills), protocol.KnowledgeSkill)
-			setting := permitter.Permit(reader.Target, slices.Compact([]string{seen, resolve(folder)})...)
+			setting := permitter.Permit(reader.Target, slices.Compact([]string{seen, hosts.RealPath(folder)})...)
 			p.wish(permitOwner+reader.Profile, note{Hosts: []string{reader.name}}, []edit.File{setting}, nil)
 		}
 	}
@@ -58,7 +58,7 @@ func collision(place *place, name string) error {
 	for _, reader := range place.readers {
 		for _, folder := range reader.skillFolders("") {
 			theirs := personal(filepath.Join(folder, name))
-			if theirs != "" && resolve(theirs) != resolve(filepath.Join(place.path, name)) {
+			if theirs != "" && hosts.RealPath(theirs) != hosts.RealPath(filepath.Join(place.path, name)) {
 				return &edit.Obstacle{
 					Cause:  fmt.Sprintf("Your organization has a skill named %s, and so have you: %s.", name, theirs),
 					Remedy: "Give yours another name, then run: halofy-agent sync",

@@ -30,6 +30,9 @@ type State struct {
 	// Withheld lists the hosts to which policy lets nothing be delivered, whatever the person consents to.
 	Withheld []string `json:"withheld,omitempty"`
 
+	// Reached has the profiles that may hold something of ours, in case the account loses its ledger.
+	Reached map[string][]string `json:"reached,omitempty"`
+
 	Report Report `json:"report,omitzero"` // the latest
 	// Changed has when each host's files last changed.
 	Changed map[string]time.Time `json:"changed,omitempty"`

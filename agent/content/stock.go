@@ -172,6 +172,7 @@ func (s Stock) write(text string) (digest string, err error) {
 	if _, err := s.Read(digest); err == nil {
 		return digest, nil
 	}
+	_ = os.Remove(filepath.Join(string(s), digest)) // one that cannot be read may not be writable either
 	return digest, os.WriteFile(filepath.Join(string(s), digest), []byte(text), 0o600)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"halofy-agent/agent/clock"
 	"halofy-agent/collectors/transcript"
 	"halofy-agent/hosts"
 	"halofy-agent/policy"
@@ -37,6 +38,8 @@ type Change struct {
 	Paused     *bool             `json:"paused,omitempty"`
 	// Until is when a pause is to end by itself.
 	Until time.Time `json:"until,omitzero"`
+	// Timer has been measuring a pause that was made during an outage.
+	Timer clock.Timer `json:"timer,omitzero"`
 	// On has the hosts that have just been installed, each with the paths of its profile.
 	On  map[string][]string `json:"on,omitempty"`
 	Off []string            `json:"off,omitempty"`

@@ -18,6 +18,8 @@ type Subject struct {
 	FirstSeen time.Time       `json:"first_seen"`
 	Person    protocol.Person `json:"person,omitzero"`
 	Consent   consent.History `json:"consent,omitempty"`
+	// Dates is as in identity.User.
+	Dates []time.Time `json:"dates,omitempty"`
 	// Team and Budget outlast a sign-in, so that signing out is no way around either.
 	Team   string          `json:"team,omitempty"`
 	Budget budget.Position `json:"budget,omitzero"`

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"halofy-agent/agent/uplink"
 	"halofy-agent/hosts"
 	"halofy-agent/policy/detect"
+	"halofy-agent/protocol/input"
 )
 
 // Settings is what policy and the device's configuration ask for.
@@ -87,10 +89,11 @@ func (k *Keeper) Tend(ctx context.Context, want Settings) (changed bool) {
 // run leaves a gateway that works as it is if it cannot take up new settings.
 func (k *Keeper) run(ctx context.Context, want Settings, published *hosts.Gateway) error {
 	dir := state.Dir(k.Place.State())
-	ca, _ := os.ReadFile(want.Network.CAFile) // the transport says what is wrong with it
+	ca, _ := input.Text(want.Network.CAFile, input.MaxCertificates) // the transport says what is wrong with it
 	moved := k.running == nil || want.Port != 0 && want.Port != k.keys.Port
 	if !moved && maps.Equal(want.Upstreams, k.applied.Upstreams) && want.Network == k.applied.Network &&
-		string(ca) == k.ca && reflect.DeepEqual(adapters.Gateway(k.Place), *published) {
+		string(ca) == k.ca && reflect.DeepEqual(adapters.Gateway(k.Place), *published) &&
+		holds(published.Certificate, k.keys.trusted(ca)) {
 		return nil
 	}
 	out, err := newOutbound(want)
@@ -106,13 +109,16 @@ func (k *Keeper) run(ctx context.Context, want Settings, published *hosts.Gatewa
 		Address: k.running.address, Reserved: k.Place.Managed() && reserved(k.keys.Port),
 		Certificate: dir.Public("gateway.pem"), Upstreams: out.upstreams,
 	}
-	// A host has one setting for further certificates, so the company's go into the same file.
-	trusted := append(k.keys.pem(), certificatesIn(ca)...)
-	if err := state.WriteBytes(published.Certificate, trusted, state.Everybody); err != nil {
+	if err := state.WriteBytes(published.Certificate, k.keys.trusted(ca), state.Everybody); err != nil {
 		return err
 	}
 	k.applied, k.ca = want, string(ca)
 	return state.Write(adapters.GatewayFile(k.Place), *published, state.Everybody)
+}
+
+func holds(path string, want []byte) bool {
+	data, _ := os.ReadFile(path) // what cannot be read is written anew
+	return bytes.Equal(data, want)
 }
 
 func (k *Keeper) start(ctx context.Context, want Settings, out *outbound) error {
@@ -129,7 +135,9 @@ func (k *Keeper) start(ctx context.Context, want Settings, out *outbound) error 
 	if err = selfTest(ctx, keys, want.Detector); err != nil {
 		err = fmt.Errorf("it failed its self-test: %w", err)
 	} else if keys.Port = listener.Addr().(*net.TCPAddr).Port; keys.Port != last {
-		err = state.Write(path, keys, state.Nobody)
+		err = state.Keep(path, keys, state.Nobody)
+	} else {
+		_ = state.Keep(path, keys, state.Nobody) // it only mends either copy
 	}
 	if err != nil {
 		return errors.Join(err, listener.Close())

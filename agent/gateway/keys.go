@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -28,7 +27,7 @@ type keys struct {
 
 // openKeys loads the keys, or makes new ones.
 func openKeys(path string) (*keys, error) {
-	k, err := state.Read[keys](path)
+	k, err := state.Recover[keys](path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, state.ErrDamaged) {
 		return nil, err
 	}
@@ -57,9 +56,12 @@ func (k *keys) pem() []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: k.Certificate})
 }
 
+// trusted is what hosts are to trust. They have one setting for further certificates, so the company's go there too.
+func (k *keys) trusted(ca []byte) []byte { return append(k.pem(), certificatesIn(ca)...) }
+
 // certificatesIn leaves out whatever else a PEM file holds, such as a key.
 func certificatesIn(file []byte) (certificates []byte) {
-	for block, rest := pem.Decode(bytes.TrimPrefix(file, []byte("\ufeff"))); block != nil; block, rest = pem.Decode(rest) {
+	for block, rest := pem.Decode(file); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type == "CERTIFICATE" {
 			certificates = append(certificates, pem.EncodeToMemory(block)...)
 		}

@@ -47,6 +47,9 @@ func (e exam) examineAccount(f Facts, a Account) {
 	if a.SnapshotError != "" {
 		e.found("service.no_snapshot", "nothing would be captured during an outage: %s", a.SnapshotError)
 	}
+	if a.StoreError != "" {
+		e.found("disk.unwritable", "a restart would forget the latest changes to its consent: %s", a.StoreError)
+	}
 	if a.TranscriptError != "" {
 		e.found("transcript.unreadable", "%s", a.TranscriptError)
 	}
@@ -90,6 +93,9 @@ func (e exam) consent(a Account) {
 		e.found("consent.outdated", "the terms have changed since %s agreed, so nothing is shared", a.Person.Email)
 	case a.Consent.Paused:
 		e.found("consent.paused", "%s has paused sharing", a.Person.Email)
+	case time.Until(a.Consent.From) > time.Minute:
+		e.found("consent.ahead", "%s agreed while the clock was fast, so replies and tokens may be left out for %s",
+			a.Person.Email, Span(time.Until(a.Consent.From)))
 	default:
 		e.found("consent.given", "%s shares %s", a.Person.Email, consent.Format(a.Consent.Categories))
 	}
@@ -111,6 +117,8 @@ func (e exam) queue(a Account) {
 	switch q := a.Queue; {
 	case q == nil:
 		e.found("queue.unchecked", "only the service can look at it")
+	case q.OpenError != "":
+		e.found("queue.unreadable", "nothing is captured or sent: %s", q.OpenError)
 	case q.WriteError != "":
 		e.found("queue.unwritable", "events are being lost: %s", q.WriteError)
 	case q.Events == 0:

@@ -21,7 +21,7 @@ const (
 
 	signIn      = "Run `halofy-agent login`."
 	checkAgain  = "Run `halofy-agent doctor` again once the service is running and the server is reachable."
-	freeTheDisk = "Free some disk space, and check that the service can write to its folder."
+	freeTheDisk = "Free some disk space, and check that the folder can be written to. If it is read-only, mount it anew."
 )
 
 // Codes lists everything that an examination can find.
@@ -50,6 +50,9 @@ func deviceCodes() []Code {
 		{"service.no_hook", failed, "Install halofy-hook beside halofy-agent, where every account can run it."},
 		{"service.no_snapshot", warning, "Free some disk space. The state folder needs a file system with ACLs."},
 
+		{"disk.unwritable", failed, freeTheDisk},
+		{"state.unreadable", failed, "Let the service read the file, or delete it and sign in again. " +
+			"Then run `halofy-agent service restart`."},
 		{"config.loaded", ok, ""},
 		{"config.invalid", failed, "Correct the setting. The service takes it up within seconds."},
 		{"config.exposed", warning, "Make the managed configuration readable by administrators alone."},
@@ -57,6 +60,7 @@ func deviceCodes() []Code {
 
 		{"server.reachable", ok, ""},
 		{"server.unreachable", failed, "Check the network, VPN and proxy. Rules still apply, and events wait in the queue."},
+		{"server.failing", failed, "Have its administrator check its disk, database and log. Events wait in the queue."},
 		{"server.unchecked", unknown, checkAgain},
 		{"tls.trusted", ok, ""},
 		{"tls.loopback", ok, ""},
@@ -76,6 +80,7 @@ func deviceCodes() []Code {
 		{"policy.current", ok, ""},
 		{"policy.behind", warning, "Run `halofy-agent sync`."},
 		{"policy.ahead", warning, "If the server does not catch up, run `halofyctl policy reissue --above REVISION`."},
+		{"policy.damaged", failed, "Run `halofy-agent sync` once the server is reachable."},
 		{"policy.rejected", failed, "Publish a corrected policy; the last good one stays meanwhile. " +
 			"If the server was restored with an older signing key, run `halofy-agent login`."},
 	}
@@ -90,6 +95,8 @@ func accountCodes() []Code {
 		{"consent.declined", ok, ""},
 		{"consent.paused", warning, "Run `halofy-agent resume` when you are ready."},
 		{"consent.outdated", warning, "Run `halofy-agent login` to see the new terms, and to decide again."},
+		{"consent.ahead", warning, "Correct the clock if it is wrong. Otherwise run `halofy-agent logout`, " +
+			"then `halofy-agent login`."},
 		{"consent.signed_out", warning, signIn},
 		{"consent.revoked", failed, signIn},
 		{"consent.new_host", warning, "Run `halofy-agent login` to include it. Rules apply to it either way."},
@@ -102,6 +109,7 @@ func accountCodes() []Code {
 		{"queue.flowing", ok, ""},
 		{"queue.stuck", warning, "Run `halofy-agent sync`. Events wait for 7 days, and then become gaps."},
 		{"queue.unwritable", failed, freeTheDisk},
+		{"queue.unreadable", failed, "Let the service read and write the file. If that cannot be done, delete it."},
 		{"queue.spooled", warning, "Run `halofy-agent sync` once the service is running."},
 		{"queue.unchecked", unknown, checkAgain},
 		{"transcript.unreadable", warning, "Check that this account can read the host's profile folder."},

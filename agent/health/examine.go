@@ -71,6 +71,12 @@ func (e exam) service(f Facts) {
 	if f.HookError != "" {
 		e.found("service.no_hook", "hosts cannot run the hook: %s", f.HookError)
 	}
+	if f.StateError != "" {
+		e.found("state.unreadable", "%s", f.StateError)
+	}
+	if f.DiskError != "" {
+		e.found("disk.unwritable", "%s", f.DiskError)
+	}
 	if f.Link.SnapshotError != "" {
 		e.found("service.no_snapshot", "hooks may decide from old facts during an outage: %s", f.Link.SnapshotError)
 	}
@@ -92,8 +98,10 @@ func (e exam) config(f Facts) (hasServer bool) {
 }
 
 func (e exam) server(l Link) {
-	reached := !l.Contact.Time.IsZero() && l.Contact.Error == ""
+	reached := !l.Contact.Time.IsZero() && l.Contact.Error == "" || l.Contact.Answered
 	switch {
+	case l.Contact.Answered:
+		e.found("server.failing", "it answers, but does not take a heartbeat: %s", l.Contact.Error)
 	case reached:
 		e.found("server.reachable", "reachable")
 	case l.Contact.Time.IsZero():
@@ -150,6 +158,8 @@ func (e exam) policy(l Link) {
 		inForce = "the default policy is in force"
 	}
 	switch wanted := cmp.Or(l.Wanted, l.Revision); {
+	case l.PolicyLost:
+		e.found("policy.damaged", "%s; %s", inForce, l.PolicyError)
 	case l.PolicyError != "":
 		e.found("policy.rejected", "%s; %s", inForce, l.PolicyError)
 	case wanted > l.Revision:

@@ -31,6 +31,10 @@ type Facts struct {
 	Down string `json:"down,omitempty"`
 	// Disabled means that the OS has been told not to start the service.
 	Disabled bool `json:"disabled,omitempty"`
+	// DiskError is why a folder of Halofy's cannot be written to.
+	DiskError string `json:"disk_error,omitempty"`
+	// StateError is why a file of keys cannot be read.
+	StateError string `json:"state_error,omitempty"`
 	// HookError is why halofy-hook cannot be run.
 	HookError string `json:"hook_error,omitempty"`
 	Link      Link   `json:"link"`
@@ -57,6 +61,8 @@ type Link struct {
 	Revision    int64          `json:"policy"`
 	Wanted      int64          `json:"wanted_policy,omitempty"`
 	PolicyError string         `json:"policy_error,omitempty"`
+	// PolicyLost means that the error is about the stored bundle, and not about the server's.
+	PolicyLost bool `json:"policy_lost,omitempty"`
 	// Gateway is nil unless policy asks for it.
 	Gateway *gateway.Status `json:"gateway,omitempty"`
 }
@@ -73,6 +79,8 @@ type Contact struct {
 	Time  time.Time `json:"time"`
 	Error string    `json:"error,omitempty"`
 	TLS   bool      `json:"tls,omitempty"` // the error is about the certificate
+	// Answered means that the server said who it is, and the error is from the heartbeat after that.
+	Answered bool `json:"answered,omitempty"`
 }
 
 // Account is one OS account.
@@ -94,6 +102,7 @@ type Account struct {
 	Queue           *Queue `json:"queue,omitempty"`
 	Spooled         int    `json:"spooled,omitempty"`
 	SnapshotError   string `json:"snapshot_error,omitempty"`
+	StoreError      string `json:"store_error,omitempty"`
 	TranscriptError string `json:"transcript_error,omitempty"`
 
 	// Deliveries has how published content stands for each host. Only the service knows.
@@ -109,6 +118,7 @@ type Queue struct {
 	Events     int       `json:"events"`
 	Bytes      int64     `json:"bytes"`
 	Oldest     time.Time `json:"oldest,omitzero"`
+	OpenError  string    `json:"open_error,omitempty"`
 	WriteError string    `json:"write_error,omitempty"`
 	SendError  string    `json:"send_error,omitempty"`
 }
@@ -185,9 +195,12 @@ func Contacted(err error) Contact {
 	return Contact{Time: time.Now(), Error: Text(err), TLS: err != nil && uplink.IsTLS(err)}
 }
 
+// Patience is how long doctor waits for an answer from the server.
+const Patience = 3 * time.Second
+
 // Probe tries the server, briefly.
 func Probe(ctx context.Context, client *uplink.Client) Contact {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
 	_, err := client.Info(ctx)
 	return Contacted(err)

@@ -21,6 +21,8 @@ func (u User) local() User {
 	edited := time.Unix(0, Edition())
 	if dated := u.byHome(); !dated.Born.After(edited.Add(10 * time.Second)) {
 		u = dated
+	} else {
+		u.Dates = dated.Dates // or the next edit of that file would make the home count
 	}
 	backup, _ := os.ReadFile("/etc/passwd-")
 	if info, err := os.Stat("/etc/passwd-"); err == nil && len(backup) > 0 && !info.ModTime().After(edited) &&

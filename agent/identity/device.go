@@ -46,6 +46,8 @@ type Device struct {
 	Enrollment protocol.Enrollment `json:"enrollment,omitzero"`
 	// FormerPolicyKey may have signed the stored bundle, until a newer one is stored.
 	FormerPolicyKey protocol.Key `json:"former_policy_key,omitempty"`
+	// Bundled means that a bundle has been stored, so that having none is a loss.
+	Bundled bool `json:"bundled,omitempty"`
 	// Retired means that the device has given up its key, and must not enroll again.
 	Retired bool `json:"retired,omitempty"`
 }
@@ -55,7 +57,7 @@ type Device struct {
 // belong to the original, which is still using them.
 func OpenDevice(dir state.Dir, fingerprint string) (Device, error) {
 	path := dir.Private("device.json")
-	d, err := state.Read[Device](path)
+	d, err := state.Recover[Device](path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, state.ErrDamaged), err == nil && (!d.Seed.Valid() || !d.Spool.Valid()):
@@ -66,6 +68,7 @@ func OpenDevice(dir state.Dir, fingerprint string) (Device, error) {
 	case err != nil:
 		return d, err
 	case fingerprint == "" || fingerprint == d.Fingerprint: // not knowing is no reason to start over
+		_ = d.Save(dir) // which mends either copy; a full disk must not stop the service
 		return d, nil
 	case d.Fingerprint == "":
 		d.Fingerprint = fingerprint
@@ -106,5 +109,5 @@ func (d *Device) Trust(key protocol.Key) {
 
 // Save stores d.
 func (d Device) Save(dir state.Dir) error {
-	return state.Write(dir.Private("device.json"), d, state.Nobody)
+	return state.Keep(dir.Private("device.json"), d, state.Nobody)
 }

@@ -1,13 +1,14 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
-	"os"
 
 	"halofy-agent/agent/config"
 	"halofy-agent/agent/identity"
+	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/uplink"
 	"halofy-agent/protocol"
 )
@@ -67,8 +68,11 @@ func (l *Link) Adopt(ctx context.Context, server string, enrollment protocol.Enr
 		return nil
 	}
 	// Another server's policy no longer applies, and its revisions mean nothing here.
-	fresh := before.Enrollment.Device != enrollment.Device && before.Enrollment.PolicyKey != enrollment.PolicyKey
-	if !fresh {
+	fresh := before.Enrollment.Device != enrollment.Device &&
+		cmp.Or(before.Enrollment.PolicyKey, before.FormerPolicyKey) != enrollment.PolicyKey
+	if fresh {
+		next.FormerPolicyKey, next.Bundled = "", false
+	} else {
 		next.Trust(enrollment.PolicyKey)
 	}
 	next.Server, next.Enrollment = server, enrollment
@@ -83,7 +87,8 @@ func (l *Link) Adopt(ctx context.Context, server string, enrollment protocol.Enr
 	if err != nil || !fresh {
 		return err
 	}
-	_ = os.Remove(l.dir.Public("policy.tar.gz"))
+	l.store(nil)
+	_ = snapshot.RemovePolicy(l.dir) // if it stays, it does not verify
 	return l.loadPolicy(ctx)
 }
 

@@ -53,7 +53,9 @@ func (l *Link) Run(ctx context.Context, crew Crew) {
 		case errors.Is(err, context.Canceled):
 			urgent, interrupted = interrupted, true
 		default:
-			uplink.Sleep(poll, backoff.Next(err))
+			asked := min(uplink.RetryAfter(err), protocol.MaxWait) // news of ours is no reason to press a busy server
+			uplink.Sleep(ctx, asked)
+			uplink.Sleep(poll, backoff.Next(err)-asked)
 			urgent = true
 		}
 		cancel()
@@ -132,13 +134,17 @@ func (l *Link) exchange(
 	return send("")
 }
 
+// refused reports whether err comes from a server that was reached, and does not accept the device.
+func refused(err error) bool {
+	return uplink.Is(err, protocol.InvalidGrant) || uplink.Is(err, protocol.UnknownKey) ||
+		uplink.Is(err, protocol.RevokedKey)
+}
+
 func (l *Link) noteContact(tag string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	before := l.health
-	// These come from a server that was reached, and does not accept the device.
-	if uplink.Is(err, protocol.InvalidGrant) || uplink.Is(err, protocol.UnknownKey) ||
-		uplink.Is(err, protocol.RevokedKey) {
+	if refused(err) {
 		l.health.Contact, l.health.EnrollError = health.Contacted(nil), err.Error()
 	} else {
 		l.health.Contact = health.Contacted(err)
@@ -152,12 +158,21 @@ func (l *Link) noteContact(tag string, err error) {
 }
 
 // Probe tries the server now, for doctor. It also cuts short a wait to try again.
-func (l *Link) Probe(ctx context.Context) {
+func (l *Link) Probe(ctx context.Context, crew Crew) {
 	client, err := l.Client()
 	if err != nil {
 		return
 	}
 	contact := health.Probe(ctx, client)
+	if known := l.Health(); contact.Error == "" && known.Device != "" && !known.Retired {
+		// A server says who it is even when it can store nothing.
+		brief, cancel := context.WithTimeout(ctx, health.Patience)
+		defer cancel()
+		if _, err := l.exchange(brief, client, crew, 0); err != nil && !refused(err) {
+			contact = health.Contacted(err)
+			contact.Answered = true
+		}
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.health.Contact.Error != "" && contact.Error == "" {

@@ -13,10 +13,11 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	"halofy-agent/agent/clock"
 	"halofy-agent/agent/config"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/gateway"
@@ -30,6 +31,7 @@ import (
 	"halofy-agent/collectors/device"
 	"halofy-agent/policy/detect"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 )
 
 // Link is one service's link to its server.
@@ -42,6 +44,7 @@ type Link struct {
 	serverFlag string
 	facts      protocol.Device
 	detector   *detect.Detector
+	started    *clock.Reading
 
 	gate     atomic.Pointer[gate.Gate]
 	nudge    chan struct{}
@@ -54,6 +57,8 @@ type Link struct {
 	client   *uplink.Client    // nil until there is a server
 	tag      string            // of the last orders that were carried out
 	health   health.Link
+	tended   time.Time
+	unstored []byte // the bundle in force, until the disk has taken it
 }
 
 // Open loads the device's identity, settings and policy. It uses no network.
@@ -61,6 +66,7 @@ func Open(ctx context.Context, place ipc.Place, serverFlag string) (*Link, error
 	l := &Link{
 		place: place, dir: state.Dir(place.State()), serverFlag: serverFlag,
 		facts: device.Facts(ctx), detector: detect.New(), nudge: make(chan struct{}, 1),
+		started: clock.Read(time.Now()), tended: time.Now(),
 	}
 	l.facts.Agent, l.facts.Managed = protocol.Version, place.Managed()
 	fingerprint, err := device.Fingerprint(ctx)
@@ -70,10 +76,14 @@ func Open(ctx context.Context, place ipc.Place, serverFlag string) (*Link, error
 	if l.device, err = identity.OpenDevice(l.dir, fingerprint); err != nil {
 		return nil, err
 	}
+	if before, err := snapshot.ReadDevice(l.dir); err == nil && l.device.Enrollment.Device == "" {
+		// Keys that were lost or set aside take no rule with them.
+		l.device.FormerPolicyKey = cmp.Or(before.Enrollment.PolicyKey, before.FormerPolicyKey)
+	}
 	if err := l.loadPolicy(ctx); err != nil {
 		return nil, err
 	}
-	l.Reload()
+	l.Tend()
 	return l, nil
 }
 
@@ -123,11 +133,11 @@ func (l *Link) Network() uplink.Options {
 	return l.settings.Uplink()
 }
 
-// Reload takes up changed settings, or a changed CA file. If they do not load, the old ones stay.
-func (l *Link) Reload() {
+// reload takes up changed settings, or a changed CA file. If they do not load, the old ones stay.
+func (l *Link) reload() {
 	exposed := config.Protect(l.place)
 	settings, err := config.Load(l.place, l.serverFlag)
-	certificates, _ := os.ReadFile(settings[config.CAFile].Value) // connect says what is wrong with it
+	certificates, _ := input.Text(settings[config.CAFile].Value, input.MaxCertificates) // connect says what is wrong
 	ca := sha256.Sum256(certificates)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -165,10 +175,6 @@ func (l *Link) connect() error {
 	l.client, l.tag = client, ""
 	l.Nudge()
 	return nil
-}
-
-func (l *Link) publish() {
-	l.health.SnapshotError = health.Text(snapshot.WriteDevice(l.dir, l.snapshot()))
 }
 
 func (l *Link) snapshot() snapshot.Device {

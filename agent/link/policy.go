@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -19,12 +20,28 @@ func (l *Link) loadPolicy(ctx context.Context) error {
 	l.mu.Lock()
 	device := l.device
 	l.mu.Unlock()
-	engine, err := snapshot.ReadPolicy(ctx, l.dir, device.Enrollment.PolicyKey, device.FormerPolicyKey)
+	engine, signed, err := snapshot.ReadBundle(ctx, l.dir, device.Enrollment.PolicyKey, device.FormerPolicyKey)
 	if engine == nil {
 		return fmt.Errorf("preparing the default policy: %w", err)
 	}
+	if signed == nil && err == nil && device.Bundled {
+		err = fmt.Errorf("%w: it was deleted", snapshot.ErrUnusable)
+	}
 	l.enforce(engine, err)
+	if signed != nil && l.store(signed) && !device.Bundled {
+		device.Bundled = true
+		_ = l.become(device) // the next start tries again
+	}
 	return nil
+}
+
+// store writes a bundle to disk. If that fails, Tend tries again.
+func (l *Link) store(signed []byte) (stored bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unstored = signed
+	l.publish()
+	return l.unstored == nil
 }
 
 // updatePolicy fetches the revision that the server wants. It fails only if the
@@ -35,8 +52,11 @@ func (l *Link) updatePolicy(ctx context.Context, client *uplink.Client, orders p
 	current, wanted := l.Gate().Policy, orders.Policy
 	l.mu.Lock()
 	l.health.Wanted = wanted
-	device := l.device
+	device, lost := l.device, l.health.PolicyLost
 	l.mu.Unlock()
+	if wanted == 0 && lost { // the server has none either, so nothing was lost
+		l.enforce(current, nil)
+	}
 	if wanted <= current.Revision() {
 		return nil
 	}
@@ -60,10 +80,8 @@ func (l *Link) updatePolicy(ctx context.Context, client *uplink.Client, orders p
 		return nil
 	}
 	// A full disk never changes a decision: the new policy applies even if it cannot be stored.
-	if err = snapshot.WritePolicy(l.dir, signed); err != nil {
-		err = fmt.Errorf("revision %d could not be stored: %w", engine.Revision(), err)
-	} else if device.FormerPolicyKey != "" {
-		device.FormerPolicyKey = ""
+	if l.store(signed) && (device.FormerPolicyKey != "" || !device.Bundled) {
+		device.FormerPolicyKey, device.Bundled = "", true
 		err = l.become(device)
 	}
 	l.enforce(engine, err)
@@ -75,7 +93,7 @@ func (l *Link) enforce(engine *policy.Engine, trouble error) {
 	defer l.mu.Unlock()
 	previous := l.gate.Swap(gate.New(engine, l.detector, l.snapshot().Policy(l.dir)).After(l.gate.Load()))
 	if text := health.Text(trouble); previous == nil || previous.Policy != engine || text != l.health.PolicyError {
-		l.health.PolicyError = text
+		l.health.PolicyError, l.health.PolicyLost = text, errors.Is(trouble, snapshot.ErrUnusable)
 		slog.Info("policy", "revision", engine.Revision(), "error", text)
 		l.Nudge()
 	}

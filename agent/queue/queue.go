@@ -31,6 +31,8 @@ type Options struct {
 	MaxAge   time.Duration // counted from when an event was queued
 	FirstSeq uint64        // no new event gets a lower Seq; the first is otherwise 1
 	Now      func() time.Time
+	// Steady is a second opinion on the time. Events expire only if both agree, so not by a jump of the clock.
+	Steady func() time.Time
 }
 
 // Queue is an open queue. It is safe for concurrent use.
@@ -81,6 +83,9 @@ func open(dir string, key []byte, opts Options) (*Queue, error) {
 	opts.MaxBytes, opts.MaxAge = cmp.Or(opts.MaxBytes, DefaultMaxBytes), cmp.Or(opts.MaxAge, DefaultMaxAge)
 	if opts.Now == nil {
 		opts.Now = time.Now
+	}
+	if opts.Steady == nil {
+		opts.Steady = opts.Now
 	}
 	codec, err := newCodec(key)
 	if err != nil {

@@ -16,7 +16,7 @@ func (q *Queue) Trim() error {
 	}
 	defer q.work.Unlock()
 
-	cutoff := q.opts.Now().Add(-q.opts.MaxAge)
+	cutoff := earlier(q.opts.Now(), q.opts.Steady()).Add(-q.opts.MaxAge)
 	expired := func(s *segment) bool { return !s.expiring.IsZero() && s.expiring.Before(cutoff) }
 	untidy := func(s *segment) bool { return s.stale || (s.size > 0 && s.last <= q.state.Acked) }
 	q.mu.Lock()

@@ -19,7 +19,7 @@ func (s *Service) routes() control.Handlers[caller] {
 	control.Handle(h, control.Stop, s.stopOnRequest)
 	control.Handle(h, control.Retire, s.retire)
 	control.Handle(h, control.Settings, func(context.Context, caller, control.None) (config.Settings, error) {
-		s.link.Reload()
+		s.link.Tend()
 		return s.link.Settings(), nil
 	})
 	route(h, control.Disclose, (*account.Account).Disclose)
@@ -63,8 +63,9 @@ func route[In, Out any](
 // report puts the caller's account first.
 func (s *Service) report(ctx context.Context, from caller, probe bool) (health.Facts, error) {
 	if probe {
-		s.link.Reload()
-		s.link.Probe(ctx)
+		s.link.Tend()
+		s.link.Probe(ctx, s.crew())
+		from.Upkeep()
 	}
 	accounts := []*account.Account{from.Account}
 	for _, other := range s.accounts.All() {
@@ -109,8 +110,9 @@ func (s *Service) crew() link.Crew {
 
 // sync does all its steps even if one fails: transcripts can be read with the server away.
 func (s *Service) sync(ctx context.Context, from caller, _ control.None) (control.None, error) {
-	s.link.Reload()
+	s.link.Tend()
 	s.tendMachine(ctx)
+	from.Upkeep()
 	if err := s.link.Beat(ctx, s.crew()); err != nil {
 		_ = from.Sync(ctx) // it would only say the same again
 		return control.None{}, err

@@ -27,6 +27,7 @@ import (
 	"halofy-agent/agent/state"
 	"halofy-agent/hosts"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/durable"
 )
 
 // pidFile names the process that holds the lock, for as long as it does.
@@ -87,6 +88,7 @@ func Start(ctx context.Context, place ipc.Place, server string) (*Service, error
 	}
 	go s.serve(ctx)
 	go s.keepUp(ctx)
+	go durable.Sweep(string(dir))
 	go s.link.Run(ctx, s.crew())
 	slog.Info("running", "version", protocol.Version, "managed", place.Managed(), "state", dir)
 	return s, nil

@@ -32,11 +32,14 @@ func (s *Service) keepUp(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		s.link.Reload()
+		s.link.Tend()
 		s.tendMachine(ctx)
 		for _, a := range s.accounts.All() {
 			if a.HasGrace() { // which would run from now, if the service went down
 				snapshot.MarkAlive(state.Dir(s.place.State()))
+			}
+			if s.place.Managed() { // otherwise keepCompanion sees to it
+				a.Recall(ctx, tick)
 			}
 			if tick%upkeep == 0 {
 				a.Upkeep()

@@ -7,7 +7,6 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,9 +16,7 @@ import (
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/ipc"
 	"halofy-agent/agent/state"
-	"halofy-agent/hosts/all"
 	"halofy-agent/policy"
-	"halofy-agent/policy/bundle"
 	"halofy-agent/protocol"
 )
 
@@ -45,12 +42,12 @@ func (d Device) Policy(dir state.Dir) policy.Device {
 
 // WriteDevice stores the device's part.
 func WriteDevice(dir state.Dir, d Device) error {
-	return state.Write(dir.Public("device.json"), d, state.Everybody)
+	return state.Keep(dir.Public("device.json"), d, state.Everybody)
 }
 
 // ReadDevice loads the device's part. If there is none, no service has ever run here.
 func ReadDevice(dir state.Dir) (Device, error) {
-	return state.Read[Device](dir.Public("device.json"))
+	return state.Recover[Device](dir.Public("device.json"))
 }
 
 // MarkAlive notes that the service is running now.
@@ -68,9 +65,9 @@ func Alive(dir state.Dir) time.Time {
 // WriteSubject stores an account's part, for that account alone to read.
 func WriteSubject(dir state.Dir, user identity.User, s *gate.Subject) error {
 	path := subjectPath(dir, user.ID)
-	err := state.Write(path, s, state.Only(user.ID, user.Name))
+	err := state.Keep(path, s, state.Only(user.ID, user.Name))
 	if err != nil {
-		_ = os.Remove(path) // an old one might claim a consent that has just been withdrawn
+		_ = state.Discard(path) // an old one might claim a consent that has just been withdrawn
 	}
 	return err
 }
@@ -88,55 +85,11 @@ func Accounts(dir state.Dir) []string {
 // an earlier account with its id, is not signed in.
 func ReadSubject(ctx context.Context, dir state.Dir, id string) gate.Subject {
 	user, _ := identity.Lookup(ctx, id)
-	subject, err := state.Read[gate.Subject](subjectPath(dir, id))
-	if err == nil && !user.Replaces(identity.User{Name: subject.Account}, subject.FirstSeen) {
+	subject, err := state.Recover[gate.Subject](subjectPath(dir, id))
+	if err == nil && !user.Replaces(identity.User{Name: subject.Account, Dates: subject.Dates}, subject.FirstSeen) {
 		return subject
 	}
 	return gate.Subject{Account: cmp.Or(user.Name, id), Home: user.Home, FirstSeen: time.Now()}
 }
 
 func subjectPath(dir state.Dir, id string) string { return dir.Public("accounts", id+".json") }
-
-// WritePolicy stores a bundle that Compile has accepted.
-func WritePolicy(dir state.Dir, signed []byte) error {
-	return state.WriteBytes(dir.Public("policy.tar.gz"), signed, state.Everybody)
-}
-
-// ReadPolicy prepares the stored bundle. Without one, that is the default policy.
-// If the bundle is damaged it is the default policy too, beside the error.
-func ReadPolicy(ctx context.Context, dir state.Dir, keys ...protocol.Key) (*policy.Engine, error) {
-	signed, err := os.ReadFile(dir.Public("policy.tar.gz"))
-	if os.IsNotExist(err) {
-		return defaultPolicy(ctx)
-	}
-	for _, key := range keys {
-		engine, failure := compile(ctx, signed, key, true)
-		if failure == nil {
-			return engine, nil
-		}
-		err = cmp.Or(err, failure)
-	}
-	engine, _ := defaultPolicy(ctx)
-	return engine, fmt.Errorf("the stored policy is unusable: %w", err)
-}
-
-// Compile verifies a bundle and prepares it.
-func Compile(ctx context.Context, signed []byte, key protocol.Key) (*policy.Engine, error) {
-	return compile(ctx, signed, key, false)
-}
-
-func compile(ctx context.Context, signed []byte, key protocol.Key, tried bool) (*policy.Engine, error) {
-	public, err := key.Public()
-	if err != nil {
-		return nil, fmt.Errorf("the server's policy key: %w", err)
-	}
-	release, revision, err := bundle.Open(signed, public)
-	if err != nil {
-		return nil, err
-	}
-	return policy.New(ctx, policy.Options{Release: release, Revision: revision, Reviews: all.Reviews(), Tried: tried})
-}
-
-func defaultPolicy(ctx context.Context) (*policy.Engine, error) {
-	return policy.New(ctx, policy.Options{Reviews: all.Reviews()})
-}

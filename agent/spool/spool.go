@@ -7,6 +7,7 @@
 package spool
 
 import (
+	"bytes"
 	"crypto/ecdh"
 	"encoding/hex"
 	"encoding/json"
@@ -80,7 +81,11 @@ func (s Spool) Add(c *gate.Capture) error {
 	}
 	// The name sorts by time, and tells the size without a further system call.
 	name := fmt.Sprintf("%019d-%d-%d%s", c.Time.UnixNano(), os.Getpid(), len(sealed), suffix)
-	return durable.WriteFile(filepath.Join(s.dir, name), sealed, 0o600)
+	err = durable.WriteFile(filepath.Join(s.dir, name), sealed, 0o600)
+	if err != nil && len(c.Events) > 0 { // a full disk still takes an empty file, which becomes a gap
+		_ = os.WriteFile(filepath.Join(s.dir, name), nil, 0o600)
+	}
+	return err
 }
 
 func (s Spool) measure() (files, size int) {
@@ -111,10 +116,11 @@ func (s Spool) Drain(take func(sealed []byte) error) error {
 		if errors.Is(err, fs.ErrNotExist) { // another of the account's programs was first
 			continue
 		}
-		if err == nil {
-			err = take(sealed)
+		// One that cannot be read must not hold up the rest. Its name keeps its gap apart from others'.
+		if err != nil || len(bytes.Trim(sealed, "\x00")) == 0 {
+			sealed = []byte(name)
 		}
-		if err != nil {
+		if err := take(sealed); err != nil {
 			return err
 		}
 		_ = os.Remove(path) // at worst it is handed over again, and counts once

@@ -15,6 +15,8 @@ const version = 1
 // ErrDamaged means that a document is there, but is not what was written.
 var ErrDamaged = errors.New("the file is damaged")
 
+var errNewer = errors.New("was written by a newer release of Halofy; install that one again")
+
 type document[T any] struct {
 	Version int `json:"version"`
 	Data    T   `json:"data"`
@@ -29,9 +31,9 @@ func Read[T any](path string) (T, error) {
 	}
 	err = json.Unmarshal(data, &doc)
 	switch {
-	case doc.Version > version:
-		return doc.Data, fmt.Errorf("%s was written by a newer release of Halofy; install that one again", path)
-	case err != nil || doc.Version < 1:
+	case doc.Version > version && !durable.Altered(data):
+		return doc.Data, fmt.Errorf("%s %w", path, errNewer)
+	case err != nil || doc.Version < 1 || durable.Altered(data):
 		var zero T
 		return zero, fmt.Errorf("%s: %w", path, ErrDamaged)
 	}
@@ -49,11 +51,19 @@ func Everybody(f *os.File) error { return f.Chmod(0o644) }
 
 // Write stores a document, in one step.
 func Write[T any](path string, value T, readers Readers) error {
-	data, err := json.Marshal(document[T]{version, value})
+	data, err := encode(value)
 	if err != nil {
 		return err
 	}
 	return WriteBytes(path, data, readers)
+}
+
+func encode[T any](value T) ([]byte, error) {
+	data, err := json.Marshal(document[T]{version, value})
+	if err != nil {
+		return nil, err
+	}
+	return durable.Stamp(data), nil
 }
 
 // WriteBytes stores a file that has a versioned format of its own, in one step.

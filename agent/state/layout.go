@@ -14,6 +14,8 @@
 //	  gateway.json, .pem      the gateway, while hosts are to be pinned to it
 //	  uninstalled.json        the hosts that an administrator has disconnected
 //	  accounts/ID.json        readable by that account alone
+//
+// The files that hold keys, consent or policy have a second copy beside them; see spare.go.
 package state
 
 import (
@@ -64,5 +66,6 @@ func (d Dir) SetAside(path string) error {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return err
 	}
+	_ = os.Rename(Spare(path), filepath.Join(parent, filepath.Base(Spare(path)))) // if it has one
 	return os.Rename(path, filepath.Join(parent, filepath.Base(path)))
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"halofy-agent/protocol"
 )
 
 // Normalize returns the one spelling of a server's URL: scheme and host in lower
@@ -28,11 +30,10 @@ func Normalize(server string) (string, error) {
 	}
 
 	host := strings.ToLower(u.Hostname())
-	ip := net.ParseIP(host)
-	if ip != nil {
+	if ip := net.ParseIP(host); ip != nil {
 		host = ip.String()
 	}
-	if u.Scheme == "http" && host != "localhost" && !ip.IsLoopback() {
+	if u.Scheme == "http" && !protocol.Loopback(host) {
 		return "", fmt.Errorf("the server %s is not on this device, so its URL must begin with https://", host)
 	}
 	port := strings.TrimLeft(u.Port(), "0")

@@ -24,11 +24,15 @@ type Backoff struct {
 // so that a fleet which was told the same time does not return all at once.
 func (b *Backoff) Next(err error) time.Duration {
 	b.ceiling = min(max(2*b.ceiling, firstDelay), maxDelay)
-	delay := b.ceiling - rand.N(b.ceiling/2)
+	return b.ceiling - rand.N(b.ceiling/2) + RetryAfter(err)
+}
+
+// RetryAfter returns how long the answer that caused err asked to be left alone.
+func RetryAfter(err error) time.Duration {
 	if e, ok := errors.AsType[*statusError](err); ok {
-		delay += min(max(e.retryAfter, 0), maxRetryAfter)
+		return min(max(e.retryAfter, 0), maxRetryAfter)
 	}
-	return delay
+	return 0
 }
 
 // Reset starts over, after a success.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-resty/resty/v2"
 
+	"halofy-agent/agent/clock"
 	"halofy-agent/protocol"
 )
 
@@ -92,7 +93,8 @@ func (c *Client) sendOnce(ctx context.Context, r request) ([]byte, error) {
 	}
 
 	now := c.now()
-	if date, err := http.ParseTime(answer.Header().Get("Date")); err == nil {
+	date, undated := http.ParseTime(answer.Header().Get("Date"))
+	if undated == nil {
 		c.skew.Store(new(date.Sub(now.Truncate(time.Second)))) // a Date has whole seconds
 		now = date
 	}
@@ -101,6 +103,9 @@ func (c *Client) sendOnce(ctx context.Context, r request) ([]byte, error) {
 		return nil, c.refusal(answer, now)
 	case strings.HasPrefix(strings.ToLower(answer.Header().Get("Content-Type")), "text/html"):
 		return nil, c.garbled("a web page")
+	}
+	if undated == nil {
+		c.heard.Store(clock.Read(date))
 	}
 	return answer.Body(), nil
 }

@@ -37,7 +37,7 @@ func (c *Client) Drain(ctx context.Context, key ed25519.PrivateKey, q *queue.Que
 			size += len(e)
 		}
 
-		refused, err := c.upload(ctx, key, batch)
+		refused, err := c.Upload(ctx, key, batch)
 		tooLarge := statusOf(err) == http.StatusRequestEntityTooLarge
 		switch {
 		case tooLarge && len(batch.Events) > 1:
@@ -53,9 +53,9 @@ func (c *Client) Drain(ctx context.Context, key ed25519.PrivateKey, q *queue.Que
 	}
 }
 
-// upload returns the indexes of the events that the server refused. It fails
-// unless the server has named a fate for every event, in order.
-func (c *Client) upload(ctx context.Context, key ed25519.PrivateKey, batch queue.Batch) (refused []int, err error) {
+// Upload sends one batch, and returns the indexes of the events that the server refused.
+// It fails unless the server has named a fate for every event, in order.
+func (c *Client) Upload(ctx context.Context, key ed25519.PrivateKey, batch queue.Batch) (refused []int, err error) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false) // the events go as they were queued

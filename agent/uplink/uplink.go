@@ -13,20 +13,19 @@ import (
 	"context"
 	"crypto/ed25519"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/go-resty/resty/v2"
 
+	"halofy-agent/agent/clock"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/httpsig"
+	"halofy-agent/protocol/input"
 )
 
 // Options say how to reach the server.
@@ -40,6 +39,8 @@ type Options struct {
 type Client struct {
 	server string
 	rest   *resty.Client
+	lines  lines
+	heard  atomic.Pointer[clock.Reading] // the server's clock, in its last good answer
 	skew   atomic.Pointer[time.Duration] // as last seen
 	offset atomic.Int64                  // the skew that signatures allow for
 
@@ -58,6 +59,7 @@ func New(opts Options) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{server: server, now: time.Now, sleep: Sleep}
+	c.lines.watch(transport)
 	c.rest = resty.NewWithClient(&http.Client{
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -72,9 +74,9 @@ func Transport(opts Options) (*http.Transport, error) {
 	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: protocol.MaxWait + patience/2}
 	transport.OnProxyConnectResponse = checkTunnel
 	if opts.CAFile != "" {
-		roots, err := loadRoots(opts.CAFile)
+		roots, err := input.Roots(opts.CAFile)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("cannot use ca_file: %w", err)
 		}
 		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
@@ -104,6 +106,14 @@ func (c *Client) Skew() (time.Duration, bool) {
 	return 0, false
 }
 
+// Now returns the server's time, to within two seconds, and false until an answer has told.
+func (c *Client) Now() (time.Time, bool) {
+	if heard := c.heard.Load(); heard != nil {
+		return heard.Now(), true
+	}
+	return time.Time{}, false
+}
+
 // Close drops the connections that are idle. The client stays usable.
 func (c *Client) Close() { c.rest.GetClient().CloseIdleConnections() }
 
@@ -121,21 +131,6 @@ func (c *Client) sign(_ *resty.Client, r *http.Request) error {
 		return nil
 	}
 	return httpsig.Sign(r, s.body, s.key, c.now().Add(time.Duration(c.offset.Load())))
-}
-
-func loadRoots(path string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read ca_file: %w", err)
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the system's certificates: %w", err)
-	}
-	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(pem), "\ufeff"))) {
-		return nil, fmt.Errorf("ca_file %s holds no certificate; it must be PEM, with BEGIN CERTIFICATE lines", path)
-	}
-	return roots, nil
 }
 
 func checkTunnel(_ context.Context, proxy *url.URL, _ *http.Request, answer *http.Response) error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"halofy-agent/hosts/edit/syntax"
 	"halofy-agent/protocol/durable"
 )
 
@@ -61,12 +62,12 @@ type book struct {
 
 // record is what is ours in one file.
 type record struct {
-	Format    Format     `json:"format"`
-	Shared    bool       `json:"shared,omitempty"`
-	Within    string     `json:"within,omitempty"`
-	Created   bool       `json:"created,omitempty"`
-	Scaffolds []scaffold `json:"scaffolds,omitempty"`
-	Claims    []claim    `json:"claims"`
+	Format    Format            `json:"format"`
+	Shared    bool              `json:"shared,omitempty"`
+	Within    string            `json:"within,omitempty"`
+	Created   bool              `json:"created,omitempty"`
+	Scaffolds []syntax.Scaffold `json:"scaffolds,omitempty"`
+	Claims    []claim           `json:"claims"`
 }
 
 // Notes returns the note of each owner whose name starts with prefix.
@@ -103,7 +104,7 @@ func (l *Ledger) load() (*book, error) {
 	data, err := os.ReadFile(l.path())
 	if errors.Is(err, fs.ErrNotExist) {
 		return empty, nil
-	} else if err != nil {
+	} else if errors.Is(err, fs.ErrPermission) { // which can be put right; any other failure counts as damage
 		return nil, fmt.Errorf("read the ledger: %w", err)
 	}
 	if b := l.recent.recall(data); b != nil {
@@ -111,6 +112,9 @@ func (l *Ledger) load() (*book, error) {
 	}
 	b := &book{}
 	err = json.Unmarshal(data, b)
+	if durable.Altered(data) {
+		b = &book{}
+	}
 	if b.Version > ledgerVersion {
 		return nil, fmt.Errorf("%s was written by a newer halofy-agent; upgrade this one", l.path())
 	}
@@ -134,7 +138,7 @@ func (l *Ledger) save(b *book) error {
 	if b.damaged { // it may still tell a person which values were overridden
 		_ = os.Rename(l.path(), l.path()+".damaged")
 	}
-	data := encode(b)
+	data := durable.Stamp(encode(b))
 	if err := durable.WriteFile(l.path(), data, 0o600); err != nil {
 		return fmt.Errorf("write the ledger: %w", err)
 	}

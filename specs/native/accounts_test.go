@@ -32,7 +32,8 @@ var _ = Describe("The accounts of a managed device", func() {
 		for _, account := range []sandbox.Account{alice, bob} {
 			const where = "find /var/lib/halofy /etc/halofy /run/halofy /etc/claude-code /etc/codex 2>/dev/null "
 			Expect(runShell(account, where+"-writable ! -type s").Stdout).To(BeEmpty())
-			Expect(strings.Fields(runShell(account, where+"-type f -readable -path '*/halofy/*'").Stdout)).To(ConsistOf(
+			Expect(strings.Fields(runShell(account, where+`-type f -readable -path '*/halofy/*' | sed 's/.spare$//' | sort -u`).
+				Stdout)).To(ConsistOf(
 				"/var/lib/halofy/public/device.json", "/var/lib/halofy/public/policy.tar.gz",
 				fmt.Sprintf("/var/lib/halofy/public/accounts/%d.json", account.UID),
 			))
@@ -154,7 +155,7 @@ var _ = Describe("The accounts of a managed device", func() {
 	It("are set aside on a cloned disk, which enrolls as a new device", func() {
 		f.killService()
 		mustRun(sandbox.Root(), `sed -i -E 's/"fingerprint":"[^"]*"|"server":/"fingerprint":"another machine",&/;`+
-			`s/("another machine"),"fingerprint":"[^"]*"/\1/' /var/lib/halofy/private/device.json`)
+			`s/("another machine"),"fingerprint":"[^"]*"/\1/;s/,"crc":"[^"]*"//' /var/lib/halofy/private/device.json`)
 		f.startService()
 		Expect(mustRun(alice, "halofy-agent status")).To(MatchRegexp(`Signed in +no`))
 		Eventually(func() (string, error) { return f.Ctl("devices", "list") }, time.Minute).
