@@ -1,8 +1,6 @@
 package grok
 
 import (
-	"cmp"
-	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -27,25 +25,14 @@ func (Host) Locate(folder fs.FS, search hosts.Search) ([]hosts.Transcript, error
 			return []hosts.Transcript{known}, nil
 		}
 	}
-	projects, failure := fs.ReadDir(folder, ".")
-	for _, project := range projects {
-		if !project.IsDir() {
-			continue
+	return hosts.InSomeProject(folder, func(project string) ([]hosts.Transcript, error) {
+		files, err := hosts.Existing(folder, path.Join(project, search.Session, updatesFile))
+		if len(files) > 0 && (slices.Contains(search.Agents, search.Session) ||
+			strings.HasPrefix(sessionKind(folder, path.Dir(files[0].Path)), "subagent")) {
+			files[0].Agent = search.Session
 		}
-		file := hosts.Transcript{Path: path.Join(project.Name(), search.Session, updatesFile)}
-		if _, err := fs.Stat(folder, file.Path); err != nil {
-			if !errors.Is(err, fs.ErrNotExist) {
-				failure = cmp.Or(failure, err)
-			}
-			continue
-		}
-		if slices.Contains(search.Agents, search.Session) ||
-			strings.HasPrefix(sessionKind(folder, path.Dir(file.Path)), "subagent") {
-			file.Agent = search.Session
-		}
-		return []hosts.Transcript{file}, nil
-	}
-	return nil, failure
+		return files, err
+	})
 }
 
 // sessionKind is "" if the session's summary cannot be read. Hooks tell it too.

@@ -1,10 +1,10 @@
 package admin
 
 import (
-	"net"
 	"net/url"
 	"strings"
 
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
 	"halofy-agent/protocol/input"
 )
@@ -16,7 +16,7 @@ func ServerURL(address string) (string, error) {
 		u.User != nil || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
 		return "", command.Usage("the server's address is not valid; write it as https://halofy.example.com, with no path")
 	}
-	if u.Scheme == "http" && !strings.EqualFold(u.Hostname(), "localhost") && !net.ParseIP(u.Hostname()).IsLoopback() {
+	if u.Scheme == "http" && !protocol.Loopback(u.Hostname()) {
 		return "", command.Usage("http://%s would carry secrets unencrypted; use https, or a loopback address", u.Host)
 	}
 	return u.Scheme + "://" + strings.ToLower(u.Host), nil

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/url"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"halofy-agent/packaging/mdm"
+	"halofy-agent/protocol"
 	"halofy-agent/protocol/command"
 	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
@@ -135,7 +135,7 @@ func (s *settings) publicURL(flag string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if u, _ := url.Parse(address); u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback() {
+	if u, _ := url.Parse(address); protocol.Loopback(u.Hostname()) {
 		return "", command.Usage("other devices cannot reach %s; give the server's public address with --url", address)
 	}
 	return address, nil

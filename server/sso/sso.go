@@ -23,6 +23,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"halofy-agent/protocol/event"
 	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/store"
@@ -112,7 +113,7 @@ func (p *Provider) redeem(ctx context.Context, a Attempt, code string) (*oidc.ID
 	if err != nil {
 		return nil, nil, fmt.Errorf("checking the ID token: %w", err)
 	}
-	if id.Nonce != a.derive("nonce") || id.Subject == "" || !store.IsLabel(id.Subject) {
+	if id.Nonce != a.derive("nonce") || id.Subject == "" || !event.IsLabel(id.Subject) {
 		return nil, nil, errors.New("the ID token is for another sign-in, or has no usable subject")
 	}
 	said := make([]claims, 2)
