@@ -28,7 +28,7 @@ type companions struct {
 
 // Attach serves a companion until it leaves.
 func (a *Account) Attach(conn net.Conn) {
-	c, companion := &a.companions, control.Welcome(conn)
+	c, companion := &a.companions, control.Welcome(conn, a.Share.Results)
 	companion.Listen(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
