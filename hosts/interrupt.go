@@ -21,4 +21,6 @@ type Turn struct {
 	ID      string `json:"id"`
 	// Reason is why it is to end, for the person.
 	Reason string `json:"reason"`
+	// Insist means that telling the model to stop will not do: a copy that cannot be asked is to be ended.
+	Insist bool `json:"insist,omitempty"`
 }

@@ -117,6 +117,19 @@ var _ = Describe("A budget", func() {
 		Expect(s.Prompt("all back")).To(beSilent())
 	})
 
+	It("stops a turn that reaches it while the service is down", func() {
+		limit(alice, "3")
+		spend(1)
+		Expect(s.Prompt("a long turn")).To(beSilent())
+		spend(1)
+		Expect(s.Bash("ls", "")).To(beSilent())
+		w.agent("service", "restart") // so that the snapshot has what is known
+		Expect(s.Bash("ls", "")).To(beSilent())
+		w.Kill()
+		spend(1)
+		Expect(s.Bash("ls", "")).To(deny(`$3.00 of $3.00`))
+	})
+
 	It("with a grace lets work go on through an outage, until what is known reaches it", func() {
 		limit(alice, "10", "--grace", "1h")
 		Expect(s.Prompt("online")).To(beSilent())

@@ -64,8 +64,7 @@ func (m *Meter) conclude(check protocol.Check, carried []event.Event, balances p
 		if m.position.Failing.IsZero() {
 			m.position.Failing = time.Now()
 		}
-		p, _ := m.position.plus(m.unsent)
-		return p
+		return m.position.Plus(m.unsent)
 	}
 	for _, e := range carried {
 		if m.unsent[e.ID].Tokens == e.Tokens { // unless its figures have grown meanwhile
@@ -80,6 +79,6 @@ func (m *Meter) conclude(check protocol.Check, carried []event.Event, balances p
 		maps.Copy(rates, m.position.Rates)
 	}
 	maps.Copy(rates, balances.Rates)
-	m.position = Position{Limits: balances.Limits, Rates: rates}
+	m.position = Position{Limits: balances.Limits, Rates: rates, AsOf: time.Now().UTC()}
 	return m.position
 }

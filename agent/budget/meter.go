@@ -112,8 +112,7 @@ func (m *Meter) End(turn string) (held bool) {
 func (m *Meter) Position() Position {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	p, _ := m.position.plus(m.unsent)
-	return p
+	return m.position.Plus(m.unsent)
 }
 
 // Urgency says whether a turn that is under way needs a check.

@@ -22,6 +22,8 @@ type Position struct {
 	Limits []protocol.Balance `json:"limits,omitempty"`
 	// Through is the sequence number of the last event that was added to them since that check.
 	Through uint64 `json:"through,omitempty"`
+	// AsOf is the time of that check, or of the latest usage that was added.
+	AsOf time.Time `json:"as_of,omitzero"`
 	// Rates prices such events, by model.
 	Rates map[string]protocol.Rate `json:"rates,omitempty"`
 	// Failing is since when checks have failed, or zero.
@@ -56,8 +58,13 @@ func (p Position) Offline(since time.Time) Position {
 	return p
 }
 
-// plus returns p with the usage that it does not include yet. It is false if it
-// had to guess at something.
+// Plus returns p with the usage that it does not include yet.
+func (p Position) Plus(usage map[string]event.Event) Position {
+	p, _ = p.plus(usage)
+	return p
+}
+
+// plus is Plus, and is false if it had to guess at something.
 func (p Position) plus(usage map[string]event.Event) (_ Position, exact bool) {
 	through := p.Through
 	p.Limits = slices.Clone(p.Limits)
@@ -72,6 +79,9 @@ func (p Position) plus(usage map[string]event.Event) (_ Position, exact bool) {
 			rate = dearest(p.Rates)
 		}
 		exact, p.Through = exact && known, max(p.Through, e.Seq)
+		if e.Time.After(p.AsOf) {
+			p.AsOf = e.Time
+		}
 		for i, b := range p.Limits {
 			if !b.APIKeyOnly || t.Billing != event.BySubscription {
 				p.Limits[i].Spent.Tokens += t.Input + t.CacheRead + t.CacheWrite + t.Output

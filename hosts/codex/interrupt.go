@@ -19,29 +19,47 @@ import (
 	"halofy-agent/hosts"
 )
 
-// Interrupt does what Ctrl+C does in `codex exec`, and what Esc does in the terminal
-// interface. The same signal would end any other copy, with all of its sessions.
+// leaveScreen undoes what the terminal interface has set: the keyboard protocol, reports of focus, bracketed
+// paste, the alternate screen and the hidden cursor.
+const leaveScreen = "\x1b[<u\x1b[?1004l\x1b[?2004l\x1b[?1049l\x1b[?25h\r\n"
+
+// Interrupt does what Ctrl+C does in `codex exec`, and what Esc does in the terminal interface. Any other copy can
+// only be ended, with all of its sessions, so that is left for a model that has been told to stop and goes on.
 func (host Host) Interrupt(ctx context.Context, running *os.Process, args []string, turn hosts.Turn) bool {
-	if host.Launched(args, hosts.Env{}).Mode == "headless" {
-		explain(running, turn.Reason)
-		return running.Signal(os.Interrupt) == nil
-	}
 	isDaemon := slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, "unix://") })
-	return isDaemon && interruptInDaemon(ctx, turn) == nil
+	headless := host.Launched(args, hosts.Env{}).Mode == "headless"
+	if isDaemon && interruptInDaemon(ctx, turn) == nil {
+		return true
+	}
+	if !headless && !turn.Insist {
+		return false
+	}
+	stderr, terminal := stderrOf(running)
+	defer stderr.Close()
+	message := "Halofy: " + turn.Reason + "\n"
+	if headless {
+		_, _ = stderr.WriteString(message)
+		return running.Signal(os.Interrupt) == nil || running.Kill() == nil // Windows has no such signal
+	}
+	if terminal {
+		message = leaveScreen + strings.ReplaceAll(message, "\n", "\r\n")
+	}
+	err := running.Kill()
+	_, _ = stderr.WriteString(message)
+	return err == nil
 }
 
-// explain writes to the standard error of `codex exec`, which shows nothing that a hook
-// says. Only Linux offers that. In a file, Codex would write over it.
-func explain(running *os.Process, reason string) {
+// stderrOf opens the standard error of a copy, since one that is ended shows nothing that a hook says. It returns
+// nil except on Linux, and for a file, in which Codex would write over the message.
+func stderrOf(running *os.Process) (stderr *os.File, terminal bool) {
 	path := fmt.Sprintf("/proc/%d/fd/2", running.Pid)
-	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
-		return
+	info, err := os.Stat(path)
+	if err != nil || info.Mode().IsRegular() {
+		return nil, false
 	}
-	if stderr, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0); err == nil {
-		_ = stderr.SetWriteDeadline(time.Now().Add(100 * time.Millisecond))
-		_, _ = fmt.Fprintln(stderr, "Halofy:", reason)
-		_ = stderr.Close()
-	}
+	stderr, _ = os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	_ = stderr.SetWriteDeadline(time.Now().Add(time.Second))
+	return stderr, info.Mode()&os.ModeCharDevice != 0
 }
 
 func interruptInDaemon(ctx context.Context, turn hosts.Turn) error {

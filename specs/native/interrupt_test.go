@@ -3,6 +3,7 @@
 package native_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -10,16 +11,40 @@ import (
 	. "github.com/onsi/gomega"
 
 	"halofy-agent/hosts/review"
+	"halofy-agent/specs/sandbox"
 )
 
-var _ = It("Codex's terminal interface ends a turn whose subagent uses a budget up, and says why", func() {
-	f, alice := newManagedFleet(), addAccount("alice")
-	f.login(alice, "all")
-	Expect(f.Ctl("budget", "set", "acme", "0.50", "--per", "day")).Error().NotTo(HaveOccurred())
-	mustRun(alice, "halofy-agent sync")
+// asEditor plays ~/prompt as an editor does, and prints what Codex says until it ends the turn or is gone.
+const asEditor = `
+coproc MOCK_KEY=dummy codex app-server 2>&1
+exec 3<&"${COPROC[0]}" 4>&"${COPROC[1]}"
+echo '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"editor","version":"1"}}}' >&4
+echo '{"id":2,"method":"thread/start","params":{}}' >&4
+while read -r line <&3; do
+	echo "$line"
+	if [[ $line =~ ^.\"id\":2,\"result\":.\"thread\":.\"id\":(\"[^\"]*\") ]]; then
+		printf '{"id":3,"method":"turn/start","params":{"threadId":%s,"input":[{"type":"text","text":%s}]}}\n' \
+			"${BASH_REMATCH[1]}" "$(cat prompt)" >&4
+	fi
+	if [[ $line == *turn/completed* ]]; then break; fi
+done`
 
-	// With these as --config options, the turn would not run in Codex's daemon.
-	Expect(alice.WriteFile(".codex/config.toml", fmt.Sprintf(`model = "gpt-5.5"
+var _ = Describe("When a budget runs out in mid-turn, Codex", func() {
+	var (
+		f     *fleet
+		alice sandbox.Account
+	)
+	late := review.Step{Run: "touch ~/too-late"}
+	sayWhy := MatchRegexp(`budget of acme is used up: \$[\d.]+ of \$0\.50 spent\. It resets on`)
+	screen := func() string { return mustRun(alice, "tmux capture-pane -p -J") }
+	BeforeEach(func() {
+		f, alice = newManagedFleet(), addAccount("alice")
+		f.login(alice, "all")
+		Expect(f.Ctl("budget", "set", "acme", "0.50", "--per", "day")).Error().NotTo(HaveOccurred())
+		mustRun(alice, "halofy-agent sync")
+
+		// With these as --config options, the turn would not run in Codex's daemon.
+		Expect(alice.WriteFile(".codex/config.toml", fmt.Sprintf(`model = "gpt-5.5"
 model_provider = "mock"
 model_providers.mock = { name = "mock", base_url = "%s/v1", env_key = "MOCK_KEY", wire_api = "responses" }
 sandbox_mode = "danger-full-access"
@@ -30,24 +55,54 @@ analytics.enabled = false
 features = { plugins = false, apps = false, shell_snapshot = false }
 projects.%q.trust_level = "trusted"
 `, f.model.URL, alice.Home))).To(Succeed())
-	late := review.Step{Run: "touch ~/too-late"}
-	// The subagent gives the session the time to start waiting for it.
-	awaited := review.Step{Run: "until grep -qs 'name.:.wait_agen[t]' ~/.codex/sessions/*/*/*/*; do sleep 0.1; done"}
-	script := review.Script{{Agent: review.Script{awaited, {Bill: 150_000}, late}}, late}
-	Expect(alice.WriteFile("prompt", script.Prompt("Delegate."))).To(Succeed())
+	})
+	AfterEach(func() { Expect(alice.Path("too-late")).NotTo(BeAnExistingFile()) })
 
-	mustRun(alice, `MOCK_KEY=dummy tmux new-session -d -x 150 -y 50 'codex "$(cat prompt)"' >/dev/null 2>&1`)
-	screen := func() string { return mustRun(alice, "tmux capture-pane -p -J") }
-	Eventually(screen, time.Minute, "200ms").Should(And(
-		MatchRegexp(`budget of acme is used up: \$[\d.]+ of \$0\.50 spent\. It resets on`),
-		ContainSubstring("interrupted"),
-	))
-	Expect(alice.Path("too-late")).NotTo(BeAnExistingFile())
-	Expect(f.model.Exchanges()).To(HaveLen(4), "two of the session's, and two of its subagent's")
+	It("is interrupted in its terminal interface, with its subagent, and says why", func() {
+		// The subagent gives the session the time to start waiting for it.
+		awaited := review.Step{Run: "until grep -qs 'name.:.wait_agen[t]' ~/.codex/sessions/*/*/*/*; do sleep 0.1; done"}
+		script := review.Script{{Agent: review.Script{awaited, {Bill: 150_000}, late}}, late}
+		Expect(alice.WriteFile("prompt", script.Prompt("Delegate."))).To(Succeed())
 
-	By("saying so in `codex exec` too")
-	Expect(f.Ctl("budget", "set", "acme", "1.30", "--per", "day")).Error().NotTo(HaveOccurred())
-	Expect(alice.WriteFile("prompt", review.Script{{Bill: 150_000}, {Run: "true"}, late}.Prompt("Go."))).To(Succeed())
-	Expect(mustRun(alice, "halofy-agent sync; MOCK_KEY=dummy codex exec --skip-git-repo-check - <prompt 2>&1 | cat")).
-		To(MatchRegexp(`Halofy: .*budget of acme is used up: \$[\d.]+ of \$1\.30 spent\. It resets on`))
+		mustRun(alice, `MOCK_KEY=dummy tmux new-session -d -x 150 -y 50 'codex "$(cat prompt)"' >/dev/null 2>&1`)
+		Eventually(screen, time.Minute, "200ms").Should(And(
+			sayWhy,
+			ContainSubstring("interrupted"),
+		))
+		Expect(f.model.Exchanges()).To(HaveLen(4), "two of the session's, and two of its subagent's")
+
+		By("saying so in `codex exec` too")
+		Expect(f.Ctl("budget", "set", "acme", "1.30", "--per", "day")).Error().NotTo(HaveOccurred())
+		Expect(alice.WriteFile("prompt", review.Script{{Bill: 150_000}, {Run: "true"}, late}.Prompt("Go."))).To(Succeed())
+		Expect(mustRun(alice, "halofy-agent sync; MOCK_KEY=dummy codex exec --skip-git-repo-check - <prompt 2>&1 | cat")).
+			To(MatchRegexp(`Halofy: .*budget of acme is used up: \$[\d.]+ of \$1\.30 spent\. It resets on`))
+	})
+
+	inEditor := func(script ...review.Step) string {
+		GinkgoHelper()
+		prompt, _ := json.Marshal(review.Script(script).Prompt("Go."))
+		Expect(alice.WriteFile("prompt", string(prompt))).To(Succeed())
+		return mustRun(alice, asEditor)
+	}
+
+	It("gets one more response in an editor, to tell the person", func() {
+		Expect(inEditor(review.Step{Bill: 150_000}, late, review.Step{Say: "I must stop."})).
+			To(And(sayWhy, ContainSubstring("I must stop."), ContainSubstring("turn/completed")))
+		Expect(f.model.Exchanges()).To(HaveLen(2))
+	})
+
+	It("is ended there if the model goes on", func() {
+		Expect(inEditor(review.Step{Bill: 150_000}, late, late, late, late)).
+			To(And(sayWhy, Not(ContainSubstring("turn/completed"))))
+		Expect(f.model.Exchanges()).To(HaveLen(2))
+	})
+
+	It("is ended likewise in a terminal without its daemon, and leaves the reason on the screen", func() {
+		Expect(alice.WriteFile("prompt", review.Script{{Bill: 150_000}, late, late, late, late}.Prompt("Go."))).To(Succeed())
+		const session = `'codex --no-daemon "$(cat prompt)"; cat'`
+		mustRun(alice, `MOCK_KEY=dummy tmux new-session -d -x 150 -y 50 `+session+` >/dev/null 2>&1`)
+		Eventually(func() string { return mustRun(alice, "tmux display -p '#{alternate_on}'") + screen() }, time.Minute, "200ms").
+			Should(And(HavePrefix("0"), sayWhy))
+		Expect(f.model.Exchanges()).To(HaveLen(2))
+	})
 })
