@@ -60,6 +60,22 @@ func (c *call) changesBy(command *command) []shell.Change {
 	return command.changed
 }
 
+// Redirected returns the files, as Paths would, that a script sends text into by a redirection or with tee.
+func Redirected(tool *event.Call, project, home string) []string {
+	redirects := strings.Count(tool.Script, ">") > strings.Count(tool.Script, "2>&1")
+	if !redirects && !strings.Contains(tool.Script, "tee") {
+		return nil
+	}
+	var paths []string
+	c := newCall(tool, project, home)
+	for _, command := range c.commands() {
+		if paths = c.resolve(paths, command.dir, command.Writes...); command.Argv[0] == "tee" {
+			paths = append(paths, c.pathsIn(command)...)
+		}
+	}
+	return slices.DeleteFunc(paths, isStream)
+}
+
 // isStream reports whether writing to a path changes no file.
 func isStream(path string) bool {
 	name, isDevice := strings.CutPrefix(path, "/dev/")

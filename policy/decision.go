@@ -63,7 +63,7 @@ type verdict struct {
 func (v *verdict) add(other verdict) {
 	v.findings = append(v.findings, other.findings...)
 	v.withhold = append(v.withhold, other.withhold...)
-	v.level = least(v.level, other.level)
+	v.level = v.level.Least(other.level)
 	v.failure = cmp.Or(v.failure, other.failure)
 }
 

@@ -95,13 +95,6 @@ func (p *Privacy) take(set verdict, l *layer) {
 func (s settings) flag(name string) bool { return s[name] == ast.Boolean(true) }
 
 // least returns the level that captures less. "" stands for no level.
-func least(a, b event.Level) event.Level {
-	if b == event.Nothing || b == event.Metadata && a != event.Nothing {
-		return b
-	}
-	return cmp.Or(a, b)
-}
-
 // takePrivacy keeps those of halofy.privacy's rules that are not asked at the gates, and returns the rest.
 func (s *ruleSet) takePrivacy(set, objections []*rule) ([]*rule, []*rule) {
 	level, set := split(set, func(r *rule) bool { return r.name == captureSetting })

@@ -164,7 +164,7 @@ func (s *session) record(r *rule, result *ast.Term, audit bool, v *verdict) erro
 			return err
 		}
 		if r.name == captureSetting {
-			v.level = least(v.level, event.Level(textOf(result)))
+			v.level = v.level.Least(event.Level(textOf(result)))
 		}
 		v.settings = v.settings.with(settings{r.name: result.Value})
 		return nil

@@ -4,6 +4,7 @@ package specs_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -131,6 +132,30 @@ var _ = Describe("A conversation", func() {
 		Expect(archive).To(ContainElements(ContainSubstring("cat credentials"), "gap credential_file"))
 		Expect(w.arrived(event.ToolResult)).To(HaveLen(8))
 	})
+
+	DescribeTable("does so through a link as well", func(down bool) {
+		write(w.Home(".aws", "credentials"), "")
+		write(w.Home("project", ".env"), "")
+		write(w.Home("project", "notes"), "")
+		for link, target := range map[string]string{"settings": ".env", "cloud": "../.aws", "plain": "notes"} {
+			Expect(os.Symlink(target, w.Home("project", link))).To(Succeed())
+		}
+		if down {
+			w.Kill()
+		}
+		Expect(s.Tool("Read", rig.Fields{"file_path": w.Home("project", "settings")}, "open sesame")).To(beSilent())
+		Expect(s.Bash("cd cloud && cat credentials", "open sesame")).To(beSilent())
+		Expect(s.Tool("Write", rig.Fields{"file_path": "settings", "content": "open sesame"}, "done")).To(beSilent())
+		Expect(s.Bash("echo open sesame | tee -a settings", "open sesame")).To(beSilent())
+		Expect(s.Bash("cat plain", "nothing secret")).To(beSilent())
+		if down {
+			Expect(w.Start()).To(Succeed())
+		}
+		archive := w.archive()
+		Expect(archive).NotTo(ContainElement(ContainSubstring("sesame")))
+		Expect(archive).To(ContainElements(ContainSubstring("nothing secret"), "gap credential_file"))
+		Expect(w.arrived(event.ToolResult)).To(HaveLen(5))
+	}, Entry("with the service up", false), Entry("with the service down", true))
 
 	It("has a digest and a gap in place of a binary or oversized body", func() {
 		Expect(s.Bash("cat a.out", "ELF\x00\x00\x00\x01\x00")).To(beSilent())

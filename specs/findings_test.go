@@ -4,6 +4,7 @@ package specs_test
 
 import (
 	"crypto/rand"
+	"os"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -122,6 +123,15 @@ var _ = Describe("The privacy policy", func() {
 			"prompt before", "reply a first reply", "tool_call", "tool_result",
 			`tool_call {"command":"ls"}`, `tool_result {"stdout":"a file"}`, "prompt after", "reply",
 		))
+	})
+
+	It("captures no more of that path through a link", func() {
+		publish(`capture := "metadata" if { some p in input.tool.paths; contains(p, "/personnel/") }`)
+		write(w.Home("personnel", "pay"), "")
+		Expect(os.Symlink("../personnel", w.Home("project", "docs"))).To(Succeed())
+		Expect(s.Bash("cat docs/pay", "a salary")).To(beSilent())
+		turn(s, "after", "the salary is")
+		Expect(w.archive(event.Reply, event.ToolResult)).To(ConsistOf("tool_result", "reply"))
 	})
 
 	It("captures nothing of a project, even from a transcript that is read after leaving it", func() {

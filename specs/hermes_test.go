@@ -54,6 +54,14 @@ deny contains {"id": "no-preview", "message": "Use another model."} if input.hos
 		}))
 	})
 
+	It("follows a link to a credential file", func() {
+		forget()
+		write(w.Home(".env"), "")
+		Expect(os.Symlink(".env", w.Home("settings"))).To(Succeed())
+		hermes("read $ cat " + w.Home("settings"))
+		Expect(w.archive(event.ToolResult, event.Gap)).To(Equal([]string{"tool_result", "gap credential_file"}))
+	})
+
 	It("denies a tool", func() {
 		Expect(hermes("go $ terraform destroy")).To(ContainSubstring("block: Use the pipeline."))
 		Expect(w.archive(event.Decision)).To(Equal([]string{unreviewed, "decision deny no-terraform-destroy"}))

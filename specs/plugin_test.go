@@ -102,6 +102,25 @@ var _ = Describe("The relay in a plugin", func() {
 		}
 	})
 
+	It("follows links when it is asked, as halofy-hook does", func() {
+		in := func(name string) string { return filepath.Join(place.Home, name) }
+		Expect(os.Symlink("companion", in("link"))).To(Succeed())
+		Expect(os.Mkdir(place.Own(), 0o700)).To(Succeed())
+		answers := make(chan map[string]string, 4)
+		serve(func(n int, conn net.Conn) {
+			for _, paths := range [][]string{{in("link/new/file"), in("no link")}, {in("companion")}} {
+				links, _ := ipc.AskLinks(conn, paths)
+				answers <- links
+			}
+			replying(ipc.Reply{Stdout: []byte(denial)})(n, conn)
+		})
+		for _, target.Service.Socket = range []string{place.Socket(), ""} {
+			Expect(run(askOnce)).To(Equal(denial))
+			Expect(<-answers).To(Equal(map[string]string{in("link/new/file"): in("companion/new/file")}))
+			Expect(<-answers).To(Equal(map[string]string{}))
+		}
+	})
+
 	It("keeps events in order, apart, and as they were at the call", func() {
 		serve(replying(ipc.Reply{}))
 		Expect(run(`const event = { n: 0 }; for (; event.n < 50; event.n++) relay("e", event);`)).To(BeEmpty())

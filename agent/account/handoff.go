@@ -29,7 +29,6 @@ func (a *Account) Handoff(ctx context.Context, s control.Succession) (protocol.H
 	}
 	ctx, cancel := context.WithTimeout(ctx, toolPatience)
 	defer cancel()
-	a.awaitScreenings(ctx)
 	_ = a.catchUp(ctx) // only the last reply may depend on it
 	if err := a.send(ctx); err != nil {
 		return protocol.Handoff{}, unanswered(err)

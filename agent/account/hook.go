@@ -3,6 +3,8 @@ package account
 import (
 	"context"
 	"log/slog"
+	"net"
+	"time"
 
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/gate"
@@ -10,13 +12,26 @@ import (
 	"halofy-agent/protocol/event"
 )
 
-// Hook decides one hook, and has its events in the queue before it returns.
+// Answer answers the caller of one hook, and has its events in the queue before that.
 // Failing to store them never changes the answer.
-func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
-	hook := gate.Decode(frame, &a.standing.Load().subject)
-	if hook == nil {
-		return ipc.Reply{}
+func (a *Account) Answer(ctx context.Context, frame *ipc.Frame, caller net.Conn) error {
+	reply, err := a.answer(ctx, frame, &gate.Links{Ask: func(paths []string) (map[string]string, error) {
+		_ = caller.SetReadDeadline(time.Now().Add(ipc.LinkPatience + time.Second))
+		return ipc.AskLinks(caller, paths)
+	}})
+	if err != nil { // left without a reply, it falls back, and its events come whole by the spool
+		return err
 	}
+	return reply.Message().Write(caller)
+}
+
+func (a *Account) answer(ctx context.Context, frame *ipc.Frame, links *gate.Links) (ipc.Reply, error) {
+	var hook *gate.Hook
+	a.Share.Work(func() { hook = gate.Decode(frame, &a.standing.Load().subject) })
+	if hook == nil {
+		return ipc.Reply{}, nil
+	}
+	hook.Links = links
 	a.resumeIfDue()
 	a.witnessNow()
 	summon := a.companions.summon()
@@ -28,16 +43,25 @@ func (a *Account) Hook(ctx context.Context, frame *ipc.Frame) ipc.Reply {
 	hook.Budget = a.position(ctx, hook, summon)
 	hook.Reminder = a.reminder(ctx, hook)
 
-	now := a.standing.Load()
-	reply, captured := a.pass(ctx, now, hook)
-	a.screen(ctx, now, hook, captured, summon)
+	var reply ipc.Reply
+	var captured *gate.Capture
+	a.Share.Work(func() {
+		now := a.standing.Load()
+		reply, captured = a.pass(ctx, now, hook)
+		if a.exclusions(now, links).Hook(ctx, hook, captured); links.Err == nil {
+			a.keep(now, captured)
+		}
+	})
+	if links.Err != nil {
+		return ipc.Reply{}, links.Err
+	}
 	a.settle(ctx, hook, captured)
 	if a.activity.note(hook, captured) {
 		a.link.Nudge()
 	}
 	a.interrupt(ctx, hook, frame.Parent)
 	reply.Summon = summon
-	return reply
+	return reply, nil
 }
 
 // date tells the records that span some time when that began.

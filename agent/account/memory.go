@@ -60,7 +60,7 @@ func (a *Account) Tool(ctx context.Context, call control.ToolCall) (memory.Answe
 		return memory.Answer{}, errWithheld
 	case a.keptOut(ctx, from.Project, call.Real, content):
 		return memory.Answer{}, errExcluded
-	case call.Tool == memory.Write && a.mayRetell(ctx, from):
+	case call.Tool == memory.Write && a.mayRetell(from):
 		return memory.Answer{}, errors.New("this conversation has read what is excluded, or what policy keeps from the " +
 			"server, so it saves no memories; save this from a new one")
 	}
@@ -111,7 +111,9 @@ func (a *Account) shareable(ctx context.Context, from gate.Origin, e event.Event
 	if e.Time = time.Now(); e.Time.Before(subject.Consent.Now().From) { // the clock was set back
 		e.Time = subject.Consent.Now().From
 	}
-	for _, kept := range a.link.Gate().Admit(ctx, subject, from, []hosts.Record{{Event: e}}) {
+	var admitted []event.Event
+	a.Share.Work(func() { admitted = a.link.Gate().Admit(ctx, subject, from, []hosts.Record{{Event: e}}, nil) })
+	for _, kept := range admitted {
 		if kept.Type == e.Type {
 			return kept.Content
 		}
@@ -123,8 +125,7 @@ func (a *Account) shareable(ctx context.Context, from gate.Origin, e event.Event
 // the folder's real path, it does not need the companion.
 func (a *Account) keptOut(ctx context.Context, folder, resolved string, content *event.Content) bool {
 	now := a.standing.Load()
-	x := a.exclusions(ctx, now)
-	excluded := x.Honoured(ctx, folder, now.subject.Excluded.Now())
+	excluded := a.exclusions(now, nil).Honoured(ctx, folder, now.subject.Excluded.Now())
 	if len(excluded) == 0 {
 		return false
 	}
@@ -133,17 +134,16 @@ func (a *Account) keptOut(ctx context.Context, folder, resolved string, content 
 	for _, path := range paths {
 		screen.Links[path] = resolved
 	}
-	var err error
+	known := true
 	if resolved == "" {
-		screen.Links, err = x.Links(paths)
+		screen.Links, known = linksBy(ctx, a.companions.await(ctx)).Follow(paths)
 	}
 	_, touched := screen.Touched(excluded, paths, event.Event{Content: content})
-	return touched || err != nil || folder == ""
+	return touched || !known || folder == ""
 }
 
 // mayRetell reports whether a session has read what is kept from the server, so that a memory could tell of it.
-func (a *Account) mayRetell(ctx context.Context, from gate.Origin) bool {
-	a.awaitScreenings(ctx)
+func (a *Account) mayRetell(from gate.Origin) bool {
 	recorder := a.standing.Load().recorder
 	return recorder != nil && recorder.MayRetell(from)
 }

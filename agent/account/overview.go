@@ -22,7 +22,6 @@ func (a *Account) Overview(ctx context.Context, _ control.None) (control.Overvie
 	if recorder == nil {
 		return overview, errSignedOut
 	}
-	a.awaitScreenings(ctx)
 	if err := recorder.Visit(func(e *event.Event) { overview.Waiting = tally(overview.Waiting, e) }); err != nil {
 		return overview, err
 	}

@@ -30,7 +30,6 @@ func (a *Account) keepReading(ctx context.Context) {
 
 // catchUp reads every transcript to its end.
 func (a *Account) catchUp(ctx context.Context) error {
-	a.awaitScreenings(ctx)
 	recorder, from := a.reader()
 	if recorder == nil {
 		return nil
@@ -55,11 +54,11 @@ func (a *Account) reader() (*capture.Recorder, capture.Source) {
 			batch, err := control.Read.Call(ctx, companion, reading)
 			return transcript.Batch(batch), err
 		},
-		Admit: func(ctx context.Context, from gate.Origin, records []hosts.Record) []event.Event {
+		Admit: func(ctx context.Context, from gate.Origin, records []hosts.Record) ([]event.Event, error) {
 			a.witnessNow()
 			latest := a.standing.Load()
 			if latest.recorder != now.recorder { // someone else has signed in meanwhile
-				return nil
+				return nil, nil
 			}
 			if off("collector:transcripts") { // it is read only because a budget needs it
 				records = slices.DeleteFunc(records, func(r hosts.Record) bool { return r.Event.Tokens == nil })
@@ -68,9 +67,21 @@ func (a *Account) reader() (*capture.Recorder, capture.Source) {
 				records = slices.DeleteFunc(records, func(r hosts.Record) bool { return r.Event.Cause == hosts.Background })
 			}
 			a.starts.Mark(from.Session, records)
-			return a.admit(ctx, latest, from, records)
+			links := linksBy(ctx, companion)
+			events := a.link.Gate().Admit(ctx, &latest.subject, from, records, links)
+			return a.exclusions(latest, links).Transcript(ctx, latest.recorder, from, records, events), links.Err
 		},
 	}
+}
+
+// linksBy has a companion follow links.
+func linksBy(ctx context.Context, companion *control.Companion) *gate.Links {
+	return &gate.Links{Ask: func(paths []string) (map[string]string, error) {
+		if companion == nil {
+			return nil, control.ErrGone
+		}
+		return control.Links.Call(ctx, companion, paths)
+	}}
 }
 
 // noteRead follows up a round of reading, and returns its error.

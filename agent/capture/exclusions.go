@@ -14,9 +14,8 @@ import (
 type Exclusions struct {
 	Gate    *gate.Gate
 	Subject *gate.Subject
-	// Links is exclude.Links, run as the account. If it fails, any path could lead to an excluded folder,
-	// so the content is left out.
-	Links func(paths []string) (map[string]string, error)
+	// If links cannot be followed, any path could lead to an excluded folder, so the content is left out.
+	Links *gate.Links
 }
 
 // Honoured returns those of some folders that policy lets the person keep out of a session. It must allow that
@@ -45,15 +44,15 @@ func (x Exclusions) Hook(ctx context.Context, hook *gate.Hook, c *gate.Capture) 
 	}
 	screen := exclude.Screen{Home: x.Subject.Home, Project: c.Project}
 	paths := screen.Paths(calls...)
-	var err error
-	screen.Links, err = x.Links(paths)
+	var known bool
+	screen.Links, known = x.Links.Follow(paths)
 	// The records have what consent or a limit has taken from the events, and the model has read that too.
 	seen := slices.Concat(c.Events, c.Standby)
 	for _, r := range hook.Records {
 		seen = append(seen, r.Event)
 	}
 	folder, touched := screen.Touched(folders, paths, seen...)
-	if c.Excluded = folder.Path; touched || err != nil {
+	if c.Excluded = folder.Path; touched || !known {
 		c.Events, c.Standby = exclude.Strip(c.Events...), exclude.Strip(c.Standby...)
 	}
 }
@@ -79,8 +78,8 @@ func (x Exclusions) Transcript(
 			paths[callOf(&r.Event)], every = append(paths[callOf(&r.Event)], named...), append(every, named...)
 		}
 	}
-	var err error
-	screen.Links, err = x.Links(every)
+	var known bool
+	screen.Links, known = x.Links.Follow(every)
 	for _, e := range events {
 		named := paths[callOf(&e)]
 		if named == nil {
@@ -90,7 +89,7 @@ func (x Exclusions) Transcript(
 		if touched {
 			to.noteTouch(from, folder.Path, e)
 		}
-		if touched || err != nil {
+		if touched || !known {
 			kept = append(kept, exclude.Strip(e)...)
 		} else {
 			kept = append(kept, e)

@@ -38,7 +38,7 @@ type Reading struct {
 // Source is how a Recorder gets at transcripts.
 type Source struct {
 	Read  func(context.Context, Reading) (transcript.Batch, error)
-	Admit func(context.Context, gate.Origin, []hosts.Record) []event.Event
+	Admit func(context.Context, gate.Origin, []hosts.Record) ([]event.Event, error)
 	// Off says that a host's transcripts are to be left for later.
 	Off func(host string) bool
 }
@@ -142,7 +142,9 @@ func (r *Recorder) read(ctx context.Context, from Source, s *session) (wait time
 		}
 		var events []event.Event
 		if len(batch.Records) > 0 {
-			events = from.Admit(ctx, origin, batch.Records)
+			if events, err = from.Admit(ctx, origin, batch.Records); err != nil {
+				return 0, fmt.Errorf("%w of %s: %w", ErrUnreadable, origin.Host, err)
+			}
 		}
 		if wait, err = r.commit(s, batch, events); err != nil {
 			return 0, err

@@ -3,13 +3,13 @@ package companion
 import (
 	"context"
 
-	"halofy-agent/agent/exclude"
+	"halofy-agent/agent/ipc"
 	"halofy-agent/collectors/setup"
 	"halofy-agent/protocol"
 )
 
 func links(_ context.Context, _ *Companion, paths []string) (map[string]string, error) {
-	return exclude.Links(paths), nil
+	return ipc.FollowLinks(paths), nil
 }
 
 func collectSetup(_ context.Context, _ *Companion, order setup.Order) (protocol.SetupReport, error) {

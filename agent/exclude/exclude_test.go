@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"halofy-agent/agent/exclude"
+	"halofy-agent/agent/ipc"
 	"halofy-agent/protocol/event"
 )
 
@@ -60,7 +61,7 @@ var _ = Describe("A screen", func() {
 		side, link := filepath.Join(dir, "side"), filepath.Join(dir, "link")
 		Expect(os.Mkdir(side, 0o700)).To(Succeed())
 		Expect(os.Symlink("side", link)).To(Succeed())
-		Expect(exclude.Links([]string{side, link + "/new/file"})).
+		Expect(ipc.FollowLinks([]string{side, link + "/new/file"})).
 			To(Equal(map[string]string{link + "/new/file": filepath.Join(side, "new", "file")}))
 		Expect(exclude.Locate(link)).To(Equal(exclude.Folder{Path: link, Real: side}))
 	})

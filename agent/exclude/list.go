@@ -4,13 +4,14 @@
 // spells out the folder's path. Such work keeps its times, tool names and token counts, and loses its content.
 // A model can retell what it has read, so package capture also keeps out the later replies of that conversation.
 //
-// The service never opens a path in a home folder, so links are followed by whoever runs as the account: the
-// companion, or the outage fallback. The List stays on the device. Start at Screen.
+// The service never opens a path in a home folder, so links are followed by whoever runs as the account; see
+// gate.Links. The List stays on the device. Start at Screen.
 package exclude
 
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ import (
 
 	"halofy-agent/policy"
 	"halofy-agent/protocol/event"
+
+	"halofy-agent/agent/ipc"
 )
 
 const (
@@ -32,6 +35,12 @@ type Folder struct {
 	Real string `json:"real,omitempty"` // the same without links, if that differs
 	// Until is when the exclusion was undone. What happened before then stays out, however late it is read.
 	Until time.Time `json:"until,omitzero"`
+}
+
+// Locate returns the exclusion of a folder that a person has named.
+func Locate(name string) (Folder, error) {
+	full, err := filepath.Abs(name)
+	return Folder{Path: full, Real: ipc.FollowLinks([]string{full})[full]}, err
 }
 
 // List is an account's exclusions. Hooks read it without a lock, so a change makes a new one.

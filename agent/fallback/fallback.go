@@ -12,7 +12,6 @@ import (
 
 	"halofy-agent/agent/capture"
 	"halofy-agent/agent/companion"
-	"halofy-agent/agent/exclude"
 	"halofy-agent/agent/gate"
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/ipc"
@@ -41,6 +40,7 @@ func Answer(ctx context.Context, place ipc.Place, frame *ipc.Frame, out io.Write
 	}
 	if hook != nil { // halofy-hook gives the answer only once this process ends
 		hook.Interrupt(ctx, func(host hosts.Host, turn hosts.Turn) bool {
+			turn.Insist = true // nothing here remembers whether it has been told before
 			return programs.Interrupt(ctx, host, frame.Parent, turn)
 		})
 	}
@@ -57,7 +57,8 @@ func decide(
 	if hook == nil || engine == nil {
 		return nil, ipc.Reply{}, nil
 	}
-	if host, _ := all.Named(hook.Host()); hook.Gated() && (hook.Version == "" || len(subject.Budget.Limits) > 0) {
+	host, _ := all.Named(hook.Host())
+	if hook.Gated() && (hook.Version == "" || len(subject.Budget.Limits) > 0) {
 		hook.Learn(programs.Describe(ctx, host, frame.Parent, hook.Env()))
 	}
 	var gateway hosts.Gateway
@@ -66,12 +67,12 @@ func decide(
 	}
 	hook.Bound(gateway)
 	weighSkills(hook, &subject)
-	hook.Budget = subject.Budget.Offline(snapshot.Alive(dir))
+	hook.Budget = position(ctx, host, hook, &subject, snapshot.Alive(dir))
 	g := gate.New(engine, detect.New(), device.Policy(dir))
 	g.Offline = true
+	hook.Links = &gate.Links{Ask: func(paths []string) (map[string]string, error) { return ipc.FollowLinks(paths), nil }}
 	reply, captured := g.Pass(ctx, &subject, hook)
-	links := func(paths []string) (map[string]string, error) { return exclude.Links(paths), nil }
-	capture.Exclusions{Gate: g, Subject: &subject, Links: links}.Hook(ctx, hook, captured)
+	capture.Exclusions{Gate: g, Subject: &subject, Links: hook.Links}.Hook(ctx, hook, captured)
 	return hook, reply, captured
 }
 

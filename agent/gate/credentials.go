@@ -2,49 +2,20 @@ package gate
 
 import (
 	"bytes"
-	"path"
 	"slices"
 	"strings"
 
-	"halofy-agent/policy"
 	"halofy-agent/policy/detect"
-	"halofy-agent/policy/shell"
 	"halofy-agent/protocol/event"
 )
 
 // holdsCredentials reports whether an event's body may be the content of a
 // credential file, in which no pattern can tell the secrets from the rest.
-func (in intake) holdsCredentials(t event.Type, call *event.Call, body []byte) bool {
-	if call == nil {
-		return false
+func holdsCredentials(t event.Type, call *event.Call, from sources, body []byte) bool {
+	if from.unknown || slices.ContainsFunc(slices.Concat(from.named, from.behindLinks), detect.CredentialFile) {
+		return true
 	}
-	names := func() bool {
-		return slices.ContainsFunc(policy.Paths(call, in.origin.Project, in.subject.Home), detect.CredentialFile)
-	}
-	switch {
-	case t == event.ToolResult:
-		return names() || quotesCredentials(call.Script) || matchesInCredentials(body)
-	case t != event.ToolCall:
-		return false
-	case call.Kind == event.Shell:
-		return writesCredentials(call)
-	default:
-		return call.Kind == event.Write && names()
-	}
-}
-
-// writesCredentials reports whether a script redirects text into a credential file.
-func writesCredentials(call *event.Call) bool {
-	redirects := strings.Count(call.Script, ">") > strings.Count(call.Script, "2>&1")
-	if !redirects && !strings.Contains(call.Script, "tee") {
-		return false
-	}
-	return slices.ContainsFunc(shell.Parse(call.Script, call.Dialect).Commands, func(c shell.Command) bool {
-		credential := func(name string) bool {
-			return detect.CredentialFile(name) || detect.CredentialFile(path.Join(call.Dir, c.Dir, name))
-		}
-		return c.Argv[0] == "tee" && slices.ContainsFunc(c.Argv[1:], credential) || slices.ContainsFunc(c.Writes, credential)
-	})
+	return call != nil && t == event.ToolResult && (quotesCredentials(call.Script) || matchesInCredentials(body))
 }
 
 // quotesCredentials finds a credential file in code of another language, such as open('.env').

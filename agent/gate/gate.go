@@ -1,7 +1,7 @@
 // Package gate takes one hook from payload to answer: it decodes, lets policy
 // decide, and turns what consent allows into redacted events.
 //
-// It does no I/O and stores nothing, so that the service and the outage fallback
+// It opens no file and stores nothing, so that the service and the outage fallback
 // run the very same code. They differ only in where the Subject comes from and
 // where the Capture goes. Start at Decode, then Gate.Pass.
 package gate
@@ -67,8 +67,9 @@ func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Captu
 	if c.Stray = s.Consent.Now().Captures(c.Host) && !accepted; s.Consent.Now().Captures(c.Host) && accepted {
 		c.Origin = h.Origin()
 		c.Person, c.Agent, c.Fresh, c.Ephemeral = s.Person.ID, h.Agent, h.Fresh, h.Ephemeral
-		c.Level = decision.Capture
-		c.Events, c.Standby = g.intake(s, c.Origin, decision, privacy).live(ctx, h, records)
+		in := g.intake(s, c.Origin, decision, privacy, h.Links)
+		c.Events, c.Standby = in.live(ctx, h, records)
+		c.Level = decision.Capture.Least(in.behindLinks)
 		g.scrubOrigin(c)
 	}
 	if c.Receipt != nil && !c.Objected && hasReceipt(c.Events) {
@@ -107,14 +108,16 @@ func (g *Gate) Withholds(ctx context.Context, s *Subject, from Origin, category 
 }
 
 // Admit turns records read from a transcript into the events that may be kept.
-func (g *Gate) Admit(ctx context.Context, s *Subject, from Origin, records []hosts.Record) []event.Event {
+func (g *Gate) Admit(ctx context.Context, s *Subject, from Origin, records []hosts.Record, links *Links) []event.Event {
 	standing := g.standing(s, from)
 	decision := g.Policy.Decide(ctx, policy.Question{Standing: standing})
-	return g.intake(s, from, decision, g.privacy(ctx, standing)).past(ctx, records)
+	return g.intake(s, from, decision, g.privacy(ctx, standing), links).past(ctx, records)
 }
 
-func (g *Gate) intake(s *Subject, from Origin, d policy.Decision, p *Privacy) intake {
-	return intake{gate: g, subject: s, origin: from, withheld: d.Withhold, level: d.Capture, staged: d.Staged, privacy: p}
+func (g *Gate) intake(s *Subject, from Origin, d policy.Decision, p *Privacy, links *Links) *intake {
+	return &intake{
+		gate: g, subject: s, origin: from, withheld: d.Withhold, level: d.Capture, staged: d.Staged, privacy: p, links: links,
+	}
 }
 
 func (g *Gate) standing(s *Subject, from Origin) policy.Standing {

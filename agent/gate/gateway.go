@@ -78,7 +78,7 @@ func (g *Gate) Relay(ctx context.Context, s *Subject, p *Privacy, r Request) (re
 	record.Event = event.Event{Type: event.Decision, Cause: hosts.Relayed, Receipt: receipt}
 	c = g.Relayed(ctx, s, r, record)
 	record.Event.Time = c.Time
-	bare := intake{subject: s, origin: r.Origin}.identify(record.Event, record.Native)
+	bare := (&intake{subject: s, origin: r.Origin}).identify(record.Event, record.Native)
 	c.Receipt, c.Messages, c.Objected = &bare, messages, true
 	if d.Outcome == event.Allow {
 		return "", c
@@ -93,7 +93,7 @@ func (g *Gate) Relayed(ctx context.Context, s *Subject, r Request, record hosts.
 	e := &record.Event
 	e.Time, e.Turn, e.Agent, e.Model = c.Time, r.Turn, r.Agent, cmp.Or(e.Model, r.Model)
 	if _, accepted := s.Accepted(r.Origin); accepted && s.Consent.Now().Captures(r.Host) {
-		c.Person, c.Events = s.Person.ID, g.Admit(ctx, s, r.Origin, []hosts.Record{record})
+		c.Person, c.Events = s.Person.ID, g.Admit(ctx, s, r.Origin, []hosts.Record{record}, nil)
 	}
 	return c
 }

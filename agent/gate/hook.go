@@ -23,6 +23,8 @@ type Hook struct {
 	// may be spent, by rule. The caller fills them in.
 	Budget budget.Position
 	Grants map[string]string
+	// Links follows the links in the hook's paths.
+	Links *Links
 	// Breach is why the session's model requests do not all go through the gateway, as a
 	// clause, or "" if they do. It takes a caller that knows the gateway to clear it.
 	Breach string

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -22,9 +23,12 @@ type intake struct {
 	level    event.Level
 	staged   bool
 	privacy  *Privacy
+	links    *Links
+
+	behindLinks event.Level // the lowest level of any file that a link has led to
 }
 
-func (in intake) live(ctx context.Context, h *Hook, records []hosts.Record) (events, standby []event.Event) {
+func (in *intake) live(ctx context.Context, h *Hook, records []hosts.Record) (events, standby []event.Event) {
 	for i, r := range records {
 		r.Event.Time = h.time
 		e := in.identify(r.Event, cmp.Or(r.Native, h.id+"/"+strconv.Itoa(i)))
@@ -39,7 +43,7 @@ func (in intake) live(ctx context.Context, h *Hook, records []hosts.Record) (eve
 	return events, standby
 }
 
-func (in intake) past(ctx context.Context, records []hosts.Record) []event.Event {
+func (in *intake) past(ctx context.Context, records []hosts.Record) []event.Event {
 	var events []event.Event
 	history := in.subject.Consent
 	var excluded time.Time
@@ -65,7 +69,7 @@ func (in intake) past(ctx context.Context, records []hosts.Record) []event.Event
 	return events
 }
 
-func (in intake) identify(e event.Event, native string) event.Event {
+func (in *intake) identify(e event.Event, native string) event.Event {
 	e.ID = event.ID(in.subject.Person.ID, in.origin.Host, e.Type, native)
 	e.Host = in.origin.Host
 	e.HostVersion = cmp.Or(e.HostVersion, in.origin.Version)
@@ -74,14 +78,23 @@ func (in intake) identify(e event.Event, native string) event.Event {
 	return e
 }
 
+// judge returns what policy withholds of a call and its result, and the level at which it has them captured.
+func (in *intake) judge(ctx context.Context, call *event.Call) ([]event.Category, event.Level) {
+	d := in.gate.Policy.Decide(ctx, policy.Question{Standing: in.gate.standing(in.subject, in.origin), Call: call})
+	return d.Withhold, d.Capture
+}
+
 // keep appends a consented event as it may be stored, and a gap for each thing it lost.
-func (in intake) keep(ctx context.Context, events []event.Event, e event.Event, r hosts.Record) []event.Event {
+func (in *intake) keep(ctx context.Context, events []event.Event, e event.Event, r hosts.Record) []event.Event {
 	withheld, level, call := in.withheld, in.level, r.Call
 	// A rule that withholds a call must withhold its result too. A judged call has been asked about.
 	if call != nil && e.Receipt == nil {
-		question := policy.Question{Standing: in.gate.standing(in.subject, in.origin), Call: call}
-		decision := in.gate.Policy.Decide(ctx, question)
-		withheld, level = decision.Withhold, decision.Capture
+		withheld, level = in.judge(ctx, call)
+	}
+	from := in.sourcesOf(&e, call)
+	if from.behindLinks != nil {
+		more, lower := in.judge(ctx, from.call(call))
+		withheld, level, in.behindLinks = slices.Concat(withheld, more), level.Least(lower), in.behindLinks.Least(lower)
 	}
 	if !in.narrow(&e, level) || !consent.Filter(consent.Without(in.subject.Consent.Now().Consent, withheld), &e) {
 		return events
@@ -99,7 +112,7 @@ func (in intake) keep(ctx context.Context, events []event.Event, e event.Event, 
 	case broken:
 		e.Content, gaps = nil, []event.Event{e.Gap(event.Excluded)}
 	default:
-		gaps = in.scrubContent(ctx, &e, call)
+		gaps = in.scrubContent(ctx, &e, call, from)
 	}
 	if e.Validate() != nil {
 		bare := event.Event{ID: e.ID, Time: time.Now().UTC(), Host: e.Host}

@@ -60,7 +60,7 @@ func (p *Privacy) unquote(message string, h *Hook) string {
 }
 
 // narrow applies a level of capture, and reports whether anything is left of e.
-func (in intake) narrow(e *event.Event, level event.Level) bool {
+func (in *intake) narrow(e *event.Event, level event.Level) bool {
 	switch level {
 	case event.Metadata:
 		e.Content = nil

@@ -12,7 +12,7 @@ import (
 
 // scrubContent makes e's content fit to store, and returns a gap for a body that it
 // had to leave out.
-func (in intake) scrubContent(ctx context.Context, e *event.Event, call *event.Call) []event.Event {
+func (in *intake) scrubContent(ctx context.Context, e *event.Event, call *event.Call, from sources) []event.Event {
 	original, content := e.Content, *e.Content
 	e.Content = &content
 	var gaps []event.Event
@@ -31,7 +31,7 @@ func (in intake) scrubContent(ctx context.Context, e *event.Event, call *event.C
 
 	switch {
 	case len(body) == 0:
-	case in.holdsCredentials(e.Type, call, body):
+	case holdsCredentials(e.Type, call, from, body):
 		in.privacy.search(original) // what it shows may be repeated
 		leaveOut(event.CredentialFile)
 	case content.Size() > event.MaxContent:
@@ -57,7 +57,7 @@ func (in intake) scrubContent(ctx context.Context, e *event.Event, call *event.C
 
 // redact replaces what policy does not allow, and every secret whatever it allows. The
 // event's receipt says what was decided about each kind.
-func (in intake) redact(ctx context.Context, e *event.Event, parts *searched) {
+func (in *intake) redact(ctx context.Context, e *event.Event, parts *searched) {
 	var decided []event.Found
 	for i, part := range parts {
 		var replace []detect.Finding

@@ -94,6 +94,10 @@ func ReadReply(r io.Reader) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
+	return m.reply()
+}
+
+func (m Message) reply() (Reply, error) {
 	exit, err := strconv.Atoi(string(m.Field(2)))
 	if err != nil || m.Kind != KindReply {
 		return Reply{}, errMalformed

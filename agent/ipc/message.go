@@ -24,6 +24,7 @@ type Kind byte
 // The kinds. The first message on a connection decides what the connection is for.
 const (
 	KindFrame  Kind = 'h' // one run of a hook; answered by a KindReply
+	KindLinks  Kind = 'l' // before that, any number of questions about links, and their answers
 	KindReply  Kind = 'r'
 	KindCall   Kind = 'c' // a method and its argument; answered by a KindResult
 	KindResult Kind = 'a'
@@ -53,12 +54,17 @@ func (m Message) Field(i int) []byte {
 	return m.Fields[i]
 }
 
-// Write sends m with one call of w.
-func (m Message) Write(w io.Writer) error {
-	size := 0
+// Size is the number of bytes after the header.
+func (m Message) Size() (size int) {
 	for _, field := range m.Fields {
 		size += 4 + len(field)
 	}
+	return size
+}
+
+// Write sends m with one call of w.
+func (m Message) Write(w io.Writer) error {
+	size := m.Size()
 	if size > maxMessage {
 		return errTooLarge
 	}
@@ -77,7 +83,10 @@ var (
 )
 
 // Read receives one message. Parties take turns, so it may read ahead.
-func Read(r io.Reader) (Message, error) {
+func Read(r io.Reader) (Message, error) { return ReadIf(r, func(int) error { return nil }) }
+
+// ReadIf is Read, if admit has nothing against the message's size.
+func ReadIf(r io.Reader, admit func(size int) error) (Message, error) {
 	buf := make([]byte, 4096)
 	n, err := io.ReadAtLeast(r, buf, headerSize)
 	if err != nil {
@@ -90,6 +99,9 @@ func Read(r io.Reader) (Message, error) {
 		return Message{}, errTooLarge
 	}
 	total := headerSize + int(length(buf[4:]))
+	if err := admit(total - headerSize); err != nil {
+		return Message{}, err
+	}
 	// Memory follows the bytes that arrive, not the length that was claimed.
 	for buf = buf[:n]; len(buf) < total; buf = buf[:len(buf)+n] {
 		buf = slices.Grow(buf, min(total-len(buf), 7*len(buf)))

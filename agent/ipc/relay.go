@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Patience is how long a hook waits for the service, and then for the fallback.
+// Patience is how long a hook waits for the service.
 const Patience = 5 * time.Second
 
 const usage = `halofy-hook passes one hook of an AI coding agent to the Halofy service.
@@ -43,7 +43,7 @@ func Relay(args []string) (exit int) {
 		reply, err = ask(conn, frame)
 	}
 	if err != nil {
-		reply = fallBack(place, frame)
+		reply = place.fallBack(frame)
 	}
 	if reply.Summon {
 		_ = place.Launch("companion", "--until-idle")
@@ -110,31 +110,16 @@ func (f *Frame) fill(place Place) {
 
 func ask(conn io.ReadWriteCloser, frame *Frame) (Reply, error) {
 	defer conn.Close()
-	if err := frame.Message().Write(conn); err != nil {
-		return Reply{}, err
+	for m := frame.Message(); ; m = answerLinks(m) {
+		err := m.Write(conn)
+		if err == nil {
+			m, err = Read(conn)
+		}
+		if err != nil {
+			return Reply{}, err
+		}
+		if m.Kind != KindLinks {
+			return m.reply()
+		}
 	}
-	return ReadReply(conn)
-}
-
-// fallBack puts the frame to `halofy-agent hook`. Its answer comes as a Reply
-// too, so that if it crashes, the host hears silence and not its exit code.
-func fallBack(place Place, frame *Frame) Reply {
-	stdin, toAgent, err := os.Pipe()
-	if err != nil {
-		return Reply{}
-	}
-	fromAgent, stdout, err := os.Pipe()
-	if err != nil {
-		return Reply{}
-	}
-	agent, err := place.start([]string{"hook"}, stdin, stdout, nil)
-	_, _ = stdin.Close(), stdout.Close()
-	if err != nil {
-		return Reply{}
-	}
-	defer time.AfterFunc(Patience, func() { _ = agent.Kill() }).Stop()
-	_ = frame.Message().Write(toAgent)
-	reply, _ := ReadReply(fromAgent)
-	_, _ = io.Copy(io.Discard, fromAgent) // it answers first and spools after, so a hung home cannot swallow a denial
-	return reply
 }

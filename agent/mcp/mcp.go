@@ -19,7 +19,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"halofy-agent/agent/control"
-	"halofy-agent/agent/exclude"
+	"halofy-agent/agent/ipc"
 	"halofy-agent/protocol/memory"
 )
 
@@ -77,7 +77,7 @@ func (p Proxy) handOff(ctx context.Context, call control.ToolCall) (memory.Answe
 	return memory.AnswerWith(report, nil), err
 }
 
-func resolved(folder string) string { return cmp.Or(exclude.Links([]string{folder})[folder], folder) }
+func resolved(folder string) string { return cmp.Or(ipc.FollowLinks([]string{folder})[folder], folder) }
 
 // held reports whether the person has paused while the service was down.
 func (p Proxy) held() bool {

@@ -175,8 +175,8 @@ func (in *standIn) archive(ctx context.Context) ([]event.Event, error) {
 		Read: func(_ context.Context, r capture.Reading) (transcript.Batch, error) {
 			return transcript.Read(in.host.(hosts.Transcriber), r.Session, r.Cursor) // no other is followed
 		},
-		Admit: func(ctx context.Context, from gate.Origin, records []hosts.Record) []event.Event {
-			return in.gate.Admit(ctx, &in.subject, from, records)
+		Admit: func(ctx context.Context, from gate.Origin, records []hosts.Record) ([]event.Event, error) {
+			return in.gate.Admit(ctx, &in.subject, from, records, nil), nil
 		},
 	})
 	batch, err := in.queue.Peek(math.MaxInt, math.MaxInt)

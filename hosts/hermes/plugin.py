@@ -15,12 +15,12 @@ import subprocess
 import sys
 from contextlib import suppress
 from types import SimpleNamespace
-from typing import Any, Callable
+from typing import IO, Any, Callable
 
 PATIENCE = 5.0
 HOOK_PATIENCE = 2 * PATIENCE + 1  # the hook tries the service, and then the fallback
 MAX_PAYLOAD = 32 << 20
-FRAME, REPLY = b"HF\x01h", b"HF\x01r"
+FRAME, LINKS, REPLY = b"HF\x01h", b"HF\x01l", b"HF\x01r"
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 WITHHELD = "[This message was refused by the organization's policy.]"
 EVENTS = (
@@ -60,9 +60,8 @@ class Relay:
         homes = {key: os.environ[key] for key in ("HOME", "USERPROFILE") if os.environ.get(key)}
         env = "\0".join(f"{key}={value}" for key, value in {**homes, **self.profile}.items())
         held = os.path.exists(os.path.expanduser(self.settings.get("hold", "")))
-        fields = (run, "hermes\0" + name, self.entry, project(), env, str(os.getpid()), payload, json.dumps(held))
-        body = b"".join(struct.pack(">I", len(field)) + field for field in map(os.fsencode, fields))
-        return FRAME + struct.pack(">I", len(body)) + body
+        args = "hermes\0" + name
+        return pack(FRAME, run, args, self.entry, project(), env, str(os.getpid()), payload, json.dumps(held))
 
     def ask_service(self, frame: bytes) -> bytes:
         with socket.socket(socket.AF_UNIX) as service:
@@ -70,9 +69,13 @@ class Relay:
             service.connect(self.settings["socket"])
             service.sendall(frame)
             with service.makefile("rb") as reply:
-                if reply.read(8)[:4] != REPLY:
+                while (kind := reply.read(8)[:4]) == LINKS:
+                    paths = filter(None, read_field(reply).split(b"\0"))
+                    pairs = ((path, os.path.realpath(path)) for path in paths)
+                    service.sendall(pack(LINKS, b"\0".join(b"\0".join(pair) for pair in pairs if pair[0] != pair[1])))
+                if kind != REPLY:
                     raise ConnectionError("not a reply")
-                printed, _, _, summoned = (reply.read(*struct.unpack(">I", reply.read(4))) for _ in range(4))
+                printed, _, _, summoned = (read_field(reply) for _ in range(4))
         if summoned == b"true":
             with suppress(Exception):
                 command, null = self.settings["companion"], subprocess.DEVNULL
@@ -143,6 +146,15 @@ class Plugin:
                 history = {key: without(prompts, request[key]) for key in ("messages", "input") if key in request}
                 request = {**request, **history}
         return next_call(request)
+
+
+def pack(kind: bytes, *fields: str | bytes) -> bytes:
+    body = b"".join(struct.pack(">I", len(field)) + field for field in map(os.fsencode, fields))
+    return kind + struct.pack(">I", len(body)) + body
+
+
+def read_field(message: IO[bytes]) -> bytes:
+    return message.read(*struct.unpack(">I", message.read(4)))
 
 
 def project() -> str:

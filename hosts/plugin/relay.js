@@ -1,6 +1,7 @@
 import * as relayFs from "node:fs";
 import * as relayNet from "node:net";
 import * as relayOs from "node:os";
+import * as relayPath from "node:path";
 
 /**
  * @typedef {object} RelaySettings
@@ -33,6 +34,7 @@ const relay = (() => {
   const MAX_PAYLOAD = 32 << 20;
   const HEADER = 8;
   const FRAME = "HF\x01h";
+  const LINKS = "HF\x01l";
   const REPLY = "HF\x01r";
 
   /** @param {string} id @param {string} name @param {Buffer} payload */
@@ -44,9 +46,13 @@ const relay = (() => {
     ];
     const held = !!hold && relayFs.existsSync(hold.replace(/^~/, () => relayOs.homedir()));
     const words = [...args, name].join("\0");
-    const fields = [id, words, entry, folder(), env.join("\0"), `${process.pid}`, payload, `${held}`];
+    return pack(FRAME, [id, words, entry, folder(), env.join("\0"), `${process.pid}`, payload, `${held}`]);
+  }
+
+  /** @param {string} kind @param {(string | Buffer)[]} fields */
+  function pack(kind, fields) {
     const message = Buffer.allocUnsafe(fields.reduce((size, field) => size + 4 + Buffer.byteLength(field), HEADER));
-    let at = message.writeUInt32BE(message.length - HEADER, message.write(FRAME, "latin1"));
+    let at = message.writeUInt32BE(message.length - HEADER, message.write(kind, "latin1"));
     for (const field of fields) {
       at = message.writeUInt32BE(Buffer.byteLength(field), at);
       at += typeof field === "string" ? message.write(field, at) : field.copy(message, at);
@@ -62,13 +68,27 @@ const relay = (() => {
     }
   }
 
-  /** @param {Buffer} message @returns {string[] | undefined} A reply's fields, once all of it is there. */
-  function replyIn(message) {
+  /** @param {string} path @returns {string} The same, with the links followed in as much of it as exists. */
+  function resolved(path) {
+    if (relayFs.existsSync(path)) return relayFs.realpathSync.native(path);
+    const above = relayPath.dirname(path);
+    return above === path ? path : relayPath.join(resolved(above), relayPath.basename(path));
+  }
+
+  /** @param {string} list Paths, each with a NUL after it. */
+  function links(list) {
+    const pairs = list.split("\0").filter(Boolean).map((path) => [path, resolved(path)]);
+    return pack(LINKS, [pairs.filter(([path, real]) => real !== relayPath.normalize(path)).flat().join("\0")]);
+  }
+
+  /** @param {Buffer} message @returns {string[] | undefined} Its kind and its fields, once all of it is there. */
+  function unpack(message) {
     if (message.length < HEADER) return undefined;
-    if (message.toString("latin1", 0, 4) !== REPLY) throw new Error("not a reply");
+    const kind = message.toString("latin1", 0, 4);
+    if (kind !== REPLY && kind !== LINKS) throw new Error("not from the service");
     const end = HEADER + message.readUInt32BE(4);
     if (message.length < end) return undefined;
-    const fields = [];
+    const fields = [kind];
     for (let at = HEADER; at < end; ) {
       const next = at + 4 + message.readUInt32BE(at);
       fields.push(message.toString("utf8", at + 4, next));
@@ -86,9 +106,11 @@ const relay = (() => {
       socket.on("error", reject).on("close", () => (clearTimeout(timer), reject()));
       socket.on("data", (chunk) => {
         try {
-          const reply = replyIn((received = Buffer.concat([received, /** @type {Buffer} */ (chunk)])));
-          if (!reply) return;
-          resolve(reply);
+          const [kind, ...fields] = unpack((received = Buffer.concat([received, /** @type {Buffer} */ (chunk)]))) ?? [];
+          if (!kind) return;
+          received = Buffer.alloc(0);
+          if (kind === LINKS) return void socket.write(links(fields[0]));
+          resolve(fields);
         } catch {} // closing the socket rejects
         socket.destroy();
       });

@@ -54,3 +54,11 @@ const (
 	Metadata Level = "metadata" // events without their Content
 	Nothing  Level = "nothing"  // but token counts, while a budget applies
 )
+
+// Least returns whichever of two levels captures less. An empty one has no say.
+func (l Level) Least(other Level) Level {
+	if l == "" || other == Nothing || other == Metadata && l != Nothing {
+		return other
+	}
+	return l
+}
