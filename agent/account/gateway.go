@@ -45,6 +45,8 @@ type passage struct {
 	native  string // stands in for a provider's id
 }
 
+func (p *passage) Work(do func()) { p.account.Share.Work(do) }
+
 func (p *passage) Rules(ctx context.Context) (screen.Rules, error) {
 	a := p.account
 	p.privacy = a.link.Gate().Privacy(ctx, &a.standing.Load().subject, p.request.Origin)

@@ -7,6 +7,7 @@ import (
 
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/gate"
+	"halofy-agent/agent/ipc"
 	"halofy-agent/hosts"
 	"halofy-agent/protocol/event"
 )
@@ -72,6 +73,8 @@ func (a *Account) lookUp(ctx context.Context, hook *gate.Hook, parent int, summo
 
 func (a *Account) identify(ctx context.Context, l *lookup, process control.Process) {
 	defer close(l.done)
+	ctx, cancel := context.WithTimeout(ctx, 2*ipc.Patience) // or they would pile up behind a companion that is stuck
+	defer cancel()
 	if companion := a.companions.await(ctx); companion != nil {
 		if run, _ := control.Identify.Call(ctx, companion, process); max(len(run.Version), len(run.Mode)) <= event.MaxLabel {
 			l.run = run

@@ -15,7 +15,7 @@ type Method[In, Out any] string
 
 // Party is who answers a call: the Service, or a Companion.
 type Party interface {
-	exchange(context.Context, ipc.Message) (ipc.Message, error)
+	exchange(ctx context.Context, call ipc.Message, take func(result ipc.Message) error) error
 }
 
 // Call makes the call and waits for its result.
@@ -25,14 +25,14 @@ func (m Method[In, Out]) Call(ctx context.Context, to Party, in In) (Out, error)
 	if err != nil {
 		return out, err
 	}
-	result, err := to.exchange(ctx, ipc.Message{Kind: ipc.KindCall, Fields: [][]byte{[]byte(m), argument}})
-	if err != nil {
-		return out, err
-	}
-	if failure := result.Field(0); len(failure) > 0 {
-		return out, errors.New(string(failure))
-	}
-	return out, json.Unmarshal(result.Field(1), &out)
+	call := ipc.Message{Kind: ipc.KindCall, Fields: [][]byte{[]byte(m), argument}}
+	err = to.exchange(ctx, call, func(result ipc.Message) error {
+		if failure := result.Field(0); len(failure) > 0 {
+			return errors.New(string(failure))
+		}
+		return json.Unmarshal(result.Field(1), &out)
+	})
+	return out, err
 }
 
 // Handlers answers calls on behalf of a caller of type C.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/share"
 )
 
 // patience is how long a companion may take over one call before it is let go.
@@ -18,15 +19,22 @@ var ErrGone = errors.New("the companion went away")
 // Companion is an attached companion as the service sees it.
 type Companion struct {
 	conn    net.Conn
+	room    share.Room
 	turn    chan struct{} // held from a call until its result
-	results chan ipc.Message
+	results chan result
 	gone    chan struct{}
 }
 
-// Welcome accepts the offer of a companion. Listen must be called next.
-func Welcome(conn net.Conn) *Companion {
+// result keeps its room until it has been decoded.
+type result struct {
+	ipc.Message
+	leave func()
+}
+
+// Welcome accepts the offer of a companion, whose results wait for room. Listen must be called next.
+func Welcome(conn net.Conn, room share.Room) *Companion {
 	return &Companion{
-		conn: conn, turn: make(chan struct{}, 1), results: make(chan ipc.Message, 1), gone: make(chan struct{}),
+		conn: conn, room: room, turn: make(chan struct{}, 1), results: make(chan result, 1), gone: make(chan struct{}),
 	}
 }
 
@@ -39,42 +47,49 @@ func (c *Companion) Listen(ready func()) {
 	if (ipc.Message{Kind: ipc.KindResult}).Write(c.conn) != nil {
 		return
 	}
-	if _, err := ipc.Read(c.conn); err != nil {
+	_, leave, err := c.room.Read(c.conn)
+	if err != nil {
 		return
 	}
+	leave()
 	_ = c.conn.SetDeadline(time.Time{})
 	<-c.turn
+	untaken := func() {}
+	defer func() { untaken() }()
 	for {
-		result, err := ipc.Read(c.conn)
+		m, leave, err := c.room.Read(c.conn)
 		if err != nil {
 			return
 		}
 		select {
-		case c.results <- result:
-		default:
-			return // it spoke out of turn
+		case c.results <- result{m, leave}:
+			untaken = leave
+		default: // it spoke out of turn
+			leave()
+			return
 		}
 	}
 }
 
-func (c *Companion) exchange(ctx context.Context, call ipc.Message) (ipc.Message, error) {
+func (c *Companion) exchange(ctx context.Context, call ipc.Message, take func(ipc.Message) error) error {
 	select {
 	case c.turn <- struct{}{}:
 	case <-c.gone:
-		return ipc.Message{}, ErrGone
+		return ErrGone
 	case <-ctx.Done():
-		return ipc.Message{}, ctx.Err()
+		return ctx.Err()
 	}
 	defer func() { <-c.turn }()
 	// A call is never abandoned while the connection lives, or its result would answer the next one.
 	defer time.AfterFunc(patience, func() { _ = c.conn.Close() }).Stop()
 	if err := call.Write(c.conn); err != nil {
-		return ipc.Message{}, ErrGone
+		return ErrGone
 	}
 	select {
-	case result := <-c.results:
-		return result, nil
+	case r := <-c.results:
+		defer r.leave()
+		return take(r.Message)
 	case <-c.gone:
-		return ipc.Message{}, ErrGone
+		return ErrGone
 	}
 }

@@ -15,12 +15,13 @@ var ErrDown = errors.New("the Halofy service is not running")
 // Service is the service as its clients see it. Each call has a connection of its own.
 type Service struct{ Place ipc.Place }
 
-func (s Service) exchange(ctx context.Context, call ipc.Message) (ipc.Message, error) {
+func (s Service) exchange(ctx context.Context, call ipc.Message, take func(ipc.Message) error) error {
 	conn, result, err := s.open(ctx, call)
-	if err == nil {
-		_ = conn.Close()
+	if err != nil {
+		return err
 	}
-	return result, err
+	_ = conn.Close()
+	return take(result)
 }
 
 // Attach offers this process as the account's companion. The service then makes

@@ -150,18 +150,30 @@ func (q *request) inspect(r *http.Request) (screen.Result, error) {
 	} else if n > MaxBody {
 		return screen.Result{}, tooLarge
 	}
-	rules, err := q.passage.Rules(r.Context())
-	if err != nil {
-		return screen.Result{}, unsent("the privacy policy could not be worked out: %w", err)
-	}
 	text := unsafe.String(unsafe.SliceData(body.Bytes()), body.Len()) // a copy would cost as much as screening it
-	result, err := q.from.screen.Pass(screen.Request{API: q.Route.API, Session: q.Session, Body: text}, rules)
-	if err != nil {
-		return result, unsent("it cannot be inspected, because %w", err)
+	var result screen.Result
+	var err error
+	if q.passage.Work(func() { result, err = q.screen(r.Context(), text) }); err != nil {
+		return result, err
 	}
 	result.Model = cmp.Or(result.Model, label(q.Route.Model))
 	if why := q.passage.Judge(r.Context(), result); why != "" || result.Blocked {
 		return result, errors.New(cmp.Or(why, "Halofy's privacy policy blocks this request."))
+	}
+	return result, nil
+}
+
+func (q *request) screen(ctx context.Context, body string) (screen.Result, error) {
+	if err := ctx.Err(); err != nil { // its host has left while it waited
+		return screen.Result{}, err
+	}
+	rules, err := q.passage.Rules(ctx)
+	if err != nil {
+		return screen.Result{}, unsent("the privacy policy could not be worked out: %w", err)
+	}
+	result, err := q.from.screen.Pass(screen.Request{API: q.Route.API, Session: q.Session, Body: body}, rules)
+	if err != nil {
+		return result, unsent("it cannot be inspected, because %w", err)
 	}
 	return result, nil
 }

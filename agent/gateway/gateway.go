@@ -41,6 +41,8 @@ const (
 	maxPending = 2 * MaxBody
 	// maxConnections is how many one account may have open.
 	maxConnections = 256
+	// maxHeaders is several times what any of the providers accepts.
+	maxHeaders = 128 << 10
 )
 
 // Call is one request, as far as its path and headers tell. All of it is the account's own word.
@@ -53,6 +55,8 @@ type Call struct {
 
 // Passage is an account's side of one request.
 type Passage interface {
+	// Work runs what costs processor time, in the account's turn.
+	Work(do func())
 	// Rules fails if policy could not be worked out.
 	Rules(context.Context) (screen.Rules, error)
 	// Judge records what was found, checks the budget, and returns why the request may not leave, or "".
@@ -98,7 +102,8 @@ func serve(listener net.Listener, keys *keys, accounts Accounts, out *outbound) 
 	g.outbound.Store(out)
 	g.server = &http.Server{
 		Handler: http.HandlerFunc(g.answer), ReadHeaderTimeout: time.Minute, IdleTimeout: 10 * time.Minute,
-		ErrorLog: log.New(io.Discard, "", 0), // it could quote a request
+		MaxHeaderBytes: maxHeaders,
+		ErrorLog:       log.New(io.Discard, "", 0), // it could quote a request
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
 			return context.WithValue(ctx, connectionKey{}, conn)
 		},

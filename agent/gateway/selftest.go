@@ -97,5 +97,6 @@ func (t trial) Rules(context.Context) (screen.Rules, error) {
 	return screen.Rules{Detector: t.detector, Treat: redact}, nil
 }
 
+func (trial) Work(do func())                              { do() }
 func (trial) Judge(context.Context, screen.Result) string { return "" }
 func (trial) Meter(context.Context, wire.Usage)           {}

@@ -93,6 +93,8 @@ func (s *scene) locked(do func()) {
 	do()
 }
 
+func (*scene) Work(do func()) { do() }
+
 func (s *scene) Rules(context.Context) (screen.Rules, error) {
 	return screen.Rules{Detector: detector, Treat: func(f detect.Finding, _ event.Place) event.Action {
 		if action, set := s.actions[f.Kind]; set {

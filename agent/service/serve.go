@@ -16,9 +16,13 @@ import (
 	"halofy-agent/agent/ipc"
 )
 
-// maxConnections is how many one account may have open. Past it, that account's
-// hooks decide from the snapshot, and no other account notices.
-const maxConnections = 128
+const (
+	// maxConnections is how many one account may have open. Past it, that account's
+	// hooks decide from the snapshot, and no other account notices.
+	maxConnections = 128
+	// maxSurroundings is the limit of all that a frame has besides its payload.
+	maxSurroundings = 64 << 10
+)
 
 // caller is who is at the other end of a connection.
 type caller struct {
@@ -54,27 +58,47 @@ func (s *Service) handle(ctx context.Context, conn net.Conn) {
 		return
 	}
 	defer s.load.leave(peer.ID)
-	first, err := ipc.Read(stream)
+	from, err := s.admit(peer)
+	if err != nil {
+		_, _ = stream.Read(make([]byte, 4096)) // a caller that is cut off while it sends does not hear why
+		_ = control.Refusal(err).Write(conn)
+		return
+	}
+	first, leave, err := from.Share.Requests.Read(stream)
 	if err != nil {
 		return
 	}
+	defer leave()
 
-	from, err := s.admit(peer)
-	switch {
-	case err != nil:
-		_ = control.Refusal(err).Write(conn)
-	case first.Kind == ipc.KindFrame:
-		s.served.Add(1)
-		s.hooks.RLock()
-		defer s.hooks.RUnlock()
-		_ = from.Hook(ctx, first.Frame()).Message().Write(conn)
-	case first.Kind == ipc.KindAttach:
+	switch first.Kind {
+	case ipc.KindFrame:
+		if frame := first.Frame(); first.Size()-len(frame.Payload) <= maxSurroundings {
+			s.served.Add(1)
+			s.hooks.RLock()
+			defer s.hooks.RUnlock()
+			_ = from.Answer(ctx, frame, conn)
+		}
+	case ipc.KindAttach:
+		leave()
 		from.Attach(conn)
 	default:
-		result := s.handlers.Answer(ctx, from, first)
-		_ = conn.SetDeadline(time.Now().Add(ipc.Patience))
-		_ = result.Write(conn)
+		s.answer(ctx, from, first, conn)
 	}
+}
+
+// answer answers a call.
+func (s *Service) answer(ctx context.Context, from caller, call ipc.Message, conn net.Conn) {
+	if string(call.Field(0)) == string(control.Export) { // the one call whose result is large, and may not be read
+		leave, err := from.Share.Requests.Take(ipc.MaxPayload)
+		if err != nil {
+			return
+		}
+		defer leave()
+	}
+	var result ipc.Message
+	from.Share.Call(func() { result = s.handlers.Answer(ctx, from, call) })
+	_ = conn.SetDeadline(time.Now().Add(ipc.Patience))
+	_ = result.Write(conn)
 }
 
 func (s *Service) admit(peer identity.Peer) (caller, error) {

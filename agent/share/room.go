@@ -23,11 +23,11 @@ type Room struct{ free *semaphore.Weighted }
 func newRoom() Room { return Room{semaphore.NewWeighted(roomBytes)} }
 
 // Take waits for room, for as long as a hook would, and keeps it until leave is first called.
-func (r Room) Take(ctx context.Context, size int) (leave func(), err error) {
+func (r Room) Take(size int) (leave func(), err error) {
 	if size <= Small {
 		return func() {}, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, ipc.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), ipc.Patience)
 	defer cancel()
 	weight := int64(max(size, roomBytes/roomPlaces))
 	if err := r.free.Acquire(ctx, weight); err != nil {
@@ -37,9 +37,9 @@ func (r Room) Take(ctx context.Context, size int) (leave func(), err error) {
 }
 
 // Read receives a message once there is room for it. Until then it stays in its sender's memory.
-func (r Room) Read(ctx context.Context, from io.Reader) (m ipc.Message, leave func(), err error) {
+func (r Room) Read(from io.Reader) (m ipc.Message, leave func(), err error) {
 	m, err = ipc.ReadIf(from, func(size int) (err error) {
-		leave, err = r.Take(ctx, size)
+		leave, err = r.Take(size)
 		return err
 	})
 	if err != nil && leave != nil {
