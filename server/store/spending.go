@@ -106,7 +106,8 @@ func (c conn) tops(team string) ([]string, error) {
 	}
 	teams := slices.Compact(slices.Sorted(slices.Values(caller.Rights.Teams(caller.Using))))
 	return slices.DeleteFunc(slices.Clone(teams), func(team string) bool {
-		return slices.ContainsFunc(lineage(team)[1:], func(above string) bool { return slices.Contains(teams, above) })
+		listed := func(above string) bool { return slices.Contains(teams, above) }
+		return slices.ContainsFunc(protocol.Lineage(team)[1:], listed)
 	}), nil
 }
 
