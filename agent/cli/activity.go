@@ -13,7 +13,6 @@ import (
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
 	"halofy-agent/protocol"
-	"halofy-agent/protocol/command"
 )
 
 // shownViews is how many views are listed without --json.
@@ -25,7 +24,6 @@ type activityReport struct {
 }
 
 func (a *app) activity() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "activity",
 		Short: "Show what was collected about you, and who has read it",
@@ -34,27 +32,22 @@ func (a *app) activity() *cobra.Command {
 		Example: "  halofy-agent activity\n  halofy-agent activity --json\n  halofy-agent activity export my-data.jsonl",
 		Args:    cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) (err error) {
-			var report activityReport
-			if report.Overview, err = control.Activity.Call(ctx, a.service, control.None{}); err != nil {
+			var activity activityReport
+			if activity.Overview, err = control.Activity.Call(ctx, a.service, control.None{}); err != nil {
 				return err
 			}
 			if spool, err := a.companion.Spool(); err == nil {
-				report.Spooled = spool.Len()
+				activity.Spooled = spool.Len()
 			}
-			if asJSON {
-				err = command.JSON(a.cmd.OutOrStdout(), report)
-			} else {
-				a.showActivity(report)
-			}
-			if err == nil && report.Server == nil {
-				err = fmt.Errorf("what the server has is unknown: %s", report.Unknown)
+			err = report(a, activity, a.showActivity)
+			if err == nil && activity.Server == nil {
+				err = fmt.Errorf("what the server has is unknown: %s", activity.Unknown)
 			}
 			return err
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.AddCommand(a.activityExport())
-	return cmd
+	return a.withJSON(cmd)
 }
 
 func (a *app) showActivity(r activityReport) {

@@ -22,6 +22,7 @@ import (
 type app struct {
 	home    string // --home
 	machine bool   // --machine
+	json    bool   // --json
 
 	place     ipc.Place
 	service   control.Service

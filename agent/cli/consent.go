@@ -19,8 +19,7 @@ import (
 const outdatedNotice = "Your organization has changed its terms, so nothing is shared until `halofy-agent login`."
 
 func (a *app) consent() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return a.withJSON(&cobra.Command{
 		Use:   "consent [none|LIST]",
 		Short: "Show what you share, or share less",
 		Long: "With a list, keep only those categories. Events of the others that are still waiting are dropped.\n" +
@@ -40,7 +39,7 @@ func (a *app) consent() *cobra.Command {
 			}
 			account := a.gather(ctx, false).Accounts[0]
 			switch {
-			case asJSON:
+			case a.json:
 				return command.JSON(a.cmd.OutOrStdout(), consentReport(account.Consent.Choice))
 			case account.Person.ID == "":
 				a.say("You are not signed in, so no conversation is shared.")
@@ -49,9 +48,7 @@ func (a *app) consent() *cobra.Command {
 			}
 			return nil
 		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	})
 }
 
 // consentJSON is a consent.Choice with no member left out.

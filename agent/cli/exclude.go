@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) exclude() *cobra.Command {
-	var undo, list, asJSON bool
+	var undo, list bool
 	cmd := &cobra.Command{
 		Use:   "exclude [DIR]",
 		Short: "Keep a folder's content out of what is shared",
@@ -37,7 +37,7 @@ func (a *app) exclude() *cobra.Command {
 			folders, err := a.changeExclusions(ctx, change)
 			switch {
 			case err != nil:
-			case asJSON:
+			case a.json:
 				err = command.JSON(a.cmd.OutOrStdout(), folders)
 			case undo:
 				a.showUndone(change.Folder, folders)
@@ -51,7 +51,7 @@ func (a *app) exclude() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&undo, "undo", false, "share the folder again, from now on")
 	cmd.Flags().BoolVar(&list, "list", false, "list the excluded folders, which is the default")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the excluded folders as JSON")
+	cmd.Flags().BoolVar(&a.json, "json", false, "print the excluded folders as JSON")
 	return cmd
 }
 

@@ -20,8 +20,7 @@ import (
 )
 
 func (a *app) explain() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return a.withJSON(&cobra.Command{
 		Use:   "explain [ID|config]",
 		Short: "Say why something was refused, or where each setting comes from",
 		Long: "With the id that a denial showed, or with none for the latest: which rules objected, and what to do next.\n" +
@@ -31,7 +30,7 @@ func (a *app) explain() *cobra.Command {
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			id := decisionID(args)
 			if id == "config" {
-				return a.explainConfig(ctx, asJSON)
+				return a.explainConfig(ctx)
 			}
 			var explanation control.Explanation
 			err := a.companion.HandOver(ctx) // the decision may have been made during an outage
@@ -40,15 +39,10 @@ func (a *app) explain() *cobra.Command {
 			}
 			if err != nil {
 				return err
-			} else if asJSON {
-				return command.JSON(a.cmd.OutOrStdout(), explanation)
 			}
-			a.showExplanation(explanation)
-			return nil
+			return report(a, explanation, a.showExplanation)
 		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	})
 }
 
 // decisionID takes an id as it comes out of a sentence.
@@ -110,11 +104,11 @@ func describeRule(rule event.Rule, info policy.RuleInfo) string {
 	return strings.Join(parts, "; ")
 }
 
-func (a *app) explainConfig(ctx context.Context, asJSON bool) error {
+func (a *app) explainConfig(ctx context.Context) error {
 	settings, err := a.settings(ctx)
 	if err != nil {
 		return err
-	} else if asJSON {
+	} else if a.json {
 		return command.JSON(a.cmd.OutOrStdout(), settings)
 	}
 	rows := [][]string{{"SETTING", "VALUE", "SOURCE"}}

@@ -24,7 +24,6 @@ func (a *app) grant() *cobra.Command {
 }
 
 func (a *app) grantRequest() *cobra.Command {
-	var asJSON bool
 	var plea control.Plea
 	cmd := &cobra.Command{
 		Use:   "request [ID]",
@@ -43,7 +42,7 @@ func (a *app) grantRequest() *cobra.Command {
 			tickets, err := control.RequestGrant.Call(ctx, a.service, plea)
 			if err != nil {
 				return err
-			} else if asJSON {
+			} else if a.json {
 				return command.JSON(a.cmd.OutOrStdout(), tickets)
 			}
 			for _, t := range tickets {
@@ -59,12 +58,10 @@ func (a *app) grantRequest() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&plea.Reason, "reason", "", "why you need it, for whoever approves")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	return a.withJSON(cmd)
 }
 
 func (a *app) grantList() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "list",
 		Short:   "List the grants that this account can use",
@@ -80,7 +77,7 @@ func (a *app) grantList() *cobra.Command {
 				grants[i].Uses -= facts.Accounts[0].GrantUses[g.ID]
 			}
 			grants = slices.DeleteFunc(grants, func(g protocol.Grant) bool { return g.Uses <= 0 || time.Now().After(g.Expires) })
-			if asJSON {
+			if a.json {
 				return command.JSON(a.cmd.OutOrStdout(), grants)
 			}
 			if len(grants) == 0 {
@@ -93,6 +90,6 @@ func (a *app) grantList() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with the uses that are left")
+	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON, with the uses that are left")
 	return cmd
 }

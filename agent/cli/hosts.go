@@ -42,7 +42,6 @@ type declaration struct {
 }
 
 func (a *app) hosts() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "hosts [HOST]",
 		Short:   "List the coding agents that Halofy knows, and how far each is governed",
@@ -56,7 +55,7 @@ func (a *app) hosts() *cobra.Command {
 			unwanted := func(r hostReport) bool { return len(args) == 1 && r.Name != args[0] }
 			reports := slices.DeleteFunc(a.hostReports(ctx), unwanted)
 			switch {
-			case asJSON:
+			case a.json:
 				return command.JSON(a.cmd.OutOrStdout(), map[string]any{"hosts": reports})
 			case len(args) == 1:
 				a.showHost(reports[0])
@@ -66,9 +65,8 @@ func (a *app) hosts() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.AddCommand(a.reviewHost())
-	return cmd
+	return a.withJSON(cmd)
 }
 
 func (a *app) hostReports(ctx context.Context) []hostReport {

@@ -25,7 +25,6 @@ import (
 
 func (a *app) reviewHost() *cobra.Command {
 	var program, out string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "review HOST",
 		Short: "Check that a version of a coding agent can be governed",
@@ -46,7 +45,7 @@ func (a *app) reviewHost() *cobra.Command {
 			}
 			var evidence bytes.Buffer
 			_ = command.JSON(&evidence, report.Evidence) // plain values, into memory
-			if asJSON {
+			if a.json {
 				_, _ = a.cmd.OutOrStdout().Write(evidence.Bytes())
 			} else {
 				a.showChecks(report.Evidence)
@@ -61,7 +60,7 @@ func (a *app) reviewHost() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&program, "program", "", "review this program, rather than the one that is installed")
 	cmd.Flags().StringVar(&out, "out", "", "write the evidence to this file")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the evidence as JSON")
+	cmd.Flags().BoolVar(&a.json, "json", false, "print the evidence as JSON")
 	return cmd
 }
 

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
 	"halofy-agent/hosts/all"
 	"halofy-agent/protocol/command"
 )
@@ -17,6 +20,17 @@ func (a *app) say(format string, args ...any) {
 		}
 	}
 	_, _ = fmt.Fprintf(a.cmd.OutOrStdout(), format+"\n", args...)
+}
+
+// sayBelow prints texts, indented, under a heading. With none it prints nothing.
+func (a *app) sayBelow(heading string, texts ...string) {
+	all := strings.Join(texts, "\n")
+	if all != "" {
+		a.say("\n%s:", heading)
+	}
+	for line := range strings.Lines(all) {
+		a.say("  %s", strings.TrimRight(line, "\r\n"))
+	}
 }
 
 // sayBeside prints a label with a paragraph beside it, within 80 columns.
@@ -33,40 +47,32 @@ func (a *app) sayBeside(label, paragraph string) {
 	a.say("  %-13s%s", label, line)
 }
 
-// table prints rows whose first columns are text, and the rest numbers.
+// table prints rows whose first columns are text, and the rest figures.
 func (a *app) table(texts int, rows [][]string) {
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], len([]rune(cell)))
-		}
+	_, _ = fmt.Fprint(a.cmd.OutOrStdout(), command.Table(rows, texts))
+}
+
+// withJSON gives a command that reports the flag --json.
+func (a *app) withJSON(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
+	return cmd
+}
+
+// report prints a value as JSON if that was asked for, and otherwise has show put it in words.
+func report[T any](a *app, value T, show func(T)) error {
+	if a.json {
+		return command.JSON(a.cmd.OutOrStdout(), value)
 	}
-	for _, row := range rows {
-		line := ""
-		for i, cell := range row {
-			if i < texts {
-				line += fmt.Sprintf("%-*s  ", widths[i], cell)
-			} else {
-				line += fmt.Sprintf("%*s  ", widths[i], cell)
-			}
-		}
-		a.say("%s", strings.TrimRight(line, " "))
-	}
+	show(value)
+	return nil
 }
 
 func title(name string) string { return cmp.Or(all.Title(name), name) }
 
 func titles(names []string) string {
-	list := ""
+	list := make([]string, len(names))
 	for i, name := range names {
-		switch i {
-		case 0:
-		case len(names) - 1:
-			list += " and "
-		default:
-			list += ", "
-		}
-		list += title(name)
+		list[i] = title(name)
 	}
-	return list
+	return english.WordSeries(list, "and")
 }

@@ -8,30 +8,22 @@ import (
 
 	"halofy-agent/agent/control"
 	"halofy-agent/collectors/setup"
-	"halofy-agent/protocol/command"
 )
 
 func (a *app) setupStatus() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return a.withJSON(&cobra.Command{
 		Use:     "setup-status",
 		Short:   "Show which folders' setup you share, and what was last sent",
 		Example: "  halofy-agent setup-status\n  halofy-agent setup-status --json",
 		Args:    cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
 			state, err := control.ShareSetup.Call(ctx, a.service, control.SetupChange{})
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
-				return command.JSON(a.cmd.OutOrStdout(), state)
 			}
-			a.showSetup(state)
-			return nil
+			return report(a, state, a.showSetup)
 		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	})
 }
 
 func (a *app) setupDisable() *cobra.Command {

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -11,10 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"halofy-agent/agent/content"
-	"halofy-agent/agent/control"
 	"halofy-agent/agent/health"
 	"halofy-agent/protocol"
-	"halofy-agent/protocol/command"
 )
 
 type statusReport struct {
@@ -33,23 +30,15 @@ type statusReport struct {
 }
 
 func (a *app) status() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return a.withJSON(&cobra.Command{
 		Use:     "status",
 		Short:   "Show who is signed in and what is shared",
 		Example: "  halofy-agent status\n  halofy-agent status --json",
 		Args:    cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
-			report := statusOf(a.gather(ctx, false))
-			if asJSON {
-				return command.JSON(a.cmd.OutOrStdout(), report)
-			}
-			a.showStatus(report)
-			return nil
+			return report(a, statusOf(a.gather(ctx, false)), a.showStatus)
 		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	})
 }
 
 func statusOf(f health.Facts) statusReport {
@@ -97,44 +86,4 @@ func (a *app) showStatus(r statusReport) {
 		}
 		row(title(host.Host), "%s", strings.Join(parts, ", "))
 	}
-}
-
-func (a *app) sync() *cobra.Command {
-	var restore bool
-	cmd := &cobra.Command{
-		Use:     "sync",
-		Short:   "Fetch policy and content, read transcripts and send what is waiting",
-		Long:    "The service does all this by itself. This does it now, and exits with 1 if any of it is incomplete.",
-		Example: "  halofy-agent sync",
-		Args:    cobra.NoArgs,
-		RunE: a.do(func(ctx context.Context, _ []string) error {
-			err := a.runSync(ctx)
-			if !errors.Is(err, control.ErrDown) {
-				err = errors.Join(err, a.syncContent(ctx, restore, err == nil))
-			}
-			if err == nil {
-				a.say("Up to date: policy and content are current, and nothing is waiting to be sent.")
-			}
-			return err
-		}),
-	}
-	cmd.Flags().BoolVar(&restore, "restore", false, "back up and undo edits to the organization's instructions and skills")
-	return cmd
-}
-
-func (a *app) runSync(ctx context.Context) error {
-	return a.asCompanion(ctx, func() error {
-		// Policy may move the pins, or withhold a probe, so it comes first. What is then found goes up afterwards.
-		_, sync := control.Sync.Call(ctx, a.service, control.None{})
-		if a.place.Managed() {
-			_, _ = a.companion.Survey(ctx) // so that a newly installed host is connected
-		}
-		_, repair := a.companion.Adapters.Tend(ctx)
-		_, survey := a.companion.Survey(ctx)
-		probe := a.companion.Probe(ctx)
-		if sync == nil {
-			_, sync = control.Sync.Call(ctx, a.service, control.None{})
-		}
-		return errors.Join(repair, survey, probe, sync)
-	})
 }

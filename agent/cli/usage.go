@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) usage() *cobra.Command {
-	var asJSON, local bool
+	var local bool
 	var per string
 	cmd := &cobra.Command{
 		Use:   "usage",
@@ -29,32 +29,29 @@ func (a *app) usage() *cobra.Command {
 		RunE: a.do(func(ctx context.Context, _ []string) error {
 			switch {
 			case local:
-				return a.showHistory(ctx, asJSON)
+				return a.showHistory(ctx)
 			case !slices.Contains([]string{"day", "week", "month"}, per):
 				return command.Usage("--per is day, week or month, not %q", per)
 			}
 			return a.asCompanion(ctx, func() error {
-				report, err := control.Usage.Call(ctx, a.service, protocol.UsageQuery{Per: per})
+				usage, err := control.Usage.Call(ctx, a.service, protocol.UsageQuery{Per: per})
 				if err != nil {
-					if !asJSON {
+					if !a.json {
 						a.showKnownLimits(ctx)
 					}
 					return err
-				} else if asJSON {
-					return command.JSON(a.cmd.OutOrStdout(), report)
 				}
-				return a.showUsage(report)
+				return report(a, usage, a.showUsage)
 			})
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&local, "history", false, "total this account's transcripts, by day")
 	cmd.Flags().StringVar(&per, "per", "month", "the current day, week or month")
 	cmd.MarkFlagsMutuallyExclusive("history", "per")
-	return cmd
+	return a.withJSON(cmd)
 }
 
-func (a *app) showUsage(r protocol.UsageReport) error {
+func (a *app) showUsage(r protocol.UsageReport) {
 	if r.Total.Responses == 0 {
 		a.say("No usage since %s.", r.Since.Format("Mon 2 Jan"))
 	} else {
@@ -80,7 +77,6 @@ func (a *app) showUsage(r protocol.UsageReport) error {
 	for _, b := range r.Limits {
 		a.say("\n%s", describeBalance(b))
 	}
-	return nil
 }
 
 // showKnownLimits says what the device knows without the server.
@@ -112,12 +108,12 @@ func describeBalance(b protocol.Balance) string {
 	return text + " Resets " + b.Resets.Format("Mon 2 Jan 15:04") + " " + b.Zone + "."
 }
 
-func (a *app) showHistory(ctx context.Context, asJSON bool) error {
+func (a *app) showHistory(ctx context.Context) error {
 	report, err := history.Total(ctx, a.companion.Adapters.Profiles(), time.Time{})
 	switch {
 	case err != nil:
 		return err
-	case asJSON:
+	case a.json:
 		return command.JSON(a.cmd.OutOrStdout(), report)
 	case len(report.Rows) == 0:
 		a.say("No usage was found in this account's transcripts.")

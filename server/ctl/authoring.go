@@ -27,7 +27,7 @@ func (s *settings) policyAuthoring() []*cobra.Command {
 func (s *settings) onFolder(verb, short, example string, run func(cmd *cobra.Command, f *folder) error) *cobra.Command {
 	cmd := s.leaf(verb+" DIR", short, example, nil)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f := &folder{output: output{cmd.OutOrStdout(), cmd.ErrOrStderr(), s.json}, dir: args[0]}
+		f := &folder{output: s.output(cmd), dir: args[0]}
 		err := run(cmd, f)
 		_, unwritten := f.stdout.Write(f.page.Bytes())
 		return errors.Join(unwritten, err)
@@ -45,13 +45,7 @@ type folder struct {
 
 // say adds lines to the report. Of all that could steer a terminal, only line breaks and tabs pass.
 func (f *folder) say(format string, args ...any) {
-	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-		cells := strings.Split(line, "\t")
-		for i, cell := range cells {
-			cells[i] = command.Plain(cell)
-		}
-		f.page.WriteString(strings.Join(cells, "\t") + "\n")
-	}
+	f.page.WriteString(command.PlainLines(fmt.Sprintf(format, args...) + "\n"))
 }
 
 // tabulate adds a table to the report. A buffer takes whatever is written to it.

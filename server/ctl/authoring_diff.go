@@ -84,16 +84,6 @@ func (c *client) published(query url.Values, teams ...string) (admin.Revision, e
 	return get[admin.Revision](c, "/policy", query)
 }
 
-// each visits the items of a list.
-func each[T any](c *client, path string, visit func(T)) error {
-	return pages(c, path, url.Values{}, func(page []T) error {
-		for _, item := range page {
-			visit(item)
-		}
-		return nil
-	})
-}
-
 func (f *folder) showDifference(d authoring.Difference, name string) {
 	switch {
 	case len(d.Rules)+len(d.Files) == 0:

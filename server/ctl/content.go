@@ -86,7 +86,7 @@ func (s *settings) contentShow(g genre) *cobra.Command {
 			case c.json:
 				return c.printJSON(item)
 			}
-			return printText(c.stdout, readable(g.kind, item.Body))
+			return c.printText(readable(g.kind, item.Body))
 		})
 	teamFlag(cmd, &team, "the `TEAM` that published it")
 	return cmd
@@ -108,11 +108,8 @@ func (s *settings) deliveries() *cobra.Command {
 	query := url.Values{}
 	cmd := s.leaf("deliveries", "Show how far published content has come, for each person and host",
 		"deliveries --team acme/eng", func(c *client, _ []string) error {
-			accounts := []admin.Deliveries{}
-			if err := pages(c, "/deliveries", query, func(page []admin.Deliveries) error {
-				accounts = append(accounts, page...)
-				return nil
-			}); err != nil {
+			accounts, err := every[admin.Deliveries](c, "/deliveries", query)
+			if err != nil {
 				return err
 			}
 			if c.json {

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/term"
 
 	"halofy-agent/protocol"
-	"halofy-agent/protocol/command"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/editorial"
 )
@@ -99,7 +98,7 @@ func (c *client) showChanges(request admin.Publication, outcome admin.Outcome) e
 				readable(change.Kind, change.Before), readable(change.Kind, request.Bodies[change.Name])))
 		}
 	}
-	return printText(c.stdout, text.String())
+	return c.printText(text.String())
 }
 
 func (c *client) publish(request admin.Publication) error {
@@ -162,18 +161,4 @@ func readable(kind protocol.Kind, body string) string {
 		fmt.Fprintf(&text, "==> %s <==\n%s", file.Path, editorial.Clean(string(file.Data)))
 	}
 	return text.String()
-}
-
-// printText prints lines that someone else wrote, with their tabs, and with nothing that steers a terminal.
-func printText(w io.Writer, text string) error {
-	var plain strings.Builder
-	for line := range strings.Lines(text) {
-		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
-		for i, cell := range cells {
-			cells[i] = command.Plain(cell)
-		}
-		plain.WriteString(strings.Join(cells, "\t") + "\n")
-	}
-	_, err := io.WriteString(w, plain.String())
-	return err
 }

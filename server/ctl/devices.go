@@ -100,12 +100,7 @@ func (o output) showDevice(d admin.Device) error {
 			hosts = append(hosts, []string{h.Host, a.Name, h.Version, string(h.Review), h.Hooks, when(h.LastHook)})
 		}
 	}
-	for _, rows := range [][][]string{findings, accounts, hosts} {
-		if len(rows) > 1 && err == nil {
-			err = o.table(append([][]string{nil}, rows...))
-		}
-	}
-	return err
+	return cmp.Or(err, o.tables(findings, accounts, hosts))
 }
 
 func (s *settings) devicesRevoke() *cobra.Command {

@@ -1,18 +1,18 @@
 package ctl
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
-	"net/url"
+	"math"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/spf13/cobra"
 
 	"halofy-agent/protocol/command"
 )
@@ -21,6 +21,10 @@ import (
 type output struct {
 	stdout, stderr io.Writer
 	json           bool
+}
+
+func (s *settings) output(cmd *cobra.Command) output {
+	return output{cmd.OutOrStdout(), cmd.ErrOrStderr(), s.json}
 }
 
 // report prints value as JSON if that was asked for, and otherwise the line.
@@ -39,52 +43,38 @@ func (o output) remark(format string, args ...any) {
 	}
 }
 
-func (o output) printJSON(value any) error {
-	var text bytes.Buffer
-	if err := command.JSON(&text, value); err != nil {
-		return err
-	}
-	_, err := o.stdout.Write(appendInert(nil, text.Bytes()))
+func (o output) printJSON(value any) error { return command.JSON(o.stdout, value) }
+
+// printText prints lines that someone else wrote.
+func (o output) printText(text string) error {
+	_, err := io.WriteString(o.stdout, command.PlainLines(text))
 	return err
 }
 
-// appendInert appends JSON to out, and escapes the characters that JSON allows
-// in a string but a terminal acts on. The value stays the same.
-func appendInert(out, text []byte) []byte {
-	for _, r := range string(text) {
-		if r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			out = fmt.Appendf(out, `\u%04x`, r)
-		} else {
-			out = utf8.AppendRune(out, r)
-		}
-	}
-	return out
-}
+// table prints rows of text in aligned columns.
+func (o output) table(rows [][]string) error { return o.figures(rows, math.MaxInt) }
 
-// table prints rows in aligned columns. An empty cell shows as a dash.
-func (o output) table(rows [][]string) error {
-	w := tabwriter.NewWriter(o.stdout, 0, 0, 2, ' ', 0)
+// figures is table for rows whose first columns are text, and the rest figures. An empty text shows as a dash.
+func (o output) figures(rows [][]string, texts int) error {
 	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = command.Plain(cmp.Or(cell, "-"))
+		for i, cell := range row[:min(texts, len(row))] {
+			row[i] = cmp.Or(cell, "-")
 		}
-		fmt.Fprintln(w, strings.Join(row, "\t"))
 	}
-	return w.Flush()
+	_, err := io.WriteString(o.stdout, command.Table(rows, texts))
+	return err
 }
 
-// alignRight pads the figures in rows, which start at a column, so that their digits line up.
-func alignRight(rows [][]string, first int) [][]string {
-	for column := first; column < len(rows[0]); column++ {
-		width := 0
-		for _, row := range rows {
-			width = max(width, len(row[column]))
-		}
-		for _, row := range rows {
-			row[column] = fmt.Sprintf("%*s", width, row[column])
+// tables prints those that have more than a header, each after an empty line.
+func (o output) tables(tables ...[][]string) error {
+	for _, rows := range tables {
+		if len(rows) > 1 {
+			if err := o.table(append([][]string{nil}, rows...)); err != nil {
+				return err
+			}
 		}
 	}
-	return rows
+	return nil
 }
 
 // csv prints rows for a spreadsheet. Their first columns are text: a cell there
@@ -104,43 +94,6 @@ func (o output) csv(rows [][]string, texts int) error {
 	}
 	return csv.NewWriter(o.stdout).WriteAll(rows)
 }
-
-// listing says how to show a list.
-type listing[T any] struct {
-	path   string
-	header []string
-	row    func(T) []string
-	none   string // what to do if it is empty
-}
-
-func (l listing[T]) show(c *client, query url.Values) error {
-	items := []T{}
-	if err := pages(c, l.path, query, func(page []T) error {
-		items = append(items, page...)
-		return nil
-	}); err != nil {
-		return err
-	}
-	return l.print(c, items)
-}
-
-func (l listing[T]) print(c *client, items []T) error {
-	if c.json {
-		return c.printJSON(items)
-	}
-	if len(items) == 0 {
-		c.remark("%s", l.none)
-		return nil
-	}
-	rows := [][]string{l.header}
-	for _, item := range items {
-		rows = append(rows, l.row(item))
-	}
-	return c.table(rows)
-}
-
-// run is show as a command's body.
-func (l listing[T]) run(c *client, _ []string) error { return l.show(c, url.Values{}) }
 
 // when shows a time in the local zone.
 func when(t time.Time) string {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"halofy-agent/protocol/command"
 	"halofy-agent/server/admin"
 )
 
@@ -48,39 +47,8 @@ func (s *settings) overview() *cobra.Command {
 			for _, t := range slices.Concat(o.Findings, o.Agents, o.Hosts) {
 				rows = append(rows, []string{t.Name + " " + t.Version, t.Status, strconv.Itoa(t.Devices)})
 			}
-			return c.table(alignRight(rows, 2))
+			return c.figures(rows, 2)
 		})
-	teamFilter(cmd, query)
-	return cmd
-}
-
-// latest returns a command that shows the start of a list which has the latest first, and may be very long.
-func latest[T any](s *settings, use, short, example string, l listing[T], query url.Values) *cobra.Command {
-	limit := 0
-	cmd := s.leaf(use, short, example, func(c *client, args []string) error {
-		if limit < 1 {
-			return command.Usage("--limit is the most lines to show; give 1 or more")
-		}
-		for _, words := range args {
-			query.Set("words", words)
-		}
-		items := []T{}
-		for more := true; more && len(items) < limit; {
-			query.Set("limit", strconv.Itoa(min(limit-len(items), admin.MaxPage)))
-			page, err := get[admin.Page[T]](c, l.path, query)
-			if err != nil {
-				return err
-			}
-			query.Set("after", page.Next)
-			items, more = append(items, page.Items...), page.Next != ""
-		}
-		if query.Get("after") != "" {
-			defer c.remark("There may be more; raise --limit to see them.")
-		}
-		return l.print(c, items)
-	})
-	cmd.Flags().IntVar(&limit, "limit", 50, "show the latest `N`")
-	cmd.Flags().Var(filter{query, "person", "EMAIL"}, "person", "only this person's")
 	teamFilter(cmd, query)
 	return cmd
 }

@@ -49,7 +49,7 @@ func (o output) priceTable(models ...admin.Priced) error {
 			})
 		}
 	}
-	return o.table(alignRight(rows, 2))
+	return o.figures(rows, 2)
 }
 
 func (s *settings) pricesSet() *cobra.Command {

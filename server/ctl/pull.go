@@ -55,15 +55,12 @@ func (s *settings) policyShow() *cobra.Command {
 			texts := map[string]string{}
 			for _, name := range slices.Sorted(maps.Keys(files)) {
 				texts[name] = string(files[name])
-				for line := range strings.Lines("\n==> " + name + " <==\n" + texts[name]) {
-					page.WriteString(command.Plain(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")) + "\n")
-				}
+				page.WriteString(command.PlainLines("\n==> " + name + " <==\n" + texts[name]))
 			}
 			if c.json {
 				return c.printJSON(texts)
 			}
-			_, err := fmt.Fprint(c.stdout, page.String()[1:])
-			return err
+			return c.printText(strings.ReplaceAll(page.String()[1:], "\t", "    "))
 		})
 }
 

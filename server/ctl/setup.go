@@ -84,11 +84,8 @@ func (s *settings) setupShow() *cobra.Command {
 }
 
 func (c *client) showSetups(person string) error {
-	all := []admin.Setup{}
-	if err := pages(c, "/setups/reports", url.Values{"person": {person}}, func(page []admin.Setup) error {
-		all = append(all, page...)
-		return nil
-	}); err != nil {
+	all, err := every[admin.Setup](c, "/setups/reports", url.Values{"person": {person}})
+	if err != nil {
 		return err
 	}
 	if c.json {

@@ -53,12 +53,7 @@ func (o output) showStatus(status admin.Status) error {
 	for _, d := range status.Stragglers {
 		stragglers = append(stragglers, []string{d.ID, d.Hostname, string(d.State), fmt.Sprint(d.Policy), when(d.Seen)})
 	}
-	for _, rows := range [][][]string{layerRows(status.Layers), switchRows(status.Switches), stragglers} {
-		if len(rows) > 1 && err == nil {
-			err = o.table(append([][]string{nil}, rows...))
-		}
-	}
-	return err
+	return cmp.Or(err, o.tables(layerRows(status.Layers), switchRows(status.Switches), stragglers))
 }
 
 func layerRows(layers []admin.Layer) [][]string {

@@ -121,7 +121,7 @@ func (o output) usageTable(report admin.Usage, by []string) error {
 		*total.Field(by[0]) = "total"
 		rows = append(rows, cells.of(total, by))
 	}
-	if err := o.table(alignRight(rows, len(by))); err != nil {
+	if err := o.figures(rows, len(by)); err != nil {
 		return err
 	}
 	o.remark("%s Amounts are estimates at API prices, not an invoice.", days(report))
