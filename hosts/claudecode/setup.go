@@ -54,5 +54,9 @@ func hookGroup(target hosts.Target, event string) map[string]any {
 	handler := map[string]any{
 		"type": "command", "command": target.Hook[0], "args": append(args, event), "timeout": hookTimeout,
 	}
+	// Otherwise killing the hook would let a denied command run. Versions that do not know the key ignore it.
+	if target.MachineWide() && event == "PreToolUse" {
+		handler["onFailure"] = "block"
+	}
 	return map[string]any{"hooks": []any{handler}}
 }
