@@ -1,10 +1,10 @@
 // Package policy asks Rego what may happen, and decides nothing itself.
 //
 // An Engine is the default policy (package rego) and the layers of a release
-// (package bundle). Decide turns a Question into the input document (input.go),
-// has each layer that applies judge it (judge.go), and returns what they found,
-// less what grants lift (grant.go). Check is the stricter reading that comes
-// before publishing.
+// (package bundle). Decide turns a Question into the input document (input.go,
+// with package footprint for a tool call), has each layer that applies judge it
+// (judge.go), and returns what they found, less what grants lift (grant.go). Check
+// is the stricter reading that comes before publishing.
 //
 // Each layer is compiled by itself (layer.go), so that none can see or change
 // another. So is the default policy, once for them all (defaults.go): only the

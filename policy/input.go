@@ -1,15 +1,12 @@
 package policy
 
 import (
-	"bytes"
-	"cmp"
 	"slices"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"halofy-agent/policy/detect"
-	"halofy-agent/policy/guard"
+	"halofy-agent/policy/footprint"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
@@ -21,7 +18,7 @@ const inputVersion = 1
 type facts struct {
 	situation
 	view
-	call   call
+	call   footprint.Call
 	budget *Budget
 	skills []Skill
 
@@ -37,11 +34,11 @@ func newFacts(q Question, now time.Time) *facts {
 	}
 	f := &facts{
 		situation: situation{Standing: q.Standing, moment: q.Moment},
-		call:      newCall(q.Call, q.Project, q.Account.Home),
+		call:      footprint.Of(q.Call, q.Project, q.Account.Home),
 		budget:    q.Budget,
 		skills:    q.Skills,
 	}
-	f.call.caseless = q.Device.OS == "darwin" || q.Device.OS == "windows"
+	f.call.Caseless = q.Device.OS == "darwin" || q.Device.OS == "windows"
 	// Rules see whole days and no clock, so their verdicts keep until the next day.
 	if !q.Account.FirstSeen.IsZero() {
 		f.daysSeen = max(0, int(now.Sub(q.Account.FirstSeen)/(24*time.Hour)))
@@ -94,14 +91,11 @@ func (f *facts) describe(doc object) error {
 	if len(f.skills) > 0 && doc.wants("skills") {
 		nestEach(doc, "skills", f.skills, describeSkill)
 	}
-	if f.call.folders.exhausted() {
-		return errTooManyPaths
-	}
-	return nil
+	return f.call.Err()
 }
 
 func (f *facts) folder(o object, name, folder string) {
-	o.put(name, func() *ast.Term { return ast.StringTerm(f.call.folders.named(folder)) })
+	o.put(name, func() *ast.Term { return ast.StringTerm(f.call.Clean(folder)) })
 }
 
 func (f *facts) person(o object) {
@@ -143,71 +137,4 @@ func (f *facts) host(o object) {
 	if o.wants("evidence") || o.wants("can") {
 		f.declared(o)
 	}
-}
-
-func (f *facts) tool(o object) {
-	c := &f.call
-	o.text("name", c.Name)
-	o.text("kind", string(cmp.Or(c.Kind, event.Other)))
-	o.text("script", c.Script)
-	o.text("server", c.Server)
-	o.text("target", c.Target)
-	o.flag("unreadable", c.Unreadable)
-	if c.Kind == event.Shell {
-		o.text("dialect", cmp.Or(c.Dialect, "posix"))
-	} else {
-		o.text("dialect", "")
-	}
-	o.put("unparsed", func() *ast.Term { return ast.InternedTerm(c.script().Unparsed) })
-	o.put("placeholder", func() *ast.Term { return ast.InternedTerm(detect.HoldsPlaceholder(c.Input)) })
-	o.texts("paths", c.paths)
-	o.texts("changes", func() []string { return pathsOf(c.changes()) })
-	o.put("credential_file", func() *ast.Term { return ast.InternedTerm(len(c.credentials()) > 0) })
-	if o.wants("commands") {
-		nestEach(o, "commands", c.commands(), c.describeCommand)
-	}
-	if o.wants("urls") {
-		nestEach(o, "urls", c.urls(), describeURL)
-	}
-	if o.wants("guarded") {
-		nestEach(o, "guarded", f.guarded(), func(o object, file guard.File) {
-			o.text("path", file.Path)
-			o.text("kind", string(file.Kind))
-		})
-	}
-	if o.wants("input") {
-		if raw, err := ast.ValueFromReader(bytes.NewReader(c.Input)); err == nil {
-			o.put("input", func() *ast.Term { return ast.NewTerm(raw) })
-		}
-	}
-}
-
-func (c *call) describeCommand(o object, command *command) {
-	files := func(name string, names []string) {
-		o.texts(name, func() []string { return c.resolve(nil, command.dir, names...) })
-	}
-	o.texts("argv", func() []string { return command.Argv })
-	o.text("program", command.Path)
-	o.texts("via", func() []string { return command.Via })
-	o.texts("env", func() []string { return command.Env })
-	o.text("dir", command.dir)
-	files("reads", command.Reads)
-	files("writes", command.Writes)
-	o.texts("changes", func() []string { return pathsOf(c.changesBy(command)) })
-	o.texts("credential_files", func() []string {
-		return slices.DeleteFunc(slices.Clone(c.pathsIn(command)), func(path string) bool {
-			_, found := slices.BinarySearch(c.credentials(), path)
-			return !found
-		})
-	})
-	o.flag("contained", command.Contained())
-	o.flag("unresolved", command.Unresolved)
-	o.flag("dynamic", command.Dynamic)
-}
-
-func describeURL(o object, url string) {
-	scheme, host := splitURL(url)
-	o.text("url", url)
-	o.text("scheme", scheme)
-	o.text("host", host)
 }

@@ -14,6 +14,7 @@ import (
 	opa "github.com/open-policy-agent/opa/v1/rego"
 
 	"halofy-agent/policy"
+	"halofy-agent/policy/footprint"
 	"halofy-agent/protocol/event"
 	"halofy-agent/rego"
 )
@@ -136,7 +137,7 @@ var _ = Describe("The input", func() {
 
 var _ = Describe("Paths", func() {
 	DescribeTable("resolves a name", func(name, want string) {
-		Expect(policy.Paths(&event.Call{Paths: []string{name}}, "/work/app", "/home/ada")).To(ConsistOf(want))
+		Expect(footprint.Paths(&event.Call{Paths: []string{name}}, "/work/app", "/home/ada")).To(ConsistOf(want))
 	},
 		Entry(nil, "./a//b/../c/", "/work/app/a/c"),
 		Entry(nil, "../../../../etc/passwd", "/etc/passwd"),
@@ -147,7 +148,7 @@ var _ = Describe("Paths", func() {
 	)
 
 	DescribeTable("resolves a name on Windows", func(name, want string) {
-		Expect(policy.Paths(&event.Call{Paths: []string{name}}, `d:\app`, `C:\Users\ada`)).To(ConsistOf(want))
+		Expect(footprint.Paths(&event.Call{Paths: []string{name}}, `d:\app`, `C:\Users\ada`)).To(ConsistOf(want))
 	},
 		Entry(nil, `src\..\a.go`, "D:/app/a.go"),
 		Entry(nil, `c:\..\..\x`, "C:/x"),
@@ -160,7 +161,7 @@ var _ = Describe("Paths", func() {
 
 	DescribeTable("starts a script in the folder that its call names", func(dir, script, want string) {
 		call := &event.Call{Kind: event.Shell, Dir: dir, Script: script}
-		Expect(policy.Paths(call, "/p", "/h")).To(ContainElement(want))
+		Expect(footprint.Paths(call, "/p", "/h")).To(ContainElement(want))
 	},
 		Entry(nil, "vault", "cat a", "/p/vault/a"),
 		Entry(nil, "~/.aws", "cat credentials", "/h/.aws/credentials"),
@@ -168,7 +169,7 @@ var _ = Describe("Paths", func() {
 	)
 
 	DescribeTable("reads a script", func(script string, want ...string) {
-		Expect(policy.Paths(running(script).Call, "/p", "/h")).To(HaveExactElements(want))
+		Expect(footprint.Paths(running(script).Call, "/p", "/h")).To(HaveExactElements(want))
 	},
 		Entry(nil, "cd ~/.aws && cat credentials", "/h/.aws", "/h/.aws/credentials"),
 		Entry(nil, `cat "$HOME/.netrc" a a`, "/h/.netrc", "/p/a"),

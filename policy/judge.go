@@ -20,14 +20,14 @@ type view struct {
 	unsettled bool
 }
 
+// shipped is the view under the default policy alone.
+func (e *Engine) shipped() view { return view{settings: e.defaults.values, reviews: e.reviews} }
+
 // judge gathers the findings of the layers that apply. They are only ever added
 // up, which is why no layer can lift what another objects to.
 func (e *Engine) judge(ctx context.Context, f *facts, staged bool) verdict {
-	shipped := view{settings: e.defaults.values, reviews: e.reviews}
-	main := e.base
-	if staged && !e.staged.Audit {
-		main = e.staged
-	}
+	shipped := e.shipped()
+	main := e.mainLayer(staged)
 	v, below := e.consult(ctx, f, main, shipped)
 	if main.Audit {
 		v.enforceOnly(e.byDefault(ctx, f, shipped))

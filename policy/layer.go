@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"sync"
 
@@ -49,6 +50,32 @@ func newLayer(ctx context.Context, part bundle.Part, d *defaults) *layer {
 		rules.reviews, err = publishedReviews(p.reviews)
 		return rules, err
 	})}
+}
+
+// mainLayer returns the Base, or the Stage for someone whom that covers, unless it only audits.
+func (e *Engine) mainLayer(staged bool) *layer {
+	if staged && !e.staged.Audit {
+		return e.staged
+	}
+	return e.base
+}
+
+// applying yields the layers that have a say, each after those whose settings it inherits.
+func (e *Engine) applying(s Standing) iter.Seq[*layer] {
+	return func(yield func(*layer) bool) {
+		staged := e.isStaged(s)
+		if !yield(e.mainLayer(staged)) {
+			return
+		}
+		for _, l := range e.teams {
+			if protocol.Inherits(s.Person.Team, l.Team) && !yield(l) {
+				return
+			}
+		}
+		if staged && e.staged.Audit {
+			yield(e.staged)
+		}
+	}
 }
 
 // teamLayers returns the layers of a team and those above it, from the top.

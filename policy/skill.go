@@ -45,7 +45,7 @@ func describeSkill(o object, s Skill) {
 // hook is about a managed skill.
 func (e *Engine) guardSkills(ctx context.Context, f *facts, v verdict) verdict {
 	if len(f.skills) > 0 && !e.gateOff(f, toolGate) {
-		f.view = view{settings: e.defaults.values, reviews: e.reviews}
+		f.view = e.shipped()
 		v.add(e.defaults.gates[skillRules]().run(ctx, f))
 	}
 	return v

@@ -2,14 +2,13 @@ package policy
 
 import (
 	"context"
-	"iter"
 	"slices"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"halofy-agent/policy/detect"
-	"halofy-agent/protocol"
+	"halofy-agent/policy/footprint"
 	"halofy-agent/protocol/event"
 )
 
@@ -40,7 +39,7 @@ type Treatment struct {
 func (e *Engine) Treat(ctx context.Context, s Standing, found Found) Treatment {
 	f := newFacts(Question{Standing: s}, time.Now())
 	f.found = found
-	shipped := view{settings: e.defaults.values, reviews: e.reviews}
+	shipped := e.shipped()
 	below, off := shipped, e.gateOff(f, privacyGate)
 	var all verdict
 	leave := true
@@ -97,33 +96,13 @@ func (f *facts) treat(ctx context.Context, l *layer) (v verdict) {
 
 func (v verdict) leaves() bool { return v.settings[actionRule] == ast.String(event.Leave) }
 
-// applying yields the layers that have a say, each after those whose settings it inherits.
-func (e *Engine) applying(s Standing) iter.Seq[*layer] {
-	return func(yield func(*layer) bool) {
-		main, staged := e.base, e.isStaged(s)
-		if staged && !e.staged.Audit {
-			main = e.staged
-		}
-		if !yield(main) {
-			return
-		}
-		for _, l := range e.teams {
-			if protocol.Inherits(s.Person.Team, l.Team) && !yield(l) {
-				return
-			}
-		}
-		if staged && e.staged.Audit {
-			yield(e.staged)
-		}
-	}
-}
-
 // try runs the rules on a finding of each class in each place.
 func (r gateRules) try(ctx context.Context, f *facts) (v verdict) {
 	if r == (gateRules{}) {
 		return v
 	}
-	f = &facts{situation: situation{Standing: f.Standing}, view: f.view, call: newCall(nil, f.Project, f.Account.Home)}
+	f = &facts{situation: situation{Standing: f.Standing}, view: f.view}
+	f.call = footprint.Of(nil, f.Project, f.Account.Home)
 	for _, place := range event.Places() {
 		for _, found := range []Found{
 			{Kind: "password", Class: detect.Secret},

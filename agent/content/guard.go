@@ -10,6 +10,7 @@ import (
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
 	"halofy-agent/policy"
+	"halofy-agent/policy/footprint"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
 )
@@ -110,7 +111,7 @@ func (r Register) named(use Use) (by string, named map[string][]string) {
 	case call.Kind == event.Skill:
 		by, names = policy.ByTool, []string{strings.ToLower(strings.TrimPrefix(strings.TrimSpace(call.Target), "/"))}
 	case call.Kind != event.Write && mentionsSkills(use):
-		return policy.ByFile, r.holding(policy.Paths(call, use.Project, use.Home))
+		return policy.ByFile, r.holding(footprint.Paths(call, use.Project, use.Home))
 	}
 	for _, name := range names {
 		if managed, ours := r.Skills[name]; ours {

@@ -17,10 +17,9 @@ import (
 	"strings"
 	"time"
 
-	"halofy-agent/policy"
-	"halofy-agent/protocol/event"
-
 	"halofy-agent/agent/ipc"
+	"halofy-agent/policy/footprint"
+	"halofy-agent/protocol/event"
 )
 
 const (
@@ -110,7 +109,7 @@ func absolute(name string) bool {
 
 // normal cleans an absolute path as policy does, and folds it.
 func normal(name string) string {
-	return fold(policy.Paths(&event.Call{Paths: []string{"."}}, name, name)[0])
+	return fold(footprint.Paths(&event.Call{Paths: []string{"."}}, name, name)[0])
 }
 
 // fold drops differences of case where the file system usually does.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"halofy-agent/policy"
+	"halofy-agent/policy/footprint"
 	"halofy-agent/protocol/event"
 )
 
@@ -23,10 +23,10 @@ func (s Screen) Paths(calls ...*event.Call) []string {
 	var paths []string
 	for _, call := range calls {
 		if call != nil {
-			own.Paths, paths = append(own.Paths, call.Dir), append(paths, policy.Paths(call, s.Project, s.Home)...)
+			own.Paths, paths = append(own.Paths, call.Dir), append(paths, footprint.Paths(call, s.Project, s.Home)...)
 		}
 	}
-	paths = append(paths, policy.Paths(own, s.Project, s.Home)...)
+	paths = append(paths, footprint.Paths(own, s.Project, s.Home)...)
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

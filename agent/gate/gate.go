@@ -64,7 +64,8 @@ func (g *Gate) Pass(ctx context.Context, s *Subject, h *Hook) (ipc.Reply, *Captu
 	records := g.receipts(ctx, s, h, decision, privacy, c)
 
 	_, accepted := s.Accepted(h.Origin())
-	if c.Stray = s.Consent.Now().Captures(c.Host) && !accepted; s.Consent.Now().Captures(c.Host) && accepted {
+	consented := s.Consent.Now().Captures(c.Host)
+	if c.Stray = consented && !accepted; consented && accepted {
 		c.Origin = h.Origin()
 		c.Person, c.Agent, c.Fresh, c.Ephemeral = s.Person.ID, h.Agent, h.Fresh, h.Ephemeral
 		in := g.intake(s, c.Origin, decision, privacy, h.Links)

@@ -3,7 +3,7 @@ package gate
 import (
 	"slices"
 
-	"halofy-agent/policy"
+	"halofy-agent/policy/footprint"
 	"halofy-agent/protocol/event"
 )
 
@@ -44,9 +44,9 @@ func (in *intake) sourcesOf(e *event.Event, call *event.Call) sources {
 	switch {
 	case call == nil || e.Content == nil:
 	case e.Type == event.ToolResult || e.Type == event.ToolCall && call.Kind == event.Write:
-		s.named = policy.Paths(call, in.origin.Project, in.subject.Home)
+		s.named = footprint.Paths(call, in.origin.Project, in.subject.Home)
 	case e.Type == event.ToolCall && call.Kind == event.Shell:
-		s.named = policy.Redirected(call, in.origin.Project, in.subject.Home)
+		s.named = footprint.Redirected(call, in.origin.Project, in.subject.Home)
 	}
 	links, known := in.links.Follow(s.named)
 	for _, name := range s.named {

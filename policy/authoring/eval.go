@@ -8,6 +8,7 @@ import (
 	"halofy-agent/policy"
 	"halofy-agent/policy/bundle"
 	"halofy-agent/policy/detect"
+	"halofy-agent/policy/footprint"
 	"halofy-agent/policy/shell"
 	"halofy-agent/protocol/event"
 )
@@ -65,7 +66,7 @@ func Eval(ctx context.Context, src bundle.Source, q policy.Question, prompt stri
 	e := Evaluation{
 		Outcome: d.Outcome, Findings: []Finding{}, Withhold: d.Withhold,
 		Capture: cmp.Or(d.Capture, event.Full), Gateway: engine.Privacy(ctx, q.Standing).Gateway,
-		Paths: policy.Paths(q.Call, q.Project, q.Account.Home),
+		Paths: footprint.Paths(q.Call, q.Project, q.Account.Home),
 	}
 	for _, f := range q.Found {
 		e.Found = append(e.Found, Found{f.Kind, f.Class, f.Place, engine.Treat(ctx, q.Standing, f).Action})

@@ -1,16 +1,15 @@
-package policy
+package footprint
 
 import (
 	"slices"
 	"strings"
 
-	"halofy-agent/policy/guard"
 	"halofy-agent/policy/shell"
 	"halofy-agent/protocol/event"
 )
 
-// changes returns what a call would write, move or delete, as far as its text shows.
-func (c *call) changes() []shell.Change {
+// Changes returns what a call would write, move or delete, as far as its text shows.
+func (c *Call) Changes() []shell.Change {
 	if c.changed != nil {
 		return c.changed
 	}
@@ -21,15 +20,15 @@ func (c *call) changes() []shell.Change {
 			c.changed = append(c.changed, shell.Change{Path: path, Tree: removes})
 		}
 	}
-	for _, command := range c.commands() {
-		c.changed = append(c.changed, c.changesBy(command)...)
+	for _, command := range c.Commands() {
+		c.changed = append(c.changed, c.ChangesBy(command)...)
 	}
 	return c.changed
 }
 
 // effect says what a tool does to the paths in its arguments. Of a tool that no
 // adapter knows, only the name tells.
-func (c *call) effect() (writes, removes bool) {
+func (c *Call) effect() (writes, removes bool) {
 	if c.Kind != event.MCP && c.Kind != event.Other {
 		return c.Kind == event.Write || c.Kind == event.Shell, false
 	}
@@ -44,7 +43,8 @@ func (c *call) effect() (writes, removes bool) {
 	return removes || says("write", "edit", "create", "append", "insert", "patch", "replace", "save", "update"), removes
 }
 
-func (c *call) changesBy(command *command) []shell.Change {
+// ChangesBy returns those of the changes that one command makes.
+func (c *Call) ChangesBy(command *Command) []shell.Change {
 	if command.changed != nil {
 		return command.changed
 	}
@@ -53,7 +53,7 @@ func (c *call) changesBy(command *command) []shell.Change {
 		return command.changed
 	}
 	for _, change := range command.Changes() {
-		if change.Path = c.folders.resolve(change.Path, command.dir); !isStream(change.Path) {
+		if change.Path = c.folders.resolve(change.Path, command.Folder); !isStream(change.Path) {
 			command.changed = append(command.changed, change)
 		}
 	}
@@ -67,10 +67,10 @@ func Redirected(tool *event.Call, project, home string) []string {
 		return nil
 	}
 	var paths []string
-	c := newCall(tool, project, home)
-	for _, command := range c.commands() {
-		if paths = c.resolve(paths, command.dir, command.Writes...); command.Argv[0] == "tee" {
-			paths = append(paths, c.pathsIn(command)...)
+	c := Of(tool, project, home)
+	for _, command := range c.Commands() {
+		if paths = c.resolve(paths, command.Folder, command.Writes...); command.Argv[0] == "tee" {
+			paths = append(paths, c.NamedBy(command)...)
 		}
 	}
 	return slices.DeleteFunc(paths, isStream)
@@ -81,33 +81,4 @@ func isStream(path string) bool {
 	name, isDevice := strings.CutPrefix(path, "/dev/")
 	return path == "" || isDevice && (name == "null" || name == "tty" || strings.HasPrefix(name, "std") ||
 		strings.HasPrefix(name, "fd/"))
-}
-
-func pathsOf(changes []shell.Change) []string {
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-// guarded returns those of the call's changes that Halofy depends on.
-func (f *facts) guarded() []guard.File {
-	changes := f.call.changes()
-	if len(changes) == 0 {
-		return nil
-	}
-	named := f.call.folders.named
-	places := guard.Places{
-		Home: named(f.Account.Home), Profile: named(f.Host.Profile),
-		State: named(f.Device.State), Programs: named(f.Device.Programs),
-	}
-	var files []guard.File
-	for _, change := range changes {
-		if kind := places.Classify(change.Path, change.Tree); kind != "" {
-			files = append(files, guard.File{Path: change.Path, Kind: kind})
-		}
-	}
-	return files
 }

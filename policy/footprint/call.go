@@ -1,4 +1,10 @@
-package policy
+// Package footprint works out what a tool call touches: its commands, the paths and URLs that it names, and the
+// files that it would change. Policy's input is built from that, and so are the checks for excluded folders,
+// credential files and managed skills, which therefore agree on what a path is.
+//
+// It goes by the call's text alone, and opens nothing. A hook waits for it, so each answer is worked out once, and
+// only when it is asked for. Package shell takes scripts apart.
+package footprint
 
 import (
 	"cmp"
@@ -20,35 +26,61 @@ func Paths(tool *event.Call, project, home string) []string {
 	if tool == nil {
 		return nil
 	}
-	c := newCall(tool, project, home)
-	return c.paths()
+	c := Of(tool, project, home)
+	return c.Named()
 }
 
-// call works out what a tool call names, once and only when asked.
-type call struct {
+// Call is a tool call, and what has been worked out about it.
+type Call struct {
 	*event.Call
-	folders  folders
-	caseless bool // the OS finds a program in any case
+	// Caseless says that the OS finds a program by its name in any case.
+	Caseless bool
 
+	folders        folders
 	parsed         *shell.Script
-	listed         []*command
+	listed         []*Command
 	named, secrets []string
 	changed        []shell.Change
 }
 
-// command is a command of the script, with its folder made absolute.
-type command struct {
+// Command is a command of the script.
+type Command struct {
 	*shell.Command
-	dir     string
+	// Folder is the absolute form of Dir.
+	Folder string
+
 	named   []string
 	changed []shell.Change
 }
 
-func newCall(tool *event.Call, project, home string) call {
-	return call{Call: tool, folders: newFolders(project, home)}
+// Of returns the footprint of a call that is made in a project. Without a call, it can only clean folders.
+func Of(tool *event.Call, project, home string) Call {
+	return Call{Call: tool, folders: newFolders(project, home)}
 }
 
-func (c *call) script() *shell.Script {
+// Err says that the call names too many paths, and so that some are missing from the answers so far.
+func (c *Call) Err() error {
+	if c.folders.exhausted() {
+		return errTooManyPaths
+	}
+	return nil
+}
+
+// Clean returns a folder in the form of the call's paths, and leaves an unknown one empty.
+func (c *Call) Clean(folder string) string {
+	if folder == "" {
+		return ""
+	}
+	return c.folders.resolve(folder, "/")
+}
+
+// Absolute returns the paths that some names stand for in a command's folder.
+func (c *Call) Absolute(command *Command, names []string) []string {
+	return c.resolve(nil, command.Folder, names...)
+}
+
+// Parsed returns the script, taken apart.
+func (c *Call) Parsed() *shell.Script {
 	if c.parsed == nil {
 		c.parsed = &shell.Script{}
 		if c.Script != "" {
@@ -58,22 +90,23 @@ func (c *call) script() *shell.Script {
 	return c.parsed
 }
 
-func (c *call) commands() []*command {
-	if parsed := c.script().Commands; len(c.listed) < len(parsed) {
-		c.listed = make([]*command, len(parsed))
+// Commands returns every simple command of the script.
+func (c *Call) Commands() []*Command {
+	if parsed := c.Parsed().Commands; len(c.listed) < len(parsed) {
+		c.listed = make([]*Command, len(parsed))
 		start := c.folders.resolve(cmp.Or(localFile(c.Dir), c.Dir), c.folders.project)
 		for i := range parsed {
-			if c.caseless {
+			if c.Caseless {
 				parsed[i].Argv[0] = strings.ToLower(parsed[i].Argv[0])
 			}
-			c.listed[i] = &command{Command: &parsed[i], dir: c.folders.resolve(parsed[i].Dir, start)}
+			c.listed[i] = &Command{Command: &parsed[i], Folder: c.folders.resolve(parsed[i].Dir, start)}
 		}
 	}
 	return c.listed
 }
 
 // resolve adds the absolute form of each name to paths.
-func (c *call) resolve(paths []string, dir string, names ...string) []string {
+func (c *Call) resolve(paths []string, dir string, names ...string) []string {
 	for _, name := range names {
 		if name != "" && !c.folders.exhausted() {
 			paths = append(paths, c.folders.resolve(name, dir))
@@ -82,32 +115,34 @@ func (c *call) resolve(paths []string, dir string, names ...string) []string {
 	return paths
 }
 
-func (c *call) paths() []string {
+// Named is Paths for this call.
+func (c *Call) Named() []string {
 	if c.named != nil {
 		return c.named
 	}
-	paths := c.resolve(make([]string, 0, len(c.Paths)+2*len(c.commands())), c.folders.project, c.Paths...)
+	paths := c.resolve(make([]string, 0, len(c.Paths)+2*len(c.Commands())), c.folders.project, c.Paths...)
 	for _, address := range c.URLs {
 		paths = c.resolve(paths, c.folders.project, localFile(address))
 	}
-	for _, command := range c.commands() {
-		paths = append(paths, c.pathsIn(command)...)
+	for _, command := range c.Commands() {
+		paths = append(paths, c.NamedBy(command)...)
 	}
 	slices.Sort(paths)
 	c.named = slices.Compact(paths)
 	return c.named
 }
 
-func (c *call) pathsIn(command *command) []string {
+// NamedBy returns the paths that one command may name, in its own order.
+func (c *Call) NamedBy(command *Command) []string {
 	if command.named != nil {
 		return command.named
 	}
 	paths := make([]string, 0, len(command.Argv)-1)
 	if strings.ContainsAny(command.Path, `/\`) { // a bare name is looked up on PATH
-		paths = c.resolve(paths, command.dir, command.Path)
+		paths = c.resolve(paths, command.Folder, command.Path)
 	}
-	paths = c.resolve(paths, command.dir, command.Reads...)
-	paths = c.resolve(paths, command.dir, command.Writes...)
+	paths = c.resolve(paths, command.Folder, command.Reads...)
+	paths = c.resolve(paths, command.Folder, command.Writes...)
 	options := true
 	for _, word := range arguments(command.Command) {
 		if options && word == "--" {
@@ -115,17 +150,17 @@ func (c *call) pathsIn(command *command) []string {
 			continue
 		}
 		whole, value := readings(word, options)
-		paths = c.resolve(paths, command.dir, whole, value)
+		paths = c.resolve(paths, command.Folder, whole, value)
 	}
 	command.named = paths
 	return paths
 }
 
-// credentials returns those of the paths that are credential files.
-func (c *call) credentials() []string {
+// Credentials returns those of the paths that are credential files.
+func (c *Call) Credentials() []string {
 	if c.secrets == nil {
 		c.secrets = []string{}
-		for _, path := range c.paths() {
+		for _, path := range c.Named() {
 			if detect.CredentialFile(path) {
 				c.secrets = append(c.secrets, path)
 			}

@@ -1,4 +1,4 @@
-package policy
+package footprint
 
 import (
 	"fmt"
@@ -26,14 +26,6 @@ func newFolders(project, home string) folders {
 }
 
 func (f *folders) exhausted() bool { return f.spent > maxPathBytes }
-
-// named cleans the project or home folder, and leaves an unknown one empty.
-func (f *folders) named(folder string) string {
-	if folder == "" {
-		return ""
-	}
-	return f.resolve(folder, "/")
-}
 
 // resolve returns the cleaned, absolute form of name, as seen from dir.
 func (f *folders) resolve(name, dir string) string {

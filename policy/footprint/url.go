@@ -1,4 +1,4 @@
-package policy
+package footprint
 
 import (
 	"net/url"
@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
-func (c *call) urls() []string {
+// Addresses returns the URLs in the call's arguments and in its commands, sorted.
+func (c *Call) Addresses() []string {
 	urls := slices.Clone(c.URLs)
-	for _, command := range c.commands() {
+	for _, command := range c.Commands() {
 		urls = append(urls, command.Addresses()...)
 		for _, word := range arguments(command.Command) {
 			if address := urlIn(word); address != "" {
@@ -38,9 +39,9 @@ func localFile(address string) string {
 	return ""
 }
 
-// splitURL reads only up to the end of the host, so that a flaw after it cannot
+// SplitURL reads only up to the end of the host, so that a flaw after it cannot
 // hide the host. One that clients would read in different ways is left empty.
-func splitURL(address string) (scheme, host string) {
+func SplitURL(address string) (scheme, host string) {
 	scheme, rest, found := strings.Cut(strings.TrimSpace(address), "://")
 	if !found || strings.ContainsAny(scheme, "/?#") {
 		scheme, rest = "", strings.TrimSpace(address)
