@@ -27,9 +27,9 @@ UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
 
 # Debian's packages that the native specs build, sign and inspect ours with.
 TEST_PACKAGES := debootstrap wixl wixl-data msitools lintian rpm libarchive-tools 7zip llvm osslsigncode \
-	binutils gnupg debsig-verify shellcheck openssl python3 chromium tmux
+	binutils gnupg debsig-verify shellcheck openssl python3 chromium tmux curl
 
-.PHONY: build packages test test-native test-wine test-tools lint try untry bench clean
+.PHONY: build packages test test-native test-wine chaos soak test-tools lint try untry bench clean
 
 build:
 	go build -o bin/ ./cmd/...
@@ -48,6 +48,15 @@ test-native: test-tools build
 
 test-wine: test-tools
 	go test -tags wine -count=1 -timeout 30m ./specs/wine
+
+# The long forms of two native specs; see docs/resilience.md.
+LONG = go test -tags native -count=1 -timeout=0 -v ./specs/chaos -ginkgo.v -ginkgo.timeout=1000h -seed=$(or $(SEED),1)
+
+chaos: build
+	$(LONG) -ginkgo.label-filter=kills -kills=$(or $(KILLS),1000)
+
+soak: build
+	$(LONG) -ginkgo.label-filter=soak -duration=$(or $(DURATION),30m)
 
 test-tools:
 	@test "$$(id -u)" = 0 || { echo 'Native specs make namespaces and accounts: run this as root.' >&2; exit 1; }
