@@ -1,7 +1,10 @@
 // Package rest lets a resident process give memory back when it has nothing to do.
 package rest
 
-import "runtime/debug"
+import (
+	"runtime"
+	"runtime/debug"
+)
 
 // Sleeper watches a process for a lull.
 type Sleeper struct {
@@ -18,6 +21,7 @@ func (s *Sleeper) Glance(work int64) {
 		s.work, s.glances = work, 0
 	}
 	if s.glances++; s.glances%again == lull {
+		runtime.GC() // a sync.Pool outlasts one collection, with buffers as large as the largest payload
 		debug.FreeOSMemory()
 		unmapProgram()
 	}
