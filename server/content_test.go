@@ -110,6 +110,7 @@ var _ = onEachDatabase("Published content", func(w *world) {
 		Entry("in camel case", "add --token ", "AppID:AppSecret", 0),
 		Entry("with digits that only count", "botToken: ", "12345689:abc-xyz", 0),
 		Entry("with a format's name", `"token": `, "base64url-token", 0),
+		Entry("a variable that is set to one", "token: ", "VAULT_AUTH_METHOD=token_file", 0),
 		Entry("one that repeats its name", "POSTGRES_PASSWORD=", "postgres", 0),
 		Entry("but not a random one with a telling word", "botToken: ", "token-"+"Kx82mqLp9Zr4", 1),
 		Entry("nor one with a random number", "botToken: ", "secret-"+"8351920467", 1),

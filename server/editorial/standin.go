@@ -18,6 +18,10 @@ const (
 // standsIn reports whether a value is what manuals write in place of a secret. Redaction can afford to take that
 // for one, but here it would refuse a handbook. before is the text just before the value.
 func standsIn(kind, before, value string) bool {
+	// In a list such as "`TOKEN`, `AUTH_METHOD=token_file`", the next variable is taken for the value.
+	if name, rest, is := strings.Cut(value, "="); is && strings.Trim(name, strings.ToUpper(letters)+"_") == "" {
+		value = rest
+	}
 	words, telling := split(value, "-_"), []string{"replace", "optional", "token", "local", "xxx", "xxxx"}
 	if len(words) == 1 && plain(value) && slices.Contains(split(strings.ToLower(before), "-_ \t\"'=:"), value) {
 		return true // as in POSTGRES_PASSWORD=postgres
