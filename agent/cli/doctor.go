@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) doctor() *cobra.Command {
-	var asJSON, fix, probe, bundle bool
+	var fix, probe, bundle bool
 	cmd := &cobra.Command{
 		Use:   "doctor [--bundle [FILE]]",
 		Short: "Explain this device, and what to do about anything wrong",
@@ -44,7 +44,7 @@ func (a *app) doctor() *cobra.Command {
 			}
 			failed := func(f protocol.Finding) bool { return f.Status == protocol.Failed }
 			report.OK = !slices.ContainsFunc(report.Findings, failed)
-			if !asJSON {
+			if !a.json {
 				a.showFindings(report.Findings)
 			} else if err := command.JSON(a.cmd.OutOrStdout(), report); err != nil {
 				return err
@@ -62,11 +62,10 @@ func (a *app) doctor() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&fix, "fix", false, "first start the service, repair hooks, fetch policy and send what is waiting")
 	cmd.Flags().BoolVar(&probe, "probe", false, "also run each coding agent against a mock model, to see its hooks fire")
 	cmd.Flags().BoolVar(&bundle, "bundle", false, "also write a support archive")
-	return cmd
+	return a.withJSON(cmd)
 }
 
 // repair does what is safe to. Whatever it cannot put right is among the findings.
