@@ -51,7 +51,8 @@ func KeyOf(private ed25519.PrivateKey) Key {
 // Public decodes k.
 func (k Key) Public() (ed25519.PublicKey, error) {
 	public, err := base64.RawURLEncoding.Strict().DecodeString(string(k))
-	if err != nil || len(public) != ed25519.PublicKeySize {
+	// The decoder skips line breaks, which would give a key a second spelling.
+	if err != nil || len(public) != ed25519.PublicKeySize || len(k) != base64.RawURLEncoding.EncodedLen(len(public)) {
 		return nil, errors.New("not an Ed25519 public key in base64url")
 	}
 	return public, nil

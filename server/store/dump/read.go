@@ -74,7 +74,9 @@ func readRecord(r *bufio.Reader) ([]byte, error) {
 		return nil, errors.New("it has a row of an impossible size")
 	}
 	record := make([]byte, size)
-	_, err = io.ReadFull(r, record)
+	if _, err = io.ReadFull(r, record); errors.Is(err, io.EOF) { // which would pass for the end of the dump
+		err = io.ErrUnexpectedEOF
+	}
 	return record, err
 }
 
