@@ -22,7 +22,7 @@ func (q *Queue) Trim() error {
 	q.mu.Lock()
 	expire := slices.ContainsFunc(q.segments, expired)
 	due := expire || slices.ContainsFunc(q.segments, untidy) || sizeOf(q.segments) > q.opts.MaxBytes ||
-		len(q.owed.byID) > 0
+		len(q.owed.byID) > 0 || q.err != nil // only a write shows that a failure is over
 	q.mu.Unlock()
 	if !due {
 		return nil

@@ -1,0 +1,62 @@
+//go:build linux && !native
+
+package faults_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var _ = Describe("Damage to events that wait", func() {
+	var w *world
+	BeforeEach(func() {
+		w = newWorld().open(nil)
+		w.server.Stop()
+	})
+
+	DescribeTable("in the queue costs only those that it touches, and leaves a gap", func(h harm) {
+		words := []string{"prompt one", "prompt two", "prompt three"}
+		for _, word := range words {
+			Expect(w.Session().Prompt(word[len("prompt "):])).To(BeZero())
+		}
+		w.stop()
+		segments := slices.DeleteFunc(must(filepath.Glob(w.stored("queue-*/*.log"))), func(path string) bool {
+			return must(os.Stat(path)).Size() == 0
+		})
+		h.to(segments...)
+		Expect(w.Start()).To(Succeed())
+		if h == unreadable {
+			gateHolds(w.Session())
+			w.deleteNamed(w.finds("queue.unreadable", "delete it").Message)
+			Expect(w.findings()).NotTo(HaveKey("queue.unreadable"))
+		}
+		w.work()
+		Expect(w.server.Start()).To(Succeed())
+		w.agent("sync")
+		kept := slices.DeleteFunc(w.arrived(), func(line string) bool { return !slices.Contains(words, line) })
+		if h == flipped {
+			Expect(len(kept)).To(BeNumerically(">=", 2))
+		}
+		w.owed = slices.Concat(w.owed, slices.Compact(kept), []string{"gap corrupt"})
+		w.recovers()
+	}, harms(flipped, unreadable))
+
+	DescribeTable("in the spool leaves a gap for each hook, and holds up no other", func(h harm) {
+		w.Kill()
+		for range 2 {
+			Expect(w.Session().Prompt("lost")).To(BeZero())
+			if h != missing { // nothing can tell that the account deleted a file of its own
+				w.owed = append(w.owed, "gap corrupt")
+			}
+		}
+		h.to(w.file("companion/spool/*/*"))
+		w.work()
+		Expect(w.server.Start()).To(Succeed())
+		w.follow("service.down")
+		w.recovers()
+	}, harms(unreadable))
+})
