@@ -80,7 +80,7 @@ func (s *settings) dial(cmd *cobra.Command, saved savedLogin, token string) (*cl
 		}
 		web.SetTLSClientConfig(&tls.Config{RootCAs: roots})
 	}
-	return &client{output{cmd.OutOrStdout(), cmd.ErrOrStderr(), s.json}, cmd.Context(), server, caFile, web}, nil
+	return &client{s.output(cmd), cmd.Context(), server, caFile, web}, nil
 }
 
 func call[T any](c *client, method, path string, request *resty.Request) (answer T, err error) {

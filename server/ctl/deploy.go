@@ -53,7 +53,7 @@ func (s *settings) deployLeaf(
 ) *cobra.Command {
 	cmd := s.leaf(name+" DIR", short, "deploy "+name+" ./"+name, nil)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		d.output, d.dir = output{cmd.OutOrStdout(), cmd.ErrOrStderr(), s.json}, args[0]
+		d.output, d.dir = s.output(cmd), args[0]
 		return run(d, cmd)
 	}
 	cmd.Flags().BoolVar(&d.force, "force", false, "replace files that are already there")

@@ -3,7 +3,6 @@ package ctl
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 
 	"github.com/spf13/cobra"
 
@@ -47,13 +46,10 @@ func (s *settings) erasuresShow() *cobra.Command {
 	return s.leaf("show ID", "Print the server's copy of a certificate, which has no address",
 		"erasures show per_4f2kq7zt3m6a > erased.json", func(c *client, args []string) error {
 			var found *admin.Certificate
-			if err := pages(c, "/erasures", url.Values{}, func(page []admin.Erased) error {
-				for _, e := range page {
-					if e.Person == args[0] {
-						found = e.Certificate
-					}
+			if err := each(c, "/erasures", func(e admin.Erased) {
+				if e.Person == args[0] {
+					found = e.Certificate
 				}
-				return nil
 			}); err != nil || found == nil {
 				return cmp.Or(err, fmt.Errorf("nobody with the id %q was erased; see `halofyctl erasures list`", args[0]))
 			}
@@ -89,7 +85,7 @@ func (s *settings) erasuresVerify() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			return output{cmd.OutOrStdout(), cmd.ErrOrStderr(), s.json}.report(e,
+			return s.output(cmd).report(e,
 				"Valid. The server erased %s on %s, and deleted %s.", cmp.Or(e.Email, e.Person), when(e.Time), byTable(e.Rows))
 		},
 	}
