@@ -11,11 +11,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"halofy-agent/specs/race/reports"
 )
 
 // RaceReports names a folder. If it is set, as by `make race`, the programs are
 // built with the race detector and leave their reports there.
-const RaceReports = "HALOFY_RACE_REPORTS"
+const RaceReports = reports.Var
 
 const mains = "halofy-agent/cmd/..."
 
@@ -25,12 +27,17 @@ var raceSource []byte
 // Build compiles the four programs into a folder.
 func Build(dir string) (Programs, error) {
 	flags, cgo := []string{"-o", dir + string(filepath.Separator)}, "0"
-	if reports := os.Getenv(RaceReports); reports != "" {
-		overlay, err := raceOverlay(dir)
+	if folder := os.Getenv(RaceReports); folder != "" {
+		scratch, err := os.MkdirTemp("", "overlay")
 		if err != nil {
 			return "", err
 		}
-		flags, cgo = append(flags, "-race", "-overlay", overlay, "-ldflags", "-X main.raceReports="+reports), "1"
+		defer os.RemoveAll(scratch)
+		overlay, err := raceOverlay(scratch)
+		if err != nil {
+			return "", err
+		}
+		flags, cgo = append(flags, "-race", "-overlay", overlay, "-ldflags", "-X main.raceReports="+folder), "1"
 	}
 	build := exec.Command("go", append(append([]string{"build"}, flags...), mains)...)
 	build.Env = append(build.Environ(), "CGO_ENABLED="+cgo)
@@ -51,6 +58,5 @@ func raceOverlay(dir string) (string, error) {
 		added[filepath.Join(strings.TrimSpace(folder), "race.go")] = source
 	}
 	text, err := json.Marshal(Fields{"Replace": added})
-	return overlay, errors.Join(err, os.MkdirAll(dir, 0o755),
-		os.WriteFile(source, raceSource, 0o600), os.WriteFile(overlay, text, 0o600))
+	return overlay, errors.Join(err, os.WriteFile(source, raceSource, 0o600), os.WriteFile(overlay, text, 0o600))
 }
