@@ -29,7 +29,7 @@ UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
 TEST_PACKAGES := debootstrap wixl wixl-data msitools lintian rpm libarchive-tools 7zip llvm osslsigncode \
 	binutils gnupg debsig-verify shellcheck openssl python3 chromium tmux curl
 
-.PHONY: build packages test test-native test-wine chaos soak test-tools lint try untry bench clean
+.PHONY: build packages test test-native test-wine chaos soak fuzz race fixture test-tools lint try untry bench clean
 
 build:
 	go build -o bin/ ./cmd/...
@@ -57,6 +57,18 @@ chaos: build
 
 soak: build
 	$(LONG) -ginkgo.label-filter=soak -duration=$(or $(DURATION),30m)
+
+# FUZZTIME, FUZZ, WORKERS and PACKAGES are optional.
+fuzz:
+	specs/fuzz $(or $(PACKAGES),./...)
+
+race:
+	go run ./specs/race $(or $(PACKAGES),./...)
+
+# The namespace keeps this machine's name, and your account's, out of the fixture.
+fixture: build
+	unshare --map-root-user --uts sh -c 'hostname laptop && go run ./specs/formats/keep \
+		specs/formats/testdata/$(or $(VERSION),$(error name the release, as in VERSION=0.2.0))'
 
 test-tools:
 	@test "$$(id -u)" = 0 || { echo 'Native specs make namespaces and accounts: run this as root.' >&2; exit 1; }
