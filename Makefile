@@ -29,7 +29,7 @@ UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
 TEST_PACKAGES := debootstrap wixl wixl-data msitools lintian rpm libarchive-tools 7zip llvm osslsigncode \
 	binutils gnupg debsig-verify shellcheck openssl python3 chromium tmux curl
 
-.PHONY: build packages test test-native test-wine chaos soak fuzz race fixture test-tools lint try untry bench clean
+.PHONY: build packages test test-native test-wine chaos soak faults fuzz race fixture test-tools lint try untry bench clean
 
 build:
 	go build -o bin/ ./cmd/...
@@ -69,6 +69,13 @@ race:
 fixture: build
 	unshare --map-root-user --uts sh -c 'hostname laptop && go run ./specs/formats/keep \
 		specs/formats/testdata/$(or $(VERSION),$(error name the release, as in VERSION=0.2.0))'
+
+# Every kind of damage to every file, full and read-only disks, and 60,000 devices at once.
+FAULTS = -count=1 -timeout=0 -v ./specs/faults -long -ginkgo.v -ginkgo.seed=$(or $(SEED),1)
+
+faults:
+	go test -tags native $(FAULTS)
+	go test $(FAULTS)
 
 test-tools:
 	@test "$$(id -u)" = 0 || { echo 'Native specs make namespaces and accounts: run this as root.' >&2; exit 1; }
