@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+
+	"halofy-agent/specs/race/reports"
 )
 
 const (
@@ -94,6 +96,7 @@ func environment() ([]string, error) {
 	return []string{
 		"PATH=" + path, "HOME=" + rootHome, "USER=root", "LANG=C.UTF-8", "HALOFY_TEST_TOOLS=" + Tools(),
 		"GOCACHE=" + folders[1], "GOMODCACHE=" + folders[2], "GOPROXY=off", "GOFLAGS=-buildvcs=false", "CGO_ENABLED=0",
+		reports.Var + "=" + os.Getenv(reports.Var),
 	}, nil
 }
 
@@ -123,7 +126,7 @@ func supervise() (int, error) {
 		case pid == suite && status.Signaled():
 			return 0, fmt.Errorf("the suite was ended by a signal: %s", status.Signal())
 		case pid == suite:
-			return status.ExitStatus(), nil
+			return status.ExitStatus(), reports.Check() // they are in a layer, and go with it
 		}
 	}
 }
