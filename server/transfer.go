@@ -1,11 +1,11 @@
 package server
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -107,13 +107,15 @@ func (t transfer) command() *cobra.Command {
 }
 
 func (t transfer) report(out io.Writer, copied store.Transfer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	w := bufio.NewWriter(out) // which keeps its first error for Flush
+	var tables [][]string
 	var rows int64
 	for _, table := range copied.Tables {
 		if rows += table.Rows; table.Rows > 0 {
-			fmt.Fprintf(w, "%s\t%10d  %.16s\n", table.Table, table.Rows, table.Hash)
+			tables = append(tables, []string{table.Table, fmt.Sprintf("%10d", table.Rows), fmt.Sprintf("%.16s", table.Hash)})
 		}
 	}
+	fmt.Fprint(w, command.Table(tables, 1))
 	what := fmt.Sprintf("%d rows as of %s", rows, copied.Made.Format(time.RFC3339))
 	if !copied.Applied {
 		fmt.Fprintf(w, "This would copy %s. Nothing was written; add --apply.\n", what)

@@ -39,7 +39,7 @@ func (a *Account) answer(ctx context.Context, frame *ipc.Frame, links *gate.Link
 	hook.Learn(a.lookUp(ctx, hook, frame.Parent, summon))
 	a.bound(hook)
 	a.date(hook)
-	a.announced.note(hook)
+	a.announced.Note(hook)
 	hook.Budget = a.position(ctx, hook, summon)
 	hook.Reminder = a.reminder(ctx, hook)
 

@@ -35,7 +35,7 @@ func (a *Account) Tool(ctx context.Context, call control.ToolCall) (memory.Answe
 	if len(call.Arguments) > memory.MaxArguments {
 		return memory.Answer{}, fmt.Errorf("the arguments are over %d KiB; shorten them", memory.MaxArguments>>10)
 	}
-	from := a.announced.origin(call)
+	from := a.announced.Origin(call)
 	host := from.Host
 	if host == "" { // a client that the person set up by hand is judged as their first connected host
 		choice := a.standing.Load().subject.Consent.Now()
@@ -150,5 +150,5 @@ func (a *Account) mayRetell(from gate.Origin) bool {
 
 // Whence returns the session that a call of a tool comes from.
 func (a *Account) Whence(_ context.Context, call control.ToolCall) (gate.Origin, error) {
-	return a.announced.origin(call), nil
+	return a.announced.Origin(call), nil
 }

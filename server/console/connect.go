@@ -29,6 +29,10 @@ func (c *console) confirm(w http.ResponseWriter, r *http.Request) (hash string, 
 	return hash, err
 }
 
+func undecided() error {
+	return admin.Refuse(protocol.InvalidRequest, "nothing was decided; choose to approve or to refuse")
+}
+
 // approval is the state of the approval form.
 type approval struct {
 	store.Request
@@ -75,7 +79,7 @@ func (c *console) decideCode(w http.ResponseWriter, r *http.Request) view {
 			return view{page: "denied", data: form}
 		}
 	default:
-		err = admin.Refuse(protocol.InvalidRequest, "nothing was decided; choose to approve or to refuse")
+		err = undecided()
 	}
 	return view{page: "approve", data: form, err: err}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 
-	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/store"
 )
@@ -52,7 +51,7 @@ func (c *console) decideOwnGrant(w http.ResponseWriter, r *http.Request) view {
 			return view{page: "nogrant", data: form}
 		}
 	default:
-		err = admin.Refuse(protocol.InvalidRequest, "nothing was decided; choose to approve or to refuse")
+		err = undecided()
 	}
 	return view{page: "grant", data: form, err: err}
 }

@@ -62,9 +62,14 @@ func (c *console) taking(handle step) http.HandlerFunc {
 		if r.ParseForm() == nil {
 			v = handle(w, r)
 		}
-		if v.page != "" {
-			c.rendering(func(*http.Request) view { return v })(w, r)
+		if v.page == "" {
+			return
 		}
+		status, problem := http.StatusOK, (*protocol.Problem)(nil)
+		if v.err != nil {
+			status, problem = c.Explain(w, r, v.err)
+		}
+		Render(w, r, c.Site, status, c.pages.Lookup(v.page+".html"), map[string]any{"Data": v.data, "Problem": problem})
 	}
 }
 

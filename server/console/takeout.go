@@ -3,8 +3,6 @@ package console
 import (
 	"net/http"
 
-	"halofy-agent/protocol"
-	"halofy-agent/server/admin"
 	"halofy-agent/server/store"
 )
 
@@ -38,7 +36,7 @@ func (c *console) decideTakeout(w http.ResponseWriter, r *http.Request) view {
 	case "deny":
 		v.err = c.Store.DenyTakeout(r.Context(), secret)
 	default:
-		v.err = admin.Refuse(protocol.InvalidRequest, "nothing was decided; choose to approve or to refuse")
+		v.err = undecided()
 	}
 	if v.err == nil {
 		v.page = "takenout"

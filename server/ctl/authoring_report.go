@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"halofy-agent/policy/authoring"
 	"halofy-agent/protocol/command"
 )
@@ -77,9 +79,4 @@ func (f *folder) showGroup(g authoring.Group, change string) {
 	f.tabulate(rows)
 }
 
-func people(n int) string {
-	if n == 1 {
-		return "1 person"
-	}
-	return fmt.Sprint(n, " people")
-}
+func people(n int) string { return english.Plural(n, "person", "people") }

@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"halofy-agent/protocol/command"
@@ -111,9 +112,4 @@ func commas[S ~string](items []S) string {
 	return strings.Join(words, ",")
 }
 
-func count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
+func count[N int | int64](n N, noun string) string { return english.Plural(int(n), noun, "") }

@@ -81,6 +81,22 @@ func (c conn) each(visit func(scanner) error, query string, args ...any) error {
 	return dialect.Each(c.ctx, c.db, visit, query, args...)
 }
 
+// collect returns a visit that appends each row's one column to a list.
+func collect[T any](into *[]T) func(scanner) error {
+	return func(row scanner) error {
+		var value T
+		err := row.Scan(&value)
+		*into = append(*into, value)
+		return err
+	}
+}
+
+// firstColumn returns the one column of a query's rows.
+func firstColumn[T any](c conn, query string, args ...any) (values []T, err error) {
+	err = c.each(collect(&values), query, args...)
+	return values, err
+}
+
 // insert adds rows to a table. visit sees the rows that suffix returns, if any.
 func (s *Store) insert(c conn, table string, rows [][]any, suffix string, visit func(scanner) error) error {
 	return s.db.Insert(c.ctx, c.db, table, rows, suffix, visit)

@@ -127,11 +127,8 @@ func (v contentVersions) of(c conn, team string) (string, error) {
 	}
 	var w conditions
 	w.among(`t.path`, protocol.Lineage(team))
-	var shelves []string
-	err := c.each(func(row scanner) error {
-		shelves = append(shelves, "")
-		return row.Scan(&shelves[len(shelves)-1])
-	}, `SELECT s.digest FROM shelves s JOIN teams t ON t.id = s.team`+w.where()+` ORDER BY t.path`, w.args...)
+	shelves, err := firstColumn[string](c,
+		`SELECT s.digest FROM shelves s JOIN teams t ON t.id = s.team`+w.where()+` ORDER BY t.path`, w.args...)
 	v[team] = protocol.ContentVersion(shelves)
 	return v[team], err
 }

@@ -14,19 +14,11 @@ func (s *Store) Deliveries(ctx context.Context, q admin.DeliveryQuery, p Paging)
 	c := s.reading(ctx)
 	w := conditions{terms: []string{`k.revoked IS NULL`}}
 	w.reached(c, `k.person`, `k.team`)
-	if q.Person != "" {
-		person, _, err := c.person(q.Person)
-		if err != nil {
-			return admin.Page[admin.Deliveries]{}, err
-		}
-		w.add(`k.person = ?`, person)
+	if err := w.onlyPerson(c, `k.person`, q.Person); err != nil {
+		return admin.Page[admin.Deliveries]{}, err
 	}
-	if q.Team != "" {
-		path, err := c.existingTeam(q.Team)
-		if err != nil {
-			return admin.Page[admin.Deliveries]{}, err
-		}
-		w.inTeam(`k.team`, path)
+	if err := w.onlyTeam(c, `k.team`, q.Team); err != nil {
+		return admin.Page[admin.Deliveries]{}, err
 	}
 	page, err := listWhere(c, p, scanDeliveries, `SELECT k.id, k.public, k.consent, k.account, p.email, t.path, d.uid,
 		h.seen, h.facts, h.report`+fromKeys+`JOIN health h ON h.device = d.id`, w, `k.id`)

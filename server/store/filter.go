@@ -32,19 +32,11 @@ func (c conn) selecting(f admin.Filter, after string) (w conditions, err error) 
 	if !f.Until.IsZero() {
 		w.add(`e.happened < ?`, nanoseconds(f.Until))
 	}
-	if f.Person != "" {
-		person, _, err := c.person(f.Person)
-		if err != nil {
-			return w, err
-		}
-		w.add(`e.person = ?`, person)
+	if err := w.onlyPerson(c, `e.person`, f.Person); err != nil {
+		return w, err
 	}
-	if f.Team != "" {
-		path, err := c.existingTeam(f.Team)
-		if err != nil {
-			return w, err
-		}
-		w.inTeam(`e.team`, path)
+	if err := w.onlyTeam(c, `e.team`, f.Team); err != nil {
+		return w, err
 	}
 	if f.Host != "" {
 		w.add(`(SELECT host FROM sessions WHERE id = e.session) = ?`, f.Host)
@@ -75,4 +67,24 @@ func (c conn) existingTeam(team string) (path string, err error) {
 	}
 	err = c.row(`SELECT path FROM teams WHERE path = $1`, path).Scan(&path)
 	return path, ifAbsent(err, admin.NotFound, "there is no team %s; see `halofyctl teams list`", path)
+}
+
+// onlyPerson adds that a column holds the id of a person, if a query names one.
+func (w *conditions) onlyPerson(c conn, column, email string) error {
+	if email == "" {
+		return nil
+	}
+	person, _, err := c.person(email)
+	w.add(column+` = ?`, person)
+	return err
+}
+
+// onlyTeam adds that a column holds the id of a team or of one below it, if a query names one.
+func (w *conditions) onlyTeam(c conn, column, team string) error {
+	if team == "" {
+		return nil
+	}
+	path, err := c.existingTeam(team)
+	w.inTeam(column, path)
+	return err
 }

@@ -51,12 +51,8 @@ func (s *Store) showMemories(c conn, by Actor, w conditions, p Paging) (admin.Pa
 // selectingMemories returns the conditions for what a query names, within the caller's reach.
 func (c conn) selectingMemories(q admin.MemoryQuery) (w conditions, err error) {
 	w.reached(c, `m.person`, `m.team`)
-	if q.Person != "" {
-		person, _, err := c.person(q.Person)
-		if err != nil {
-			return w, err
-		}
-		w.add(`m.person = ?`, person)
+	if err := w.onlyPerson(c, `m.person`, q.Person); err != nil {
+		return w, err
 	}
 	if q.Team != "" {
 		path, err := c.existingTeam(q.Team)

@@ -145,12 +145,3 @@ func rowList(ids []int64) string {
 	}
 	return "(" + strings.Join(texts, ",") + ")"
 }
-
-// firstColumn returns the values of a query that has one column.
-func firstColumn[T any](c conn, query string, args ...any) (values []T, err error) {
-	err = c.each(func(row scanner) error {
-		values = append(values, *new(T))
-		return row.Scan(&values[len(values)-1])
-	}, query, args...)
-	return values, err
-}

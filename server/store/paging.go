@@ -1,6 +1,7 @@
 package store
 
 import (
+	"math"
 	"strconv"
 
 	"halofy-agent/protocol"
@@ -18,6 +19,18 @@ func (p Paging) limit() int {
 		return admin.MaxPage
 	}
 	return min(p.Limit, admin.MaxPage)
+}
+
+// afterID reads a cursor that is a row's id. The first page starts at first.
+func (p Paging) afterID(first int64) (int64, error) {
+	if p.After == "" {
+		return first, nil
+	}
+	id, err := strconv.ParseInt(p.After, 10, 64)
+	if err != nil {
+		return 0, badCursor()
+	}
+	return id, nil
 }
 
 func badCursor() error {
@@ -43,22 +56,32 @@ func list[T any](c conn, limit int, scan func(scanner, *T) (cursor string, err e
 }
 
 // listByID is list for a query whose cursor is a row's id, which it takes as $1.
-func listByID[T any](c conn, p Paging, scan func(scanner, *T) (string, error), query string, args ...any,
-) (admin.Page[T], error) {
-	after, err := strconv.ParseInt(p.After, 10, 64)
-	if err != nil && p.After != "" {
-		return admin.Page[T]{}, badCursor()
+func listByID[T any](c conn, p Paging, scan func(scanner, *T) (string, error), query string) (admin.Page[T], error) {
+	after, err := p.afterID(0)
+	if err != nil {
+		return admin.Page[T]{}, err
 	}
-	return list(c, p.limit(), scan, query, append([]any{after}, args...)...)
+	return list(c, p.limit(), scan, query, after)
 }
 
 // listWhere is list for a query with conditions, whose cursor is the row's id in a column.
 func listWhere[T any](c conn, p Paging, scan func(scanner, *T) (string, error), query string, w conditions, id string,
 ) (admin.Page[T], error) {
-	after, err := strconv.ParseInt(p.After, 10, 64)
-	if err != nil && p.After != "" {
-		return admin.Page[T]{}, badCursor()
+	after, err := p.afterID(0)
+	if err != nil {
+		return admin.Page[T]{}, err
 	}
 	w.add(id+` > ?`, after)
 	return list(c, p.limit(), scan, query+w.where()+` ORDER BY `+id, w.args...)
+}
+
+// listNewest is listWhere from the newest row back.
+func listNewest[T any](c conn, p Paging, scan func(scanner, *T) (string, error), query string, w conditions, id string,
+) (admin.Page[T], error) {
+	below, err := p.afterID(math.MaxInt64)
+	if err != nil {
+		return admin.Page[T]{}, err
+	}
+	w.add(id+` < ?`, below)
+	return list(c, p.limit(), scan, query+w.where()+` ORDER BY `+id+` DESC`, w.args...)
 }

@@ -2,25 +2,10 @@ package store
 
 import (
 	"context"
-	"math"
-	"strconv"
 	"time"
 
 	"halofy-agent/server/admin"
 )
-
-// listNewest is listWhere with the highest id first.
-func listNewest[T any](c conn, p Paging, scan func(scanner, *T) (string, error), query string, w conditions, id string,
-) (admin.Page[T], error) {
-	below, err := strconv.ParseInt(p.After, 10, 64)
-	if p.After == "" {
-		below = math.MaxInt64
-	} else if err != nil {
-		return admin.Page[T]{}, badCursor()
-	}
-	w.add(id+` < ?`, below)
-	return list(c, p.limit(), scan, query+w.where()+` ORDER BY `+id+` DESC`, w.args...)
-}
 
 // RecentAudit lists entries of the audit log, latest first.
 func (s *Store) RecentAudit(ctx context.Context, q admin.AuditQuery, p Paging) (admin.Page[admin.Entry], error) {

@@ -137,13 +137,3 @@ func (s *Store) repriceRows(c conn, rows string) (int, error) {
 	}
 	return s.revise(c, updates)
 }
-
-// collect returns a visitor that gathers a query's one column.
-func collect[T any](into *[]T) func(scanner) error {
-	return func(row scanner) error {
-		var value T
-		err := row.Scan(&value)
-		*into = append(*into, value)
-		return err
-	}
-}

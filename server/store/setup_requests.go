@@ -29,19 +29,11 @@ type offered struct {
 func (c conn) setups(q admin.SetupQuery, p Paging) (page admin.Page[offered], err error) {
 	w := conditions{terms: []string{`k.revoked IS NULL`}}
 	w.reached(c, `k.person`, `k.team`)
-	if q.Person != "" {
-		person, _, err := c.person(q.Person)
-		if err != nil {
-			return page, err
-		}
-		w.add(`k.person = ?`, person)
+	if err := w.onlyPerson(c, `k.person`, q.Person); err != nil {
+		return page, err
 	}
-	if q.Team != "" {
-		path, err := c.existingTeam(q.Team)
-		if err != nil {
-			return page, err
-		}
-		w.inTeam(`k.team`, path)
+	if err := w.onlyTeam(c, `k.team`, q.Team); err != nil {
+		return page, err
 	}
 	return listWhere(c, p, func(row scanner, o *offered) (id string, err error) {
 		var facts protocol.Device

@@ -5,8 +5,21 @@
 // database. A refusal is a *protocol.Problem; any other error is a fault.
 //
 // The SQL is written once, and package dialect holds all that differs. Secrets are
-// stored as digests, and content is sealed by package vault. Start reading at
-// schema/, then signin.go and append.go.
+// stored as digests, and content is sealed by package vault.
+//
+// It is one package because its steps cross every subject: an upload writes events,
+// summaries and spend at once, and an erasure reaches all tables. Read schema/ and
+// conn.go first, then the subject that you need. Files that share a prefix belong together.
+//
+//	signing in       enroll, signin, connect, approval, claims, keys, nonces
+//	people, rights   people, teams, identities, provision, logins, rights, caller, takeover, offboard
+//	the heartbeat    reports, orders, changes, standings, devices
+//	the archive      append, summaries, export, conversations, search, views
+//	spend            meter, ledger, check, budgets, raises, prices, usage
+//	policy           policy, history, rotate, grants
+//	content          content, memory, handoff, setup
+//	records          audit, retention, sweep, holds, erase, restrictions, sinks, alerts
+//	copies           backup, transfer
 package store
 
 import (
@@ -43,7 +56,6 @@ type Config struct {
 // Store is an open database.
 type Store struct {
 	db       *dialect.Dialect
-	lanes    int
 	dir      string
 	now      func() time.Time
 	master   *vault.Master
@@ -60,7 +72,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: d, lanes: d.Lanes, dir: config.Dir, now: config.Now}
+	s := &Store{db: d, dir: config.Dir, now: config.Now}
 	s.watchers.turns, s.watchers.announcer = semaphore.NewWeighted(wakingAtOnce), semaphore.NewWeighted(1)
 	s.startGroups()
 	if s.now == nil {

@@ -31,12 +31,8 @@ func (s *Store) Subscriptions(ctx context.Context, f admin.Filter, p Paging) (ad
 	c := s.reading(ctx)
 	var w conditions
 	w.reached(c, `s.person`, "")
-	if f.Person != "" {
-		person, _, err := c.person(f.Person)
-		if err != nil {
-			return admin.Page[admin.Subscription]{}, err
-		}
-		w.add(`s.person = ?`, person)
+	if err := w.onlyPerson(c, `s.person`, f.Person); err != nil {
+		return admin.Page[admin.Subscription]{}, err
 	}
 	if f.Team != "" {
 		path, err := c.existingTeam(f.Team)

@@ -51,12 +51,8 @@ func (c conn) usageFilter(q admin.UsageQuery, since, until string) (w conditions
 	if until != "" {
 		w.add(`day < ?`, until)
 	}
-	if q.Person != "" {
-		person, _, err := c.person(q.Person)
-		if err != nil {
-			return w, err
-		}
-		w.add(`person = ?`, person)
+	if err := w.onlyPerson(c, `person`, q.Person); err != nil {
+		return w, err
 	}
 	if q.Team != "" {
 		path, err := c.existingTeam(q.Team)

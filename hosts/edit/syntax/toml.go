@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,11 +10,17 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
+// maxTOMLKeys bounds keys, tables and lists together. The parser compares each key with all beside it.
+const maxTOMLKeys = 50_000
+
 // TOML adds to a table in the way in which the file defines it.
 type TOML struct{}
 
 // Decode implements Syntax.
 func (TOML) Decode(text string) (map[string]any, error) {
+	if strings.Count(text, "=")+strings.Count(text, "[") > maxTOMLKeys {
+		return nil, fmt.Errorf("it has more than %d keys, tables and lists", maxTOMLKeys)
+	}
 	tree := map[string]any{}
 	err := toml.Unmarshal([]byte(text), &tree)
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {

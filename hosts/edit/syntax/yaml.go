@@ -15,6 +15,7 @@ import (
 // Limits on YAML, in which a short text can stand for a vast one.
 const (
 	maxYAMLSize   = 1 << 20
+	maxYAMLLines  = 20_000 // the parser copies a table once for each of its keys
 	maxYAMLDepth  = 500
 	maxYAMLValues = 1 << 19 // with aliases written out
 )
@@ -58,6 +59,8 @@ func checkYAML(text string) error {
 	switch {
 	case len(text) > maxYAMLSize:
 		return fmt.Errorf("it is larger than %d MiB", maxYAMLSize>>20)
+	case strings.Count(text, "\n") > maxYAMLLines:
+		return fmt.Errorf("it has more than %d lines", maxYAMLLines)
 	case deep:
 		return fmt.Errorf("it is nested more than %d deep", maxYAMLDepth)
 	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
@@ -66,8 +69,9 @@ func checkYAML(text string) error {
 	return nil
 }
 
-// spend takes one from budget for each value, and gives up below zero.
+// spend takes one from budget for each value, and for each 32 bytes of text, and gives up below zero.
 func spend(value any, budget int) int {
+	text, _ := value.(string)
 	children, _ := value.([]any)
 	if table, ok := value.(map[string]any); ok {
 		children = slices.Collect(maps.Values(table))
@@ -77,7 +81,7 @@ func spend(value any, budget int) int {
 			break
 		}
 	}
-	return budget - 1
+	return budget - 1 - len(text)/32
 }
 
 func (YAML) outline(text string) *span { return scanYAML(text) }

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -45,9 +46,7 @@ type outcome struct{ Notice, Secret, Text string }
 func actions() map[string]action {
 	all := map[string]action{}
 	for _, group := range []map[string]action{fleetActions(), peopleActions(), budgetActions(), governActions()} {
-		for name, a := range group {
-			all[name] = a
-		}
+		maps.Copy(all, group)
 	}
 	return all
 }

@@ -1,4 +1,4 @@
-package account
+package mcp
 
 import (
 	"crypto/sha256"
@@ -21,11 +21,12 @@ const (
 	announcedFor = time.Hour
 )
 
-// announced has the calls of memory tools that hooks have told of, and the proxy has yet to bring.
+// Announced has the calls of memory tools that hooks have told of, and the proxy has yet to bring.
 //
 // The proxy cannot tell where a call comes from: an editor starts one proxy for all its
-// projects, and some hosts start the one in another host's settings. The hook before the call can.
-type announced struct {
+// projects, and some hosts start the one in another host's settings. The hook before the call can,
+// so the service keeps one of these for each account.
+type Announced struct {
 	mu    sync.Mutex
 	calls []announcement
 }
@@ -36,8 +37,8 @@ type announcement struct {
 	from gate.Origin
 }
 
-// note remembers a hook if it comes before a call of a memory tool.
-func (a *announced) note(hook *gate.Hook) {
+// Note remembers a hook if it comes before a call of a memory tool.
+func (a *Announced) Note(hook *gate.Hook) {
 	call := hook.Call
 	if hook.Moment != hosts.BeforeTool || call == nil || call.Kind != event.MCP || !memory.IsTool(call.Target) {
 		return
@@ -49,8 +50,8 @@ func (a *announced) note(hook *gate.Hook) {
 	a.calls = append(a.calls[max(0, len(a.calls)+1-maxAnnounced):], next)
 }
 
-// origin returns the session whose hook last announced a call, or else what the proxy knows.
-func (a *announced) origin(call control.ToolCall) gate.Origin {
+// Origin returns the session whose hook last announced a call, or else what the proxy knows.
+func (a *Announced) Origin(call control.ToolCall) gate.Origin {
 	sum := sumOfCall(call.Tool, call.Arguments)
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -1,4 +1,4 @@
-package account
+package gateway
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"halofy-agent/agent/gate"
-	"halofy-agent/agent/gateway"
 	"halofy-agent/hosts"
 )
 
@@ -17,9 +16,9 @@ const (
 	errandWait = time.Minute
 )
 
-// pinned is what hooks have told of the sessions that go through the gateway. A
+// Sessions is what one account's hooks have told of those that go through the gateway. A
 // request names its session, but not its profile or project.
-type pinned struct {
+type Sessions struct {
 	mu       sync.Mutex
 	sessions map[[2]string]*pinnedSession // by host and id; the host's latest also has ""
 	called   map[string]time.Time         // when each host last called the gateway
@@ -32,9 +31,9 @@ type pinnedSession struct {
 	escaped        bool
 }
 
-// hear notes a hook, and returns false if its pin cannot be in force: the model has
+// Hear notes a hook, and returns false if its pin cannot be in force: the model has
 // asked for a tool, and the gateway has carried no request since the session began.
-func (p *pinned) hear(hook *gate.Hook) bool {
+func (p *Sessions) Hear(hook *gate.Hook) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.sessions == nil || len(p.sessions) >= maxPinned { // each session's next hook brings it back
@@ -55,8 +54,8 @@ func (p *pinned) hear(hook *gate.Hook) bool {
 	return !s.escaped
 }
 
-// find notes a call, and returns what is known of its session.
-func (p *pinned) find(call gateway.Call) gate.Request {
+// Find notes a call, and returns what is known of its session.
+func (p *Sessions) Find(call Call) gate.Request {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.called == nil {

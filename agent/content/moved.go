@@ -1,5 +1,0 @@
-package content
-
-import "halofy-agent/hosts"
-
-func resolve(path string) string { return hosts.RealPath(path) }

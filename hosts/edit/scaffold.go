@@ -1,5 +1,0 @@
-package edit
-
-import "halofy-agent/hosts/edit/syntax"
-
-type scaffold = syntax.Scaffold
