@@ -49,7 +49,7 @@ func Register(mux *site.Mux, s *site.Site) error {
 	for pattern, handle := range c.accessPages() {
 		mux.Handle(pattern, origins.Handler(handle))
 	}
-	mux.Handle("/", c.rendering(notFound))
+	mux.Handle("/", c.taking(notFound))
 	mux.Handle("GET /{$}", http.RedirectHandler(FrontPath, http.StatusFound))
 	mux.Handle("GET /assets/{name}", http.FileServerFS(files))
 	return nil
@@ -60,22 +60,6 @@ type view struct {
 	page string
 	data any
 	err  error
-}
-
-func (c *console) rendering(handle func(*http.Request) view) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, site.MaxForm)
-		v := view{page: "stopped", err: admin.Refuse(protocol.InvalidRequest,
-			"the form is too large or damaged; go back and try again")}
-		if r.ParseForm() == nil {
-			v = handle(r)
-		}
-		status, problem := http.StatusOK, (*protocol.Problem)(nil)
-		if v.err != nil {
-			status, problem = c.Explain(w, r, v.err)
-		}
-		Render(w, r, c.Site, status, c.pages.Lookup(v.page+".html"), map[string]any{"Data": v.data, "Problem": problem})
-	}
 }
 
 // Render answers with a page, under the headers that every page has.
@@ -106,7 +90,7 @@ func Funcs(s *site.Site) template.FuncMap {
 	}
 }
 
-func notFound(*http.Request) view {
+func notFound(http.ResponseWriter, *http.Request) view {
 	return view{page: "stopped", err: admin.Refuse(admin.NotFound, "there is no page at this address; check the link")}
 }
 
