@@ -62,7 +62,11 @@ func newKiller(d *device, h *host, dice dice, files settings) *killer {
 // rampage kills that many, and calls inspect after each. What it kills may stay down for the next few.
 func (k *killer) rampage(ctx context.Context, count int, inspect func()) {
 	deck := strings.Fields("hook hook hook fallback companion companion command service service server server")
-	for ; ; k.dice.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] }) {
+	for round := 1; ; round++ {
+		k.dice.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
+		if round%10 == 0 {
+			GinkgoWriter.Println(k.total(), "kills so far")
+		}
 		for _, kind := range deck {
 			if k.total() >= count || ctx.Err() != nil {
 				return
