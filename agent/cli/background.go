@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,7 @@ func (a *app) hook() *cobra.Command {
 		Args:    cobra.NoArgs,
 		Hidden:  true,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
+			debug.SetGCPercent(400) // a usual hook is then over before the first collection
 			frame, err := ipc.Read(a.cmd.InOrStdin())
 			if err != nil {
 				return err

@@ -50,6 +50,8 @@ func Answer(ctx context.Context, place ipc.Place, frame *ipc.Frame, out io.Write
 func decide(
 	ctx context.Context, place ipc.Place, device snapshot.Device, frame *ipc.Frame,
 ) (*gate.Hook, ipc.Reply, *gate.Capture) {
+	detector := detect.New()
+	go detector.Find("") // loads its rules while the policy is compiled
 	dir := state.Dir(place.State())
 	subject := snapshot.ReadSubject(ctx, dir, identity.Self().ID)
 	hook := gate.Decode(frame, &subject)
@@ -68,7 +70,7 @@ func decide(
 	hook.Bound(gateway)
 	weighSkills(hook, &subject)
 	hook.Budget = position(ctx, host, hook, &subject, snapshot.Alive(dir))
-	g := gate.New(engine, detect.New(), device.Policy(dir))
+	g := gate.New(engine, detector, device.Policy(dir))
 	g.Offline = true
 	hook.Links = &gate.Links{Ask: func(paths []string) (map[string]string, error) { return ipc.FollowLinks(paths), nil }}
 	reply, captured := g.Pass(ctx, &subject, hook)

@@ -31,6 +31,9 @@ func quotesCredentials(script string) bool {
 // it, FILE:TEXT, from a credential file.
 func matchesInCredentials(body []byte) bool {
 	for line := range bytes.SplitSeq(body, []byte(`\n`)) {
+		if bytes.IndexByte(line, ':') < 0 {
+			continue
+		}
 		// The first line of a string follows its quote, and whatever came before that.
 		if start := bytes.LastIndex(line, []byte(`":"`)); start >= 0 && searchHit(line[start+3:]) {
 			return true
