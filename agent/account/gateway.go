@@ -17,7 +17,7 @@ import (
 
 // bound tells a hook whether its session is within the gateway's boundary.
 func (a *Account) bound(hook *gate.Hook) {
-	if hook.Pin.Address != "" && len(hook.Session) <= event.MaxLabel && !a.pinned.hear(hook) {
+	if hook.Pin.Address != "" && len(hook.Session) <= event.MaxLabel && !a.pinned.Hear(hook) {
 		hook.Pin = hosts.Pin{}
 	}
 	var listening hosts.Gateway
@@ -34,7 +34,7 @@ func (a *Account) Privacy(ctx context.Context) policy.Privacy {
 
 // Passage returns the account's side of a request to the gateway.
 func (a *Account) Passage(call gateway.Call) gateway.Passage {
-	return &passage{account: a, call: call, request: a.pinned.find(call), native: rand.Text()}
+	return &passage{account: a, call: call, request: a.pinned.Find(call), native: rand.Text()}
 }
 
 type passage struct {
