@@ -10,12 +10,14 @@ import (
 	"context"
 	"crypto/ed25519"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/netip"
 	"slices"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -81,16 +83,30 @@ func (c *Client) Send(request *http.Request) ([]byte, error) {
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("%s answered %s: %.300s", request.URL.RequestURI(), response.Status, body)
 	}
+	if seconds, unsaid := strconv.Atoi(response.Header.Get("Retry-After")); err != nil && unsaid == nil {
+		err = busy{err, time.Duration(seconds) * time.Second}
+	}
 	return body, err
 }
 
-// Call signs and sends a request, and decodes the answer unless that is nil.
+// busy is a refusal that says when to come back.
+type busy struct {
+	error
+	after time.Duration
+}
+
+// Call signs and sends a request, and decodes the answer unless that is nil. Like an agent, it comes back
+// when a busy server tells it to.
 func (c *Client) Call(ctx context.Context, key ed25519.PrivateKey, path string, content, answer any) error {
 	request, err := c.Sign(ctx, key, path, content)
 	if err != nil {
 		return err
 	}
 	body, err := c.Send(request)
+	if refusal, ok := errors.AsType[busy](err); ok {
+		time.Sleep(refusal.after)
+		return c.Call(ctx, key, path, content, answer)
+	}
 	if err != nil || answer == nil {
 		return err
 	}
