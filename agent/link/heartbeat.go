@@ -168,7 +168,9 @@ func (l *Link) Probe(ctx context.Context, crew Crew) {
 		// A server says who it is even when it can store nothing.
 		brief, cancel := context.WithTimeout(ctx, health.Patience)
 		defer cancel()
-		if _, err := l.exchange(brief, client, crew, 0); err != nil && !refused(err) {
+		_, err := l.exchange(brief, client, crew, 0)
+		slow := brief.Err() != nil && known.Contact.Error == "" // the running heartbeat, which waits longer, will tell
+		if err != nil && !slow && !refused(err) {
 			contact = health.Contacted(err)
 			contact.Answered = true
 		}

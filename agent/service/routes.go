@@ -65,12 +65,16 @@ func (s *Service) report(ctx context.Context, from caller, probe bool) (health.F
 	if probe {
 		s.link.Tend()
 		s.link.Probe(ctx, s.crew())
-		from.Upkeep()
 	}
 	accounts := []*account.Account{from.Account}
 	for _, other := range s.accounts.All() {
 		if from.admin && other != from.Account {
 			accounts = append(accounts, other)
+		}
+	}
+	for _, a := range accounts {
+		if probe { // so that a remedy shows at once
+			a.Upkeep()
 		}
 	}
 	return s.facts(accounts), nil

@@ -116,6 +116,9 @@ func (s Spool) Drain(take func(sealed []byte) error) error {
 		if errors.Is(err, fs.ErrNotExist) { // another of the account's programs was first
 			continue
 		}
+		if err != nil && !durable.Lost(err) && !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
 		// One that cannot be read must not hold up the rest. Its name keeps its gap apart from others'.
 		if err != nil || len(bytes.Trim(sealed, "\x00")) == 0 {
 			sealed = []byte(name)

@@ -17,6 +17,7 @@ import (
 
 	"halofy-agent/agent/clock"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 )
 
 const (
@@ -88,7 +89,9 @@ func (c *Client) sendOnce(ctx context.Context, r request) ([]byte, error) {
 		out.SetHeader("Content-Type", r.contentType).SetBody(r.body)
 	}
 	answer, err := out.Execute(cmp.Or(r.method, http.MethodPost), c.server+r.path)
-	if err != nil {
+	if errors.Is(err, resty.ErrResponseBodyTooLarge) {
+		return nil, c.garbled("an answer that is too large, " + input.TooLarge(cmp.Or(r.limit, maxAnswer)).Error())
+	} else if err != nil {
 		return nil, c.unreached(err)
 	}
 
@@ -121,8 +124,6 @@ func (c *Client) unreached(err error) error {
 		err = failure.Err // without the method and URL
 	}
 	switch {
-	case errors.Is(err, resty.ErrResponseBodyTooLarge):
-		return c.garbled("an answer that is too large")
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return c.garbled("an answer that is cut short")
 	case IsTLS(err):

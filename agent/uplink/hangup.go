@@ -5,10 +5,20 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 )
 
-// lines are a client's open connections.
-type lines struct{ open sync.Map }
+// exchange is a transport that can be cut off and replaced, which http.Transport cannot while it is in use.
+type exchange struct {
+	model   *http.Transport // never used itself
+	current atomic.Pointer[lines]
+}
+
+// lines is a transport, with its open connections.
+type lines struct {
+	*http.Transport
+	open sync.Map
+}
 
 // line leaves the list when it is closed.
 type line struct {
@@ -21,24 +31,28 @@ func (l *line) Close() error {
 	return l.Conn.Close()
 }
 
-// watch lists every connection that a transport makes from now on.
-func (all *lines) watch(transport *http.Transport) {
-	dial := transport.DialContext
-	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := dial(ctx, network, address)
+func (e *exchange) RoundTrip(r *http.Request) (*http.Response, error) {
+	return e.current.Load().RoundTrip(r)
+}
+
+// renew has later requests use new connections, and returns the old ones.
+func (e *exchange) renew() *lines {
+	next := &lines{Transport: e.model.Clone()}
+	next.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := e.model.DialContext(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}
-		l := &line{conn, all}
-		all.open.Store(l, nil)
+		l := &line{conn, next}
+		next.open.Store(l, nil)
 		return l, nil
 	}
+	return e.current.Swap(next)
 }
 
 // HangUp drops every connection, and so fails the requests under way. The client stays usable.
 func (c *Client) HangUp() {
-	c.Close() // so that the next request is not given an idle one that is yet to be found closed
-	for l := range c.lines.open.Range {
+	for l := range c.exchange.renew().open.Range {
 		_ = l.(*line).Close()
 	}
 }

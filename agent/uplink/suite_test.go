@@ -37,7 +37,7 @@ func connect(opts uplink.Options) *uplink.Client {
 	GinkgoHelper()
 	client, err := uplink.New(opts)
 	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(client.Close)
+	DeferCleanup(client.HangUp)
 	return client
 }
 

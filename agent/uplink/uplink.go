@@ -37,12 +37,12 @@ type Options struct {
 
 // Client calls one server. It is safe for concurrent use.
 type Client struct {
-	server string
-	rest   *resty.Client
-	lines  lines
-	heard  atomic.Pointer[clock.Reading] // the server's clock, in its last good answer
-	skew   atomic.Pointer[time.Duration] // as last seen
-	offset atomic.Int64                  // the skew that signatures allow for
+	server   string
+	rest     *resty.Client
+	exchange exchange
+	heard    atomic.Pointer[clock.Reading] // the server's clock, in its last good answer
+	skew     atomic.Pointer[time.Duration] // as last seen
+	offset   atomic.Int64                  // the skew that signatures allow for
 
 	now   func() time.Time
 	sleep func(context.Context, time.Duration)
@@ -59,9 +59,10 @@ func New(opts Options) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{server: server, now: time.Now, sleep: Sleep}
-	c.lines.watch(transport)
+	c.exchange.model = transport
+	c.exchange.renew()
 	c.rest = resty.NewWithClient(&http.Client{
-		Transport:     transport,
+		Transport:     &c.exchange,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}).SetHeader("User-Agent", protocol.ClientID+"/"+protocol.Version).SetPreRequestHook(c.sign)
 	return c, nil
@@ -113,9 +114,6 @@ func (c *Client) Now() (time.Time, bool) {
 	}
 	return time.Time{}, false
 }
-
-// Close drops the connections that are idle. The client stays usable.
-func (c *Client) Close() { c.rest.GetClient().CloseIdleConnections() }
 
 // signing carries a request's key and body to the hook, which is the first to see the final request.
 type signing struct {

@@ -104,7 +104,7 @@ func (l *Ledger) load() (*book, error) {
 	data, err := os.ReadFile(l.path())
 	if errors.Is(err, fs.ErrNotExist) {
 		return empty, nil
-	} else if errors.Is(err, fs.ErrPermission) { // which can be put right; any other failure counts as damage
+	} else if err != nil && !durable.Lost(err) {
 		return nil, fmt.Errorf("read the ledger: %w", err)
 	}
 	if b := l.recent.recall(data); b != nil {
