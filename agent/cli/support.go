@@ -70,15 +70,14 @@ func diagnosticsOf(f health.Facts) diagnosticsReport {
 }
 
 func (a *app) diagnostics() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return a.withJSON(&cobra.Command{
 		Use:     "diagnostics",
 		Short:   "Show versions, what is shared and what is waiting, without using the network",
 		Example: "  halofy-agent diagnostics --json",
 		Args:    cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
 			r := diagnosticsOf(a.gather(ctx, false))
-			if asJSON {
+			if a.json {
 				return command.JSON(a.cmd.OutOrStdout(), r)
 			}
 			running := "the service is not running"
@@ -91,9 +90,7 @@ func (a *app) diagnostics() *cobra.Command {
 			}
 			return nil
 		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	})
 }
 
 func (a *app) showDiagnostics(account accountDiagnostics) {

@@ -39,27 +39,53 @@ func Command(getenv func(string) string) *cobra.Command {
 	flags.StringVar(&s.tokenFile, "token-file", "", "read a token from `FILE`, not from $HALOFY_TOKEN")
 	flags.StringVar(&s.caFile, "ca-file", "", "also trust the certificates in this PEM `FILE`")
 	flags.BoolVar(&s.json, "json", false, "report in JSON")
-	root.AddCommand(
+	root.AddCommand(s.commands()...)
+	return root
+}
+
+func (s *settings) commands() []*cobra.Command {
+	return slices.Concat(s.contentCommands(), s.deployCommands(), []*cobra.Command{
+		s.wait(),
+		s.login(), s.logout(), s.whoami(),
+		group("roles", "Say who may administer what", s.rolesSet(), s.rolesList()),
+		group("groups", "Map your provider's groups to teams and roles", s.groupsMap(), s.groupsUnmap(), s.groupsList()),
+		group("tokens", "Make, list and revoke API tokens", s.tokensNew(), s.tokensList(), s.tokensRevoke()),
 		group("people", "Add, move, offboard and list people", s.peopleAdd(), s.peopleInvite(), s.peopleMove(),
 			s.peopleList(), s.peopleErase(), s.peopleOffboard(), s.peopleReinstate(), s.peopleUnlink()),
 		group("teams", "List teams", s.teamsList()),
 		group("devices", "Enroll, inspect and revoke devices",
 			s.devicesToken(), s.devicesTokens(), s.devicesRevokeToken(), s.devicesList(), s.devicesShow(), s.devicesRevoke()),
-		s.setupCommands(),
+		group("setup", "Ask for the instructions, skills and settings that people offer",
+			s.setupRequest(), s.setupShow(), s.setupList()),
 		group("claims", "Sign people in without a browser", s.claimsNew()),
 		group("keys", "List and revoke sign-ins", s.keysList(), s.keysRevoke()),
 		group("policy", "Write, test and roll out Rego", slices.Concat(s.policyAuthoring(), s.policyRollout())...),
 		group("hosts", "Approve versions of coding agents", s.hostsApprove(), s.hostsWithdraw(), s.hostsList()),
 		group("events", "Read the archive", s.eventsExport()),
 		group("audit", "See what administrators did, and who signed in", s.auditList(), s.auditVerify()),
-	)
-	root.AddCommand(s.memoryCommand(), s.wait())
-	root.AddCommand(s.contentCommands()...)
-	root.AddCommand(slices.Concat(s.spendCommands(), s.exceptionCommands(), s.deployCommands())...)
-	root.AddCommand(s.accessCommands()...)
-	root.AddCommand(s.recordCommands()...)
-	root.AddCommand(s.consoleCommands()...)
-	return root
+		group("grants", "Approve, deny and revoke exceptions to a rule", s.grantsList(), s.grantsApprove(),
+			s.grantsEnd("deny", "Refuse a request", "Denied"),
+			s.grantsEnd("revoke", "End a grant before it is spent", "Revoked")),
+		group("switches", "Turn a part of the agent off, and on again", s.switchesList(),
+			s.switchesSet("off", "Turn off an adapter, a gate or a collector"),
+			s.switchesSet("on", "Turn it on again")),
+		s.usage(),
+		group("budget", "Limit what people and teams spend",
+			s.budgetSet(), s.budgetList(), s.budgetShow(), s.budgetRaise(), s.budgetRemove()),
+		group("prices", "See and change what models cost", s.pricesList(), s.pricesSet(), s.pricesUnset(), s.pricesRefresh()),
+		s.subscriptions(),
+		s.overview(),
+		group("conversations", "List, search and read conversations",
+			s.conversationsList(), s.conversationsSearch(), s.conversationsShow()),
+		group("decisions", "See what rules have objected to", s.decisionsList(), s.decisionsRules()),
+		group("retention", "Set how long content is kept", s.retentionShow(), s.retentionSet(), s.retentionPurge()),
+		group("holds", "Keep people's data for a legal matter", s.holdsPlace(), s.holdsList(), s.holdsRelease()),
+		group("erasures", "List and verify erasure certificates",
+			s.erasuresList(), s.erasuresShow(), s.erasuresKey(), s.erasuresVerify()),
+		group("sinks", "Send events to a SIEM, and alerts to a webhook",
+			s.sinksOTLP(), s.sinksWebhook(), s.sinksList(), s.sinksRemove()),
+		group("memory", "List and remove what coding agents have saved", s.memoryList(), s.memoryRemove()),
+	})
 }
 
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"halofy-agent/protocol/command"
 	"halofy-agent/server/admin"
 )
 
@@ -19,7 +20,7 @@ func (s *settings) eventsExport() *cobra.Command {
 			return pages(c, "/events", query, func(events []json.RawMessage) error {
 				lines = lines[:0]
 				for _, event := range events {
-					lines = append(appendInert(lines, event), '\n')
+					lines = append(command.AppendInert(lines, event), '\n')
 				}
 				if _, err := c.stdout.Write(lines); err != nil {
 					return fmt.Errorf("the export is incomplete: %w", err)

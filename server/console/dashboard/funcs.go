@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"halofy-agent/hosts/all"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/console/chart"
 	"halofy-agent/server/prices"
@@ -81,12 +83,7 @@ func whole(n any) int64 {
 	return value
 }
 
-func count(n any, noun string) string {
-	if whole(n) != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(whole(n)) + " " + noun
-}
+func count(n any, noun string) string { return english.Plural(int(whole(n)), noun, "") }
 
 // share is rounded down, so that only all of something is 100%.
 func share(part, of any) string { return fmt.Sprint(100*whole(part)/max(whole(of), 1), "%") }
@@ -121,8 +118,6 @@ func (d *dashboard) ago(t time.Time) string {
 
 // clip returns up to limit bytes of a text, and how many it left out.
 func clip(text string, limit int) (string, int) {
-	if len(text) <= limit {
-		return text, 0
-	}
-	return strings.ToValidUTF8(text[:limit], ""), len(text) - limit
+	start := input.Clip(text, limit)
+	return start, len(text) - len(start)
 }
