@@ -35,7 +35,10 @@ func parse(name string, format Format, text string) (*document, error) {
 	default:
 		return nil, fmt.Errorf("%s has the format %q, which this version cannot edit; upgrade halofy-agent", name, format)
 	}
-	var err error
+	err := checkBreadth(name, format, text)
+	if err != nil {
+		return nil, err
+	}
 	if d.tree, err = d.syntax.Decode(d.text); err != nil {
 		remedy := "Correct the file, and save it as UTF-8"
 		if format == JSON {
@@ -46,7 +49,7 @@ func parse(name string, format Format, text string) (*document, error) {
 			Remedy: remedy + ". It was left as it is.",
 		}
 	}
-	return d, nil
+	return d, checkDepth(name, d.tree)
 }
 
 func (d *document) get(at syntax.Path) (any, bool) { return get(map[string]any(d.tree), at) }
