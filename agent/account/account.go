@@ -22,9 +22,11 @@ import (
 	"halofy-agent/agent/budget"
 	"halofy-agent/agent/capture"
 	"halofy-agent/agent/gate"
+	"halofy-agent/agent/gateway"
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/identity"
 	"halofy-agent/agent/link"
+	"halofy-agent/agent/mcp"
 	"halofy-agent/agent/share"
 	"halofy-agent/agent/snapshot"
 	"halofy-agent/agent/state"
@@ -49,10 +51,10 @@ type Account struct {
 	receipts   receipts
 	activity   activity
 	lookups    lookups
-	pinned     pinned
+	pinned     gateway.Sessions
 	companions companions
 	delivery   delivery
-	announced  announced
+	announced  mcp.Announced
 	stops      stops
 	upload     upload
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"halofy-agent/protocol"
 )
 
@@ -193,9 +195,4 @@ func Ago(t time.Time) string {
 }
 
 // Count words a number of things.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func Count(n int, noun string) string { return english.Plural(n, noun, "") }

@@ -3,6 +3,8 @@
 package faults_test
 
 import (
+	"os"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 )
@@ -36,7 +38,13 @@ var _ = Describe("Delivered content", func() {
 		manifest := w.Home(".claude", "skills", "release", ".halofy")
 		whole := read(manifest)
 		h.to(manifest)
-		if w.Agent("sync"); h != missing {
+		switch w.Agent("sync"); h {
+		case missing:
+		case unreadable:
+			w.finds("content.attention", "remove the link, then run: halofy-agent sync")
+			Expect(os.Remove(manifest)).To(Succeed())
+			w.agent("sync")
+		default:
 			w.follow("content.attention")
 		}
 		Expect(read(manifest)).To(Equal(whole))
