@@ -11,15 +11,6 @@ import (
 	"halofy-agent/server/admin"
 )
 
-func (s *settings) accessCommands() []*cobra.Command {
-	return []*cobra.Command{
-		s.login(), s.logout(), s.whoami(),
-		group("roles", "Say who may administer what", s.rolesSet(), s.rolesList()),
-		group("groups", "Map your provider's groups to teams and roles", s.groupsMap(), s.groupsUnmap(), s.groupsList()),
-		group("tokens", "Make, list and revoke API tokens", s.tokensNew(), s.tokensList(), s.tokensRevoke()),
-	}
-}
-
 // withRight adds the flags that say where a role holds, and whether it reads content.
 func withRight(cmd *cobra.Command, right *admin.Right) *cobra.Command {
 	cmd.Flags().Func("team", "the team's `PATH`, with those below it (default: the whole organization)",

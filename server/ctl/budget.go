@@ -13,16 +13,6 @@ import (
 	"halofy-agent/server/admin"
 )
 
-func (s *settings) spendCommands() []*cobra.Command {
-	return []*cobra.Command{
-		s.usage(),
-		group("budget", "Limit what people and teams spend",
-			s.budgetSet(), s.budgetList(), s.budgetShow(), s.budgetRaise(), s.budgetRemove()),
-		group("prices", "See and change what models cost", s.pricesList(), s.pricesSet(), s.pricesUnset(), s.pricesRefresh()),
-		s.subscriptions(),
-	}
-}
-
 func (s *settings) budgetSet() *cobra.Command {
 	var b admin.NewBudget
 	var grace lifetime

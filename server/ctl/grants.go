@@ -10,17 +10,6 @@ import (
 	"halofy-agent/server/admin"
 )
 
-func (s *settings) exceptionCommands() []*cobra.Command {
-	return []*cobra.Command{
-		group("grants", "Approve, deny and revoke exceptions to a rule", s.grantsList(), s.grantsApprove(),
-			s.grantsEnd("deny", "Refuse a request", "Denied"),
-			s.grantsEnd("revoke", "End a grant before it is spent", "Revoked")),
-		group("switches", "Turn a part of the agent off, and on again", s.switchesList(),
-			s.switchesSet("off", "Turn off an adapter, a gate or a collector"),
-			s.switchesSet("on", "Turn it on again")),
-	}
-}
-
 func (s *settings) grantsList() *cobra.Command {
 	query, all := url.Values{}, false
 	grants := listing[admin.Grant]{

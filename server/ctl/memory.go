@@ -11,10 +11,6 @@ import (
 	"halofy-agent/server/admin"
 )
 
-func (s *settings) memoryCommand() *cobra.Command {
-	return group("memory", "List and remove what coding agents have saved", s.memoryList(), s.memoryRemove())
-}
-
 // memoriesPath returns the route for everyone's memories, or for the caller's own.
 func memoriesPath(mine bool) string {
 	if mine {

@@ -11,16 +11,6 @@ import (
 	"halofy-agent/server/admin"
 )
 
-// consoleCommands give what the console's overview, conversations and decisions show.
-func (s *settings) consoleCommands() []*cobra.Command {
-	return []*cobra.Command{
-		s.overview(),
-		group("conversations", "List, search and read conversations",
-			s.conversationsList(), s.conversationsSearch(), s.conversationsShow()),
-		group("decisions", "See what rules have objected to", s.decisionsList(), s.decisionsRules()),
-	}
-}
-
 func teamFilter(cmd *cobra.Command, query url.Values) {
 	cmd.Flags().Var(filter{query, "team", "PATH"}, "team", "only this team, with those below it")
 }

@@ -15,17 +15,6 @@ import (
 
 const previewRemark = "Nothing was changed; add --apply."
 
-func (s *settings) recordCommands() []*cobra.Command {
-	return []*cobra.Command{
-		group("retention", "Set how long content is kept", s.retentionShow(), s.retentionSet(), s.retentionPurge()),
-		group("holds", "Keep people's data for a legal matter", s.holdsPlace(), s.holdsList(), s.holdsRelease()),
-		group("erasures", "List and verify erasure certificates",
-			s.erasuresList(), s.erasuresShow(), s.erasuresKey(), s.erasuresVerify()),
-		group("sinks", "Send events to a SIEM, and alerts to a webhook",
-			s.sinksOTLP(), s.sinksWebhook(), s.sinksList(), s.sinksRemove()),
-	}
-}
-
 func (s *settings) retentionShow() *cobra.Command {
 	return s.leaf("show", "Say how long content is kept", "retention show", func(c *client, _ []string) error {
 		r, err := get[admin.Retention](c, "/retention", nil)

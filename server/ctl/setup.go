@@ -14,11 +14,6 @@ import (
 	"halofy-agent/server/admin"
 )
 
-func (s *settings) setupCommands() *cobra.Command {
-	return group("setup", "Ask for the instructions, skills and settings that people offer",
-		s.setupRequest(), s.setupShow(), s.setupList())
-}
-
 func setups() listing[admin.Setup] {
 	return listing[admin.Setup]{
 		path:   "/setups",
