@@ -8,6 +8,7 @@ import (
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/console/chart"
+	"halofy-agent/server/store"
 	"halofy-agent/server/prices"
 )
 
@@ -65,7 +66,7 @@ func meters(budgets []admin.Budget) (all []meter) {
 		}
 		if m.Used >= 100 {
 			m.Tone = "bad"
-		} else if m.Used >= 80 {
+		} else if m.Used >= store.WarningPercent {
 			m.Tone = "warn"
 		}
 		all = append(all, m)
