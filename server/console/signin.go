@@ -58,7 +58,7 @@ func (c *console) taking(handle step) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, site.MaxForm)
 		v := view{page: "stopped", err: admin.Refuse(protocol.InvalidRequest,
-			"the form is too large or damaged; go back and try again")}
+			"the form is damaged, or over the limit of %d KiB; go back and try again", site.MaxForm>>10)}
 		if r.ParseForm() == nil {
 			v = handle(w, r)
 		}
