@@ -166,8 +166,21 @@ func (s *step) editEntries(owner string, file File, wanted bool) ([]claim, error
 		doc.tidy()
 	}
 	s.text, s.after.Scaffolds = doc.bom+doc.text, doc.scaffolds
+	// YAML has oddities, such as a tag with no value, that take in what follows them and do not let it go.
+	if file.Format == YAML && len(s.before.Claims) == 0 && len(claims) > 0 && doc.without(owner, claims) != s.old.text {
+		return nil, doc.misfit(syntax.PathOf(claims[0].Key), unsafeToEdit)
+	}
 	s.gone = s.after.Created && s.text == ""
 	return claims, nil
+}
+
+// without returns the text that removing an owner's claims would leave.
+func (d *document) without(owner string, claims []claim) string {
+	trial := *d
+	trial.scaffolds = slices.Clone(d.scaffolds)
+	_, _ = trial.reconcile(owner, claims, nil) // a failure shows in the text
+	trial.tidy()
+	return trial.bom + trial.text
 }
 
 // writes says whether the step changes anything on disk.
