@@ -12,7 +12,8 @@ import (
 func parseDuration(text string) (time.Duration, bool) {
 	if days, ok := strings.CutSuffix(text, "d"); ok {
 		d, err := time.ParseDuration(days + "h")
-		return d * 24, err == nil && d > 0 && d < time.Duration(1<<63-1)/24
+		alone := strings.Trim(days, "0123456789.") == "" // or the hours of 12h1d would be days too
+		return d * 24, err == nil && alone && d >= time.Second && d < time.Duration(1<<63-1)/24
 	}
 	d, err := time.ParseDuration(text)
 	return d, err == nil && d >= time.Second

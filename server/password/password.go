@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -27,6 +28,8 @@ const (
 const (
 	concurrency = 4
 	costFormat  = "$argon2id$v=19$m=%d,t=%d,p=%d$"
+	// maxKibibytes keeps a damaged hash from taking all of the server's memory.
+	maxKibibytes = 1 << 20
 )
 
 type cost struct {
@@ -64,6 +67,9 @@ func (h *Hasher) Matches(ctx context.Context, password, hash string) (bool, erro
 	var rest string
 	if _, err := fmt.Sscanf(hash, costFormat+"%s", &c.kibibytes, &c.passes, &c.threads, &rest); err != nil {
 		return false, fmt.Errorf("reading a stored password hash: %w", err)
+	}
+	if c.passes == 0 || c.threads == 0 || c.kibibytes > maxKibibytes {
+		return false, errors.New("a stored password hash has an impossible cost; have the person set a new password")
 	}
 	encodedSalt, _, _ := strings.Cut(rest, "$")
 	salt, err := base64.RawStdEncoding.DecodeString(encodedSalt)

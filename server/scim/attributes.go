@@ -1,8 +1,11 @@
 package scim
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"strings"
 
 	"halofy-agent/protocol"
@@ -25,9 +28,14 @@ func (a *attributes) UnmarshalJSON(data []byte) error {
 	if *a == nil {
 		*a = attributes{}
 	}
+	folded := attributes{}
 	for name, value := range spelt {
-		(*a)[attribute(name)] = value
+		if other, twice := folded[attribute(name)]; twice && !bytes.Equal(other, value) {
+			return fmt.Errorf("it gives %.80q two values", attribute(name))
+		}
+		folded[attribute(name)] = value
 	}
+	maps.Copy(*a, folded)
 	return err
 }
 
