@@ -67,7 +67,7 @@ func Set(path, name, value string) error {
 	return os.WriteFile(path, fmt.Appendf(nil, "%s%q%s", text[:at[2]], value, text[at[3]:]), 0o600)
 }
 
-// requeue makes the records of an account's queue later by some time. The package comment of agent/queue has the layout.
+// requeue makes the records of an account's queue later by some time. See agent/queue for their layout.
 func requeue(account string, later time.Duration) error {
 	const header, lengthAt, queuedAt = 16, 8, 10
 	record, err := os.ReadFile(account + "/account.json")
