@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/scim"
 	"halofy-agent/server/site"
@@ -131,7 +132,7 @@ func readBody(r *http.Request, limit int64) ([]byte, error) {
 			return body, nil
 		}
 	}
-	return nil, admin.Refuse(protocol.TooLarge, "the body is over %d bytes; send less at once", limit)
+	return nil, admin.Refuse(protocol.TooLarge, "the body is %v; send less at once", input.TooLarge(limit))
 }
 
 // decode reads JSON. Unknown fields are ignored, so that a newer agent is served.

@@ -14,6 +14,7 @@ import (
 
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
+	"halofy-agent/protocol/input"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/site"
 	"halofy-agent/server/store"
@@ -116,7 +117,7 @@ func unserved(*http.Request, store.Actor) (object, error) {
 func decode(r *http.Request, into any) error {
 	body, err := io.ReadAll(io.LimitReader(r.Body, MaxBody+1))
 	if len(body) > MaxBody {
-		return admin.Refuse(protocol.TooLarge, "the body is over %d bytes; send fewer attributes", MaxBody)
+		return admin.Refuse(protocol.TooLarge, "the body is %v; send fewer attributes", input.TooLarge(MaxBody))
 	}
 	if err == nil {
 		err = json.Unmarshal(body, into)
