@@ -12,26 +12,49 @@ import (
 	"halofy-agent/specs/rig"
 )
 
-// content times a publish from the start of halofyctl until the file has the new text. Nothing is
-// run on the device meanwhile.
+// content times a publish from the start of halofyctl until a file has the new text, or a hook says it.
+// No command is run on the device meanwhile.
 func (b *bench) content() error {
 	const runs, team = 20, "acme/eng"
-	fmt.Println("A publish reaches a connected account's files (target: 5 s)")
-	for _, c := range []struct{ kind, file string }{
-		{"instructions", ".claude/rules/halofy.md"},
-		{"skills", ".claude/skills/bench/SKILL.md"},
+	document := func(kind string) func(string) error {
+		return func(text string) error {
+			files := map[string]string{"SKILL.md": rig.Skill("bench", "For the benchmark.", text)}
+			_, err := b.server.PublishContent(kind, team, files)
+			return err
+		}
+	}
+	file := func(name string) func() string {
+		return func() string {
+			found, _ := os.ReadFile(b.device.Home(name)) // it may not be there yet
+			return string(found)
+		}
+	}
+	rule := func(text string) error {
+		files := rig.NoDestroy()
+		files["terraform.rego"] = strings.Replace(files["terraform.rego"], "pipeline.", "pipeline. "+text, 1)
+		return b.server.Publish(files)
+	}
+	session := b.device.Session()
+
+	fmt.Println("A publish reaches a connected account (target: 5 s)")
+	for _, c := range []struct {
+		kind    string
+		publish func(text string) error
+		look    func() string
+	}{
+		{"instructions", document("instructions"), file(".claude/rules/halofy.md")},
+		{"skills", document("skills"), file(".claude/skills/bench/SKILL.md")},
+		{"policy", rule, func() string { return session.Bash("terraform destroy", "").Stdout }},
 	} {
 		var r runner
 		for i := range runs {
-			text, start := rig.Skill("bench", "For the benchmark.", fmt.Sprintf("Edition %d.", i)), time.Now()
-			if _, err := b.server.PublishContent(c.kind, team, map[string]string{"SKILL.md": text}); err != nil {
+			text, start := fmt.Sprintf("Edition %d.", i), time.Now()
+			if err := c.publish(text); err != nil {
 				return err
 			}
-			for ; ; time.Sleep(2 * time.Millisecond) {
-				if found, _ := os.ReadFile(b.device.Home(c.file)); strings.Contains(string(found), text) {
-					break
-				} else if time.Since(start) > time.Minute {
-					return fmt.Errorf("%s did not arrive within a minute", c.file)
+			for ; !strings.Contains(c.look(), text); time.Sleep(2 * time.Millisecond) {
+				if time.Since(start) > time.Minute {
+					return fmt.Errorf("the %s did not arrive within a minute", c.kind)
 				}
 			}
 			r.times = append(r.times, time.Since(start))

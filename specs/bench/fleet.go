@@ -15,7 +15,6 @@ import (
 
 	"halofy-agent/server/store"
 	"halofy-agent/specs/fleet"
-	"halofy-agent/specs/postgres"
 	"halofy-agent/specs/rig"
 )
 
@@ -36,22 +35,12 @@ type company struct {
 
 // fleet loads a server on each database with a whole company. The server, the database
 // and the simulator share the cores, and every commit is synced.
-func (b *bench) fleet() (err error) {
+func (b *bench) fleet() error {
 	ctx := context.Background()
 	companies := []*company{{name: "SQLite"}}
-	// As PostgreSQL's manual advises for a computer with 4 GB.
-	cluster, err := postgres.Start("shared_buffers=1GB", "max_wal_size=4GB")
-	switch {
-	case errors.Is(err, postgres.ErrMissing):
-		fmt.Println("\nThe fleet is run on SQLite alone:", err)
-	case err != nil:
+	if url, err := b.newDatabase(); err != nil {
 		return err
-	default:
-		defer func() { err = errors.Join(err, cluster.Stop()) }()
-		url, err := cluster.NewDatabase()
-		if err != nil {
-			return err
-		}
+	} else if url != "" {
 		companies = append(companies, &company{name: "PostgreSQL", database: url})
 	}
 	var seeding errgroup.Group

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/shell"
-
 	"halofy-agent/protocol/event"
 	"halofy-agent/specs/rig"
 )
@@ -24,7 +22,6 @@ type hookCase struct {
 	fields       func(i int) rig.Fields
 	answer       string // some of what the hook must print
 	target       string
-	withPeer     bool
 }
 
 func (b *bench) hooks() error {
@@ -53,22 +50,23 @@ func (b *bench) hooks() error {
 		"Whole hook process", "runs", "empty", "median", "p99", "median", "p99", "target")
 	var expected int
 	for _, c := range []hookCase{
-		{"PreToolUse, 1 KB, allowed", "PreToolUse", b.runs, allowed, "", "1.35x, 2.5x", true},
-		{"PreToolUse, 1 KB, denied", "PreToolUse", b.runs / 4, call("sudo terraform destroy -var n=%d"), "deny", "", false},
-		{"UserPromptSubmit, 1 KB", "UserPromptSubmit", b.runs / 4, prompt, "", "", false},
-		{"PostToolUse, 20 KB", "PostToolUse", b.runs / 4, result(20 << 10), "", "", false},
-		{"PostToolUse, 1 MB", "PostToolUse", b.runs / 40, result(1 << 20), "", "25x", false},
+		{"PreToolUse, 1 KB, allowed", "PreToolUse", b.runs, allowed, "", "1.35x, 2.5x"},
+		{"PreToolUse, 1 KB, denied", "PreToolUse", b.runs / 4, call("sudo terraform destroy -var n=%d"), "deny", ""},
+		{"UserPromptSubmit, 1 KB", "UserPromptSubmit", b.runs / 4, prompt, "", ""},
+		{"PostToolUse, 20 KB", "PostToolUse", b.runs / 4, result(20 << 10), "", ""},
+		{"PostToolUse, 1 MB", "PostToolUse", b.runs / 40, result(1 << 20), "", "25x"},
 	} {
 		ran, err := b.timeHook(c)
 		if expected += ran; err != nil {
 			return err
 		}
 	}
-	if err := b.verify(expected); err != nil {
+	ran, err := b.timePeers(allowed)
+	if err = errors.Join(err, b.verify(expected+ran)); err != nil {
 		return err
 	}
 	b.device.Kill()
-	_, err = b.timeHook(hookCase{"PreToolUse, 1 KB, service down", "PreToolUse", b.runs / 20, allowed, "", "", false})
+	_, err = b.timeHook(hookCase{"PreToolUse, 1 KB, service down", "PreToolUse", b.runs / 20, allowed, "", ""})
 	return errors.Join(err, b.device.Start())
 }
 
@@ -81,30 +79,14 @@ func (b *bench) timeHook(c hookCase) (ran int, err error) {
 	s := b.device.Session()
 	floor := &runner{argv: []string{b.floor}, env: s.Env(), check: saying("")}
 	ours := &runner{argv: slices.Concat(s.Command, []string{c.event}), env: s.Env(), check: saying(c.answer)}
-	rows := map[*runner]string{ours: c.title}
-	runners := []*runner{floor, ours}
-	if c.withPeer && b.peer != "" {
-		argv, err := shell.Fields(b.peer, os.Getenv)
-		if err != nil || len(argv) == 0 {
-			return 0, fmt.Errorf("the peer must be one simple command: %q", b.peer)
-		}
-		peer := &runner{argv: argv, env: append(s.Env(), "PATH="+os.Getenv("PATH")), check: func(_ string, err error) error {
-			return err
-		}}
-		runners, rows[peer] = append(runners, peer), "  peer: "+filepath.Base(argv[0])
-	}
-
 	payload := func(i int) string { ran++; return s.Payload(c.event, c.fields(i)) }
-	if err := errors.Join(s.Start().Err(), race(max(c.runs, 1), payload, runners...)); err != nil {
+	if err := errors.Join(s.Start().Err(), race(max(c.runs, 1), payload, floor, ours)); err != nil {
 		return ran, err
 	}
-	for _, r := range runners[1:] {
-		row := fmt.Sprintf("%-34s %6d %7.2f ms %7.2f ms %7.2f ms %7.2fx %7.2fx  %s", rows[r], len(r.times),
-			floor.percentile(50), r.percentile(50), r.percentile(99),
-			r.percentile(50)/floor.percentile(50), r.percentile(99)/floor.percentile(99), c.target)
-		fmt.Println(strings.TrimRight(row, " "))
-		c.target = ""
-	}
+	row := fmt.Sprintf("%-34s %6d %7.2f ms %7.2f ms %7.2f ms %7.2fx %7.2fx  %s", c.title, len(ours.times),
+		floor.percentile(50), ours.percentile(50), ours.percentile(99),
+		ours.percentile(50)/floor.percentile(50), ours.percentile(99)/floor.percentile(99), c.target)
+	fmt.Println(strings.TrimRight(row, " "))
 	return ran, b.device.Agent("status").Err()
 }
 

@@ -3,13 +3,11 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
-	"reflect"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -23,14 +21,9 @@ import (
 
 // hosts times a tool call of every host, on a device of its own that has them all.
 func (b *bench) hosts() error {
-	device := &rig.Device{Programs: b.device.Programs, Dir: filepath.Join(b.device.Dir, "hosts")}
+	device, err := b.deviceWithHosts("hosts")
 	defer device.Kill()
-	claim, err := b.server.Claim("hosts@example.com", "acme/eng")
-	if err = errors.Join(err, layOutHosts(device), device.Start()); err != nil {
-		return err
-	}
-	login := device.Agent("login", "--server", b.server.URL, "--claim", claim, "--consent", "all")
-	if err := login.Err(); err != nil {
+	if err != nil {
 		return err
 	}
 
@@ -72,59 +65,50 @@ func layOutHosts(device *rig.Device) (err error) {
 	return err
 }
 
+// timeHost times the first shell command among a host's recordings, or else the last tool call.
 func (b *bench) timeHost(device *rig.Device, host hosts.Host) error {
+	calls, err := recordings(host)
+	if calls = slices.DeleteFunc(calls, func(r recording) bool { return r.Call == nil }); len(calls) == 0 {
+		return cmp.Or(err, errors.New("it has no recording of a tool call"))
+	}
+	call, runs := calls[len(calls)-1], max(b.runs/8, 1)
+	if i := slices.IndexFunc(calls, func(r recording) bool { return r.Call.Kind == event.Shell }); i >= 0 {
+		call = calls[i]
+	}
+	took, floor, err := b.timeEvent(device, host, call, runs)
+	if title := host.Spec().Title; floor == 0 {
+		fmt.Printf("%-34s %6d %10s %7.2f ms %8s  1 ms\n", title+", plugin", runs, "", took, "")
+	} else {
+		fmt.Printf("%-34s %6d %7.2f ms %7.2f ms %7.2fx  1.5x\n", title+", whole hook process", runs,
+			floor, took, took/floor)
+	}
+	return err
+}
+
+// timeEvent returns the medians of a hook and of its floor, in milliseconds.
+// A plugin starts no process, and has no floor.
+func (b *bench) timeEvent(device *rig.Device, host hosts.Host, r recording, runs int) (took, floor float64, err error) {
 	spec, place := host.Spec(), ipc.Place{Home: device.State()}
 	target := hosts.Target{
 		Home: device.Home(), Profile: spec.Profile(hosts.Env{Home: device.Home()}),
 		Hook: place.Command(spec.Name, ipc.AccountEntry), Service: hosts.Service{Socket: place.Socket(), Hold: place.Hold()},
 	}
 	target.Hook[0] = device.Programs.Path("halofy-hook")
-	hook, payload, err := recordedCall(host)
-	files, unplanned := host.Plan(target)
-	if err = errors.Join(err, unplanned); err != nil {
-		return err
+	files, err := host.Plan(target)
+	if err != nil {
+		return 0, 0, err
 	}
-	runs := max(b.runs/8, 1)
 	if timer := pluginTimer(spec, target, files); timer != nil {
-		took, err := timePlugin(timer, device.Env(), hook.Name, payload, runs)
-		fmt.Printf("%-34s %6d %10s %7.2f ms %8s  1 ms\n", spec.Title+", plugin", runs, "", took.Seconds()*1000, "")
-		return err
+		took, err := timePlugin(timer, device.Env(), r.Name, r.payload, runs)
+		return took.Seconds() * 1000, 0, err
 	}
-
-	silence := host.Answer(hook, hosts.Verdict{Outcome: event.Allow})
-	floor := &runner{argv: []string{b.floor}, env: device.Env(), check: saying("")}
-	ours := &runner{argv: append(target.Hook, hook.Name), env: device.Env(), check: saying(string(silence.Stdout))}
-	if err := race(runs, func(int) string { return string(payload) }, floor, ours); err != nil {
-		return err
+	silence := host.Answer(r.Hook, hosts.Verdict{Outcome: event.Allow})
+	empty := &runner{argv: []string{b.floor}, env: device.Env(), check: saying("")}
+	ours := &runner{argv: append(target.Hook, r.Name), env: device.Env(), check: saying(string(silence.Stdout))}
+	if err := race(runs, func(int) string { return string(r.payload) }, empty, ours); err != nil {
+		return 0, 0, err
 	}
-	fmt.Printf("%-34s %6d %7.2f ms %7.2f ms %7.2fx  1.5x\n", spec.Title+", whole hook process", runs,
-		floor.percentile(50), ours.percentile(50), ours.percentile(50)/floor.percentile(50))
-	return nil
-}
-
-// recordedCall returns the first shell command among a host's recordings, or else the last tool call.
-func recordedCall(host hosts.Host) (call hosts.Hook, payload []byte, err error) {
-	adapter := path.Base(reflect.TypeOf(host).PkgPath())
-	files, _ := filepath.Glob(filepath.Join("hosts", adapter, "testdata", "*", "hooks*.jsonl"))
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			return hosts.Hook{}, nil, err
-		}
-		for line := range bytes.Lines(text) {
-			hook, err := host.Decode(hosts.Invocation{Payload: line})
-			if err != nil || hook.Call == nil || bytes.Contains(line, []byte("destroy")) {
-				continue
-			}
-			if call, payload = hook, line; hook.Call.Kind == event.Shell {
-				return call, payload, nil
-			}
-		}
-	}
-	if payload == nil {
-		err = errors.New("it has no recording of a tool call; run this from the repository's root")
-	}
-	return call, payload, err
+	return ours.percentile(50), empty.percentile(50), nil
 }
 
 // verifyHosts checks that each host was found, and that what was timed reached the archive.
@@ -137,7 +121,7 @@ func (b *bench) verifyHosts(device *rig.Device) error {
 	for _, name := range all.Names() {
 		state := gjson.Get(listed.Stdout, `hosts.#(name=="`+name+`").installations.0.hooks.state`).Str
 		archived := slices.ContainsFunc(events, func(e rig.Archived) bool {
-			return e.Person == "hosts@example.com" && e.Host == name && e.Type == event.ToolCall
+			return e.Person == filepath.Base(device.Dir)+"@example.com" && e.Host == name && e.Type == event.ToolCall
 		})
 		if state != string(hosts.Configured) || !archived {
 			err = errors.Join(err, fmt.Errorf("%s is not connected, or its calls are not in the archive", name))

@@ -23,19 +23,24 @@ type bench struct {
 	server  *rig.Server
 	device  *rig.Device
 	floor   string // an empty Go program that reads stdin
-	peer    string
+	peers   string
 	runs    int
 	only    string
 	devices int
+	copies  int
+	worst   int
+	databases
 }
 
 func main() {
 	var b bench
 	bin := flag.String("bin", "bin", "the folder with the built programs")
-	flag.StringVar(&b.peer, "peer", "", "another tool's PreToolUse hook command, to time beside ours")
+	flag.StringVar(&b.peers, "peer", "", "other tools' PreToolUse hook commands, parted by ;, to time beside ours")
 	flag.IntVar(&b.runs, "runs", 2000, "how often to run a small hook")
 	flag.StringVar(&b.only, "only", "", "run only these parts, such as hooks,rest")
 	flag.IntVar(&b.devices, "devices", fullFleet, "how large the part fleet is; in full it needs 15 GB of disk")
+	flag.IntVar(&b.copies, "copies", 20, "the large company of the part everything, in hundreds of devices")
+	flag.IntVar(&b.worst, "worst", 12, "how many rows to print of a long table")
 	flag.Parse()
 	if err := b.run(*bin); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -55,7 +60,7 @@ func (b *bench) run(bin string) error {
 	defer os.RemoveAll(dir)
 
 	// It is built beside the hook and in the same way, since where a program lies changes how fast it starts.
-	b.floor = filepath.Join(bin, ".floor")
+	b.floor = filepath.Join(bin, fmt.Sprint(".floor", os.Getpid()))
 	defer os.Remove(b.floor)
 	build := exec.Command("go", "build", "-o", b.floor, "halofy-agent/specs/bench/floor")
 	if out, err := build.CombinedOutput(); err != nil {
@@ -81,6 +86,8 @@ func (b *bench) run(bin string) error {
 	}{
 		{"hooks", b.hooks},
 		{"hosts", b.hosts},
+		{"events", b.events},
+		{"everything", b.everything},
 		{"policy", b.policy},
 		{"usage", b.usage},
 		{"access", b.access},
@@ -91,10 +98,12 @@ func (b *bench) run(bin string) error {
 		{"content", b.content},
 		{"rest", b.rest},
 		{"gateway", b.gateway},
+		{"scaling", b.scaling},
+		{"flood", b.flood},
 		{"fleet", b.fleet},
 	} {
 		if b.only == "" || slices.Contains(strings.Split(b.only, ","), part.name) {
-			if err := part.run(); err != nil {
+			if err := errors.Join(part.run(), b.stopDatabases()); err != nil {
 				return fmt.Errorf("%s: %w", part.name, err)
 			}
 		}

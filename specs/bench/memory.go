@@ -17,31 +17,56 @@ import (
 	"halofy-agent/specs/rig"
 )
 
-// memory times the proxy and mem_search, on a server and a device of their own.
+// memory times the proxy and its tools, on each database.
 func (b *bench) memory() error {
-	dir := filepath.Join(b.device.Dir, "memory")
-	server := &rig.Server{Programs: b.device.Programs, Dir: filepath.Join(dir, "server")}
+	columns, err := b.memoryOn("SQLite", "")
+	if err != nil {
+		return err
+	}
+	url, err := b.newDatabase()
+	if url != "" {
+		var more []column
+		more, err = b.memoryOn("PostgreSQL", url)
+		columns = append(columns, more...)
+	}
+	if err == nil {
+		b.worstFirst("MCP tools", "a ping of the proxy", columns...)
+	}
+	return err
+}
+
+// memoryOn has a server and a device of its own, and returns the times of the tools with few memories and with many.
+func (b *bench) memoryOn(name, database string) (columns []column, err error) {
+	dir := filepath.Join(b.device.Dir, name)
+	server := &rig.Server{
+		Programs: b.device.Programs, Dir: filepath.Join(dir, "server"), Args: []string{"--database", database},
+	}
 	defer server.Stop()
 	device := &rig.Device{Programs: b.device.Programs, Dir: dir}
 	defer device.Kill()
 	if err := errors.Join(server.Start(), device.Start()); err != nil {
-		return err
+		return nil, err
 	}
 	key, err := signUp(server, "direct@example.com", "acme/eng")
 	if err = errors.Join(err, device.Login(server, "you@example.com", "all")); err != nil {
-		return err
+		return nil, err
 	}
 	proxy, err := device.Proxy(device.Home("project"), "--host", "claude-code")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer proxy.Close()
 
-	fmt.Printf("\n%-46s %8s %8s  %s\n", "Memory, in ms", "median", "p95", "target")
+	fmt.Printf("\n%-46s %8s %8s  %s\n", "Memory on "+name+", in ms", "median", "p95", "target")
 	if err := errors.Join(proxyStart(device), proxyCall(server, proxy, key)); err != nil {
-		return err
+		return nil, err
 	}
-	return searchMemories(server, proxy)
+	few, err := timeTools(proxy)
+	if err == nil {
+		err = searchMemories(server, database, proxy)
+	}
+	many, failed := timeTools(proxy)
+	return []column{{"few, " + name, few}, {"100,000, " + name, many}}, errors.Join(err, failed)
 }
 
 // lap adds to a runner's times how long something takes.

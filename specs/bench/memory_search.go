@@ -32,10 +32,10 @@ func (p prose) words(count int, rank func() uint64) string {
 
 // searchMemories times mem_search as a host sees it. All memories are in the caller's own
 // team, and none of their words is passed over as "the" would be.
-func searchMemories(server *rig.Server, proxy rig.Proxy) error {
+func searchMemories(server *rig.Server, database string, proxy rig.Proxy) error {
 	p := prose{Rand: rand.New(rand.NewPCG(1, 2))}
 	p.rank = rand.NewZipf(p.Rand, 1.05, 2, 50_000) // the commonest word is in about three memories of four
-	if err := fillMemories(server, p); err != nil {
+	if err := fillMemories(server, database, p); err != nil {
 		return err
 	}
 	common := func() uint64 { return p.Uint64N(20) }
@@ -60,10 +60,10 @@ func searchMemories(server *rig.Server, proxy rig.Proxy) error {
 }
 
 // fillMemories writes as the server does, but many to a transaction.
-func fillMemories(server *rig.Server, p prose) error {
+func fillMemories(server *rig.Server, database string, p prose) error {
 	const batch = 500
 	ctx := context.Background()
-	db, err := store.Open(ctx, store.Config{Dir: server.Data()})
+	db, err := store.Open(ctx, store.Config{Dir: server.Data(), Database: database})
 	if err != nil {
 		return err
 	}

@@ -49,8 +49,8 @@ func (b *bench) hookWithRules() (err error) {
 	title := fmt.Sprintf("PreToolUse, %d rules, ", policyRules)
 	// The denial shows that the rules are in force, so it comes first.
 	for _, c := range []hookCase{
-		{title + "denied", "PreToolUse", b.runs / 4, call("sudo kubectl delete pod web-#"), "deny", "", false},
-		{title + "allowed", "PreToolUse", b.runs, call(everydayCommands()...), "", "1.8x", false},
+		{title + "denied", "PreToolUse", b.runs / 4, call("sudo kubectl delete pod web-#"), "deny", ""},
+		{title + "allowed", "PreToolUse", b.runs, call(everydayCommands()...), "", "1.8x"},
 	} {
 		if _, err := b.timeHook(c); err != nil {
 			return err

@@ -52,10 +52,10 @@ func (b *bench) privacy() error {
 	fmt.Printf("\n%-34s %6s %10s %10s %10s %8s %8s  %s\n",
 		"With all detectors and a block", "runs", "empty", "median", "p99", "median", "p99", "target")
 	for _, c := range []hookCase{
-		{"PreToolUse, 1 KB, no finding", "PreToolUse", b.runs / 4, call("go test ./..."), "", "", false},
-		{"PreToolUse, 1 KB, blocked", "PreToolUse", b.runs / 4, call("grep AB-2026-00417 log"), "(case)", "", false},
-		{"PostToolUse, 1 MB of source", "PostToolUse", b.runs / 40, result(text[:1<<20]), "", "25x", false},
-		{"PostToolUse, 1 MB of contacts", "PostToolUse", b.runs / 40, result(string(rows[:1<<20])), "", "25x", false},
+		{"PreToolUse, 1 KB, no finding", "PreToolUse", b.runs / 4, call("go test ./..."), "", ""},
+		{"PreToolUse, 1 KB, blocked", "PreToolUse", b.runs / 4, call("grep AB-2026-00417 log"), "(case)", ""},
+		{"PostToolUse, 1 MB of source", "PostToolUse", b.runs / 40, result(text[:1<<20]), "", "25x"},
+		{"PostToolUse, 1 MB of contacts", "PostToolUse", b.runs / 40, result(string(rows[:1<<20])), "", "25x"},
 	} {
 		if _, err := b.timeHook(c); err != nil {
 			return err

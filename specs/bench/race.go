@@ -62,3 +62,11 @@ func saying(text string) func(string, error) error {
 		return err
 	}
 }
+
+// answer runs the command once more, and returns what it printed.
+func (r *runner) answer(input string) string {
+	cmd := exec.Command(r.argv[0], r.argv[1:]...)
+	cmd.Env, cmd.Stdin = r.env, strings.NewReader(input)
+	printed, _ := cmd.CombinedOutput() // a denial may be an exit code
+	return strings.TrimSpace(string(printed))
+}

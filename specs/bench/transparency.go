@@ -11,7 +11,7 @@ import (
 	"halofy-agent/specs/rig"
 )
 
-// transparency times what an exclusion adds to work elsewhere, since the companion then follows each call's
+// transparency times what an exclusion adds to work elsewhere, since the hook then follows each call's
 // links, and how long a person waits to see their activity.
 func (b *bench) transparency() error {
 	side := b.device.Home("side-project")
@@ -26,7 +26,7 @@ func (b *bench) transparency() error {
 	}
 	fmt.Printf("%-34s %6s %10s %10s %10s %8s %8s\n",
 		"With a folder excluded", "runs", "empty", "median", "p99", "median", "p99")
-	_, err := b.timeHook(hookCase{"PreToolUse elsewhere, allowed", "PreToolUse", b.runs / 4, call, "", "", false})
+	_, err := b.timeHook(hookCase{"PreToolUse elsewhere, allowed", "PreToolUse", b.runs / 4, call, "", ""})
 	if err = errors.Join(err, b.device.Agent("exclude", "--undo", side).Err(), b.device.Agent("sync").Err()); err != nil {
 		return err
 	}
