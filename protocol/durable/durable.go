@@ -1,5 +1,8 @@
 // Package durable replaces files so that a crash leaves either the old content
 // or the new, never a mixture.
+//
+// What replacing cannot prevent is dealt with on reading: Stamp and Altered reveal a changed
+// byte, Lost tells a damaged file from a passing fault, and Sweep clears what a crash left.
 package durable
 
 import (
