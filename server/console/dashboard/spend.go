@@ -8,8 +8,8 @@ import (
 	"halofy-agent/protocol"
 	"halofy-agent/server/admin"
 	"halofy-agent/server/console/chart"
-	"halofy-agent/server/store"
 	"halofy-agent/server/prices"
+	"halofy-agent/server/store"
 )
 
 const monthLayout = "2006-01"
