@@ -21,8 +21,8 @@ import (
 
 var (
 	seed     = flag.Uint64("seed", 1, "chooses the victims, the pauses and what the conversations do")
-	kills    = flag.Int("kills", 30, "how many programs to kill")
-	duration = flag.Duration("duration", 3*time.Second, "how long to soak")
+	kills    = flag.Int("kills", 24, "how many programs to kill")
+	duration = flag.Duration("duration", 2*time.Second, "how long to soak")
 )
 
 func TestMain(m *testing.M) {

@@ -111,8 +111,8 @@ func (c *conversation) work(name string, files int, meanwhile func()) {
 
 func (c *conversation) destroy(name string) {
 	call, event := bash("terraform destroy -target=" + name)
-	answer, answered := c.hook("PreToolUse", call, event, "decision deny no-terraform-destroy of "+call["tool_use_id"].(string))
-	if answered {
+	decision := fmt.Sprint("decision deny no-terraform-destroy of ", call["tool_use_id"])
+	if answer, answered := c.hook("PreToolUse", call, event, decision); answered {
 		c.denials++
 		Expect(answer).To(And(ContainSubstring(`"deny"`), ContainSubstring("Use the pipeline.")),
 			"a denied command was allowed")

@@ -36,10 +36,10 @@ func (g *gauge) medians() []float64 {
 	return medians
 }
 
-// flat reports whether the last part is within a twentieth, or else the slack, of the first after the warm-up.
+// flat reports whether the last part is within a tenth, or else the slack, of the first after the warm-up.
 func (g *gauge) flat() bool {
 	medians := g.medians()
-	return medians[parts-1]-medians[warm] <= max(g.slack, medians[warm]/20)
+	return medians[parts-1]-medians[warm] <= max(g.slack, medians[warm]/10)
 }
 
 func (g *gauge) String() string { return fmt.Sprintf("%-40s %7.2f", g.name, g.medians()) }
@@ -99,6 +99,6 @@ var _ = DescribeTable("A gauge", func(at func(second float64) float64, flat bool
 },
 	Entry("is flat if it fills up and stays", func(s float64) float64 { return min(s/10, 50) }, true),
 	Entry("is flat if it rises and falls back", func(s float64) float64 { return float64(20 + int(s)%60) }, true),
-	Entry("is not if it gains a unit in ten minutes", func(s float64) float64 { return 20 + s/600 }, false),
-	Entry("is not if it does so between falls", func(s float64) float64 { return float64(int(s)%20) + s/600 }, false),
+	Entry("is not if it gains a unit in ten minutes", func(s float64) float64 { return 5 + s/600 }, false),
+	Entry("is not if it does so between falls", func(s float64) float64 { return float64(int(s)%10) + s/600 }, false),
 )

@@ -29,7 +29,7 @@ type killer struct {
 
 	writes  chan string    // offers each path that is being written, to whoever is waiting
 	landed  map[string]int // by the kind of victim
-	cutting []string       // temporary files that were being written at a kill
+	cutting int            // kills that left a file half replaced
 }
 
 func newKiller(d *device, h *host, dice dice, files settings) *killer {
@@ -47,7 +47,11 @@ func newKiller(d *device, h *host, dice dice, files settings) *killer {
 		Expect(watcher.Add(folder)).To(Succeed())
 	}
 	go func() {
+		defer GinkgoRecover()
 		for change := range watcher.Events {
+			if change.Has(fsnotify.Write) && slices.ContainsFunc(files, func(s setting) bool { return s.path == change.Name }) {
+				Fail(change.Name + " was written in place, so a kill a moment sooner would have torn it")
+			}
 			if change.Has(fsnotify.Create|fsnotify.Write) && !strings.HasSuffix(change.Name, ".fresh") {
 				select {
 				case k.writes <- change.Name:
@@ -135,9 +139,10 @@ func (k *killer) strikeOne(ctx context.Context, kind string, aimed bool, luck fl
 	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		var victims []*process.Process
 		var folders []string
-		for _, account := range append(slices.Clone(k.accounts), sandbox.Root()) {
+		root := sandbox.Account{Home: "/etc"} // which is where its commands write
+		for _, account := range append(slices.Clone(k.accounts), root) {
 			for _, p := range running([]sandbox.Account{account}, commands...) {
-				victims, folders = append(victims, p), append(folders, strings.Replace(account.Home, sandbox.Root().Home, "/etc", 1))
+				victims, folders = append(victims, p), append(folders, account.Home)
 			}
 		}
 		if len(victims) == 0 {
@@ -177,6 +182,6 @@ func (k *killer) awaitWrite(ctx context.Context, folders []string) (int, string)
 func (k *killer) note(kind, writing string) {
 	k.landed[kind]++
 	if _, err := os.Stat(writing); err == nil && strings.HasSuffix(writing, ".tmp") {
-		k.cutting = append(k.cutting, writing)
+		k.cutting++
 	}
 }

@@ -81,7 +81,7 @@ var _ = Describe("While its programs are killed at random", Label("kills"), func
 			acknowledged, denials = acknowledged+len(c.acknowledged), denials+c.denials
 		}
 		GinkgoWriter.Printf("Seed %d: %d kills %v, of which %d cut a file's replacement short.\n",
-			*seed, k.total(), k.landed, len(k.cutting))
+			*seed, k.total(), k.landed, k.cutting)
 		GinkgoWriter.Printf("%d sessions, %d events acknowledged, %d archived, %d commands denied.\n",
 			len(h.conversations), acknowledged, len(export), denials)
 	})
