@@ -1,5 +1,8 @@
 // Package identity answers two questions without asking the caller: which
 // device this is, and which OS account is at the other end of a connection.
+//
+// A device is a key, tied to the machine's fingerprint so that a cloned disk does not
+// become its twin. An account is whoever the OS says holds the socket or the pipe.
 package identity
 
 import (
