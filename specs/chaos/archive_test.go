@@ -80,7 +80,9 @@ func describe(e rig.Archived) string {
 // expectSequenced requires that no account has used a place in its sequence twice.
 func expectSequenced(export []rig.Archived) {
 	GinkgoHelper()
-	bySeq := func(a, b rig.Archived) int { return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Seq, b.Seq)) }
+	bySeq := func(a, b rig.Archived) int {
+		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Seq, b.Seq))
+	}
 	sorted := slices.SortedFunc(slices.Values(export), bySeq)
 	for i := 1; i < len(sorted); i++ {
 		Expect(bySeq(sorted[i-1], sorted[i])).NotTo(BeZero(), "%q and %q have one seq", sorted[i-1], sorted[i])

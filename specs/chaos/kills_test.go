@@ -31,10 +31,17 @@ var _ = Describe("While its programs are killed at random", Label("kills"), func
 		}
 		d.churn(crew, files)
 		k.rampage(crew.ctx, *kills, func() { Expect(files.whole()).To(Succeed()) })
-		d.service.revive()
-		d.server.revive()
-		crew.stop()
 		Expect(k.total()).To(BeNumerically(">=", *kills))
+		peace := time.Now()
+
+		By("finishing the conversations with no server, since a short run may have had no upload fail")
+		d.server.kill()
+		d.service.revive()
+		crew.stop()
+		h.open(accounts[0]).start()
+		Eventually(run).WithArguments(accounts[0], agent, "sync").
+			Should(HaveField("Stderr", ContainSubstring("sending events")))
+		d.server.revive()
 
 		By("ending on the worst: events in each spool, no companion, and no hook to come that would start one")
 		d.service.kill()
@@ -76,14 +83,19 @@ var _ = Describe("While its programs are killed at random", Label("kills"), func
 		Expect(err).NotTo(HaveOccurred())
 		Expect(h.compare(export)).To(Succeed())
 
-		var acknowledged, denials int
+		var acknowledged, denials, meanwhile int
+		for _, e := range export {
+			if e.Received.Before(peace) {
+				meanwhile++
+			}
+		}
 		for _, c := range h.conversations {
 			acknowledged, denials = acknowledged+len(c.acknowledged), denials+c.denials
 		}
 		GinkgoWriter.Printf("Seed %d: %d kills %v, of which %d cut a file's replacement short.\n",
 			*seed, k.total(), k.landed, k.cutting)
-		GinkgoWriter.Printf("%d sessions, %d events acknowledged, %d archived, %d commands denied.\n",
-			len(h.conversations), acknowledged, len(export), denials)
+		GinkgoWriter.Printf("%d sessions, %d events acknowledged, %d archived (%d amid the kills), %d commands denied.\n",
+			len(h.conversations), acknowledged, len(export), meanwhile, denials)
 	})
 })
 

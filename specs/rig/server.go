@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"halofy-agent/protocol/event"
 )
@@ -120,8 +121,9 @@ deny contains {"id": "no-terraform-destroy", "message": "Use the pipeline."} if 
 // Archived is one line of `halofyctl events export`.
 type Archived struct {
 	event.Event
-	Person  string `json:"person"`
-	Account string `json:"account"`
+	Person   string    `json:"person"`
+	Account  string    `json:"account"`
+	Received time.Time `json:"received"`
 }
 
 // Events exports the archive.
