@@ -26,7 +26,9 @@ func mentions(c *event.Content, spellings []string) bool {
 		return slices.ContainsFunc(spellings, func(spelling string) bool { return hasPath(text, spelling) })
 	}
 	inJSON := func(raw []byte) bool {
-		mayHave := strings.Contains(fold(string(raw)), path.Base(spellings[0])) || bytes.Contains(raw, []byte(`\u`))
+		name := path.Base(spellings[0])
+		escaped := bytes.Contains(raw, []byte(`\u`)) || strings.ContainsAny(name, "\"\b\f\n\r\t")
+		mayHave := escaped || strings.Contains(fold(string(raw)), name)
 		return mayHave && anyString(gjson.ParseBytes(raw), maxDepth, spelled)
 	}
 	return spelled(c.Text) || spelled(c.Project) || inJSON(c.Input) || inJSON(c.Output)
