@@ -62,3 +62,26 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// A damaged cursor never keeps a session from being read on.
+func FuzzCursor(f *testing.F) {
+	p := claudeProfile(f.TempDir(), "s")
+	earlier, _ := os.ReadFile(p.testdata("2.1.291/transcript"))
+	if err := errors.Join(os.MkdirAll(filepath.Dir(p.file), 0o700), os.WriteFile(p.file, earlier, 0o600)); err != nil {
+		f.Fatal(err)
+	}
+	first, _ := transcript.Read(p.host, p.session, nil)
+	f.Add([]byte(first.Cursor))
+	f.Add([]byte(`{"v":1,"folder":"projects","files":[{"path":"../../x","offset":-1,"stalled":1,"parser":null}]}`))
+	if err := os.WriteFile(p.file, append(earlier, reply("The newest.")...), 0o600); err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, cursor []byte) {
+		batch, err := transcript.Read(p.host, p.session, cursor)
+		if err != nil || !slices.ContainsFunc(batch.Records, func(r hosts.Record) bool {
+			return r.Event.Content != nil && r.Event.Content.Text == "The newest."
+		}) {
+			t.Fatalf("it gives %+v, %v", batch.Records, err)
+		}
+	})
+}

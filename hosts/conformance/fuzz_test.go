@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -76,6 +77,22 @@ func FuzzDescribe(f *testing.F) {
 		a, b := host.Describe(tool, arguments), host.Describe(tool, respelt)
 		if a.Input, b.Input = nil, nil; !reflect.DeepEqual(a, b) {
 			t.Fatalf("%s reads %+v, and from %s %+v", host.Spec().Name, a, respelt, b)
+		}
+	})
+}
+
+// Whatever a host prints about its login, only a plain name of a plan comes out, and never the person's address.
+func FuzzLogin(f *testing.F) {
+	f.Add([]byte(`{"loggedIn":true,"authMethod":"claude.ai","apiProvider":"firstParty","subscriptionType":"max"}`))
+	f.Add([]byte(`{"id":2,"result":{"account":{"type":"chatgpt","planType":"ada@example.com"}}}` + "\n"))
+	plain := regexp.MustCompile(`^[a-z_ ]{0,80}$`)
+	f.Fuzz(func(t *testing.T, printed []byte) {
+		for _, host := range all.Hosts() {
+			if host, asks := host.(hosts.Subscriber); asks {
+				if login, _ := host.Login(printed); !plain.MatchString(login.Plan + login.Kind + login.Provider) {
+					t.Fatalf("%s gives %+v", host.Spec().Name, login)
+				}
+			}
 		}
 	})
 }

@@ -95,3 +95,36 @@ func FuzzPatterns(f *testing.F) {
 		}
 	})
 }
+
+// What was redacted is gone: no secret is found in what stands in for it.
+func FuzzRedact(f *testing.F) {
+	addTexts(f, asItIs)
+	d := detect.New()
+	f.Fuzz(func(t *testing.T, text string) {
+		redacted, _ := d.Text(text)
+		for _, left := range d.Find(redacted) {
+			value := redacted[left.Start:left.End]
+			for _, gone := range d.Find(text) {
+				if value == text[gone.Start:gone.End] && strings.Count(text, value) == 1 {
+					t.Fatalf("%q is still in %q", value, redacted)
+				}
+			}
+		}
+	})
+}
+
+// A file of credentials is one in any folder, in any case and with either slash.
+func FuzzCredentialFile(f *testing.F) {
+	for _, seed := range []string{".env", ".aws/credentials", ".ssh/id_*", "*.json", ".env.[a-", ".ssh/config"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		if name = "/home/ada/" + name; len(name) > 1000 || strings.ContainsFunc(name, func(r rune) bool { return r > '~' }) {
+			return
+		}
+		respelt := strings.ToUpper(strings.ReplaceAll(name, "/", `\.\`))
+		if detect.CredentialFile(name) != detect.CredentialFile(respelt) {
+			t.Fatalf("%q is judged otherwise", respelt)
+		}
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"strings"
 	"testing"
+	"time"
 )
 
 // An address or a team that is taken has one spelling, and a team is no way out of another.
@@ -40,6 +41,22 @@ func FuzzCheckpoint(f *testing.F) {
 		again, ok := parseCheckpoint(p.String())
 		if !ok || again.id != p.id || !bytes.Equal(again.link, p.link) || len(p.link) != sha256.Size {
 			t.Fatalf("%v reads back as %v", p, again)
+		}
+	})
+}
+
+// A date that is taken is a whole day, which reads back as itself.
+func FuzzDate(f *testing.F) {
+	for _, seed := range []string{"2027-01-31", "7d", "32767d", "2027-02-30", "d"} {
+		f.Add(seed, int32(1_800_000_000))
+	}
+	k := calendar{time.FixedZone("", -9*3600)}
+	f.Fuzz(func(t *testing.T, text string, seconds int32) {
+		now := time.Unix(int64(seconds), 0)
+		if date, err := k.parseDate(text, now); err == nil {
+			if again, err := k.parseDate(dayOf(date), now); err != nil || !again.Equal(date) {
+				t.Fatalf("%s reads back as %s, %v", date, again, err)
+			}
 		}
 	})
 }
