@@ -41,6 +41,9 @@ func CheckRelease(ctx context.Context, release bundle.Release) error {
 }
 
 func (l *layer) check(ctx context.Context) error {
+	if err := l.checkCost(); err != nil {
+		return err
+	}
 	rules, err := l.compiled()
 	if err != nil || len(l.Source) == 0 {
 		return err

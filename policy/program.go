@@ -11,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 
 	"halofy-agent/policy/bundle"
+	"halofy-agent/protocol/input"
 )
 
 // program is compiled Rego with its data. The default policy has no data of its own.
@@ -70,7 +71,9 @@ func (d *defaults) parse(src bundle.Source) (modules, tests map[string]*ast.Modu
 	var problems []error
 	for _, name := range src.Modules() {
 		module, err := d.parseModule(name, src[name])
-		switch {
+		switch pasted := input.Pasted(string(src[name])); {
+		case err != nil && pasted != "":
+			problems = append(problems, err, errors.New(name+" does not parse"+pasted))
 		case err != nil:
 			problems = append(problems, err)
 		case isTest(module):

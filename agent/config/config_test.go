@@ -80,7 +80,7 @@ var _ = Describe("agent.yaml", func() {
 		Entry("an unknown name", clean+"sever: x\n", `"sever" is not a setting`),
 		Entry("a name twice", clean+"Enroll-Token: other\n", "sets enroll_token twice"),
 		Entry("a server without TLS", "server: http://halofy.example.com\n", "https"),
-		Entry("too much", clean+strings.Repeat("# padding\n", 10_000), "over 64 KiB"),
+		Entry("too much", clean+strings.Repeat("# padding\n", 10_000), "over the limit of 64 KiB"),
 	)
 
 	It("may be missing or empty", func() {

@@ -25,11 +25,15 @@ func (f File) Read() (Settings, error) {
 	if err != nil || data == nil {
 		return nil, err
 	}
+	if err := input.CheckYAML(string(data)); err != nil {
+		return nil, fmt.Errorf("%s is %w; expected one `name: value` for each setting", f, err)
+	}
 	var values map[string]string
 	if err := yaml.Unmarshal(data, &values); err != nil {
 		// The parser's own message quotes the lines around the mistake, and with them the token.
 		if at, ok := errors.AsType[yaml.Error](err); ok && at.GetToken() != nil {
-			return nil, fmt.Errorf("%s, line %d: expected one `name: value` for each setting", f, at.GetToken().Position.Line)
+			return nil, fmt.Errorf("%s, line %d: expected one `name: value` for each setting%s",
+				f, at.GetToken().Position.Line, input.Pasted(string(data)))
 		}
 		return nil, fmt.Errorf("%s: expected one `name: value` for each setting", f)
 	}

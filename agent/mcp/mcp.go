@@ -40,7 +40,8 @@ func (p Proxy) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser) 
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil //nolint:nilerr // a signal is how hosts end it
 	}
-	return fmt.Errorf("%w; this command speaks MCP, one JSON message a line, and is for a coding agent to start", err)
+	return fmt.Errorf("%w; this command speaks MCP, one JSON message a line of up to %d MiB, "+
+		"and is for a coding agent to start", err, sdk.DefaultMaxLineLength>>20)
 }
 
 func (p Proxy) call(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {

@@ -51,3 +51,15 @@ func Roots(path string) (*x509.CertPool, error) {
 	}
 	return roots, nil
 }
+
+// NoBreakSpace looks like a space, and no parser takes it for one. It comes with text that is pasted from a web page.
+const NoBreakSpace = "\u00a0"
+
+// Pasted returns a clause for the error about a text that does not parse, if it has a NoBreakSpace, or else "".
+func Pasted(text string) string {
+	before, _, found := strings.Cut(text, NoBreakSpace)
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("; line %d has a no-break space, so type its spaces again", 1+strings.Count(before, "\n"))
+}

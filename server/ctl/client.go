@@ -23,7 +23,7 @@ const (
 	defaultServer  = "http://127.0.0.1:8787"
 	requestTimeout = 5 * time.Minute
 	// maxAnswer is above the longest report of usage, and the longest page of events.
-	maxAnswer = 256 << 20
+	maxAnswer = 128 << 20
 )
 
 // client is one run of a command.

@@ -18,6 +18,7 @@ import (
 
 	"halofy-agent/policy/detect"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/input"
 )
 
 const (
@@ -102,13 +103,19 @@ type Header struct {
 func ReadHeader(text string) (h Header, err error) {
 	rest, opened := strings.CutPrefix(cleanEntry(text), "---\n")
 	front, _, closed := strings.Cut(rest, "\n---\n")
+	costly := input.CheckYAML(front[:min(len(front), maxHeader)])
 	switch {
-	case !utf8.ValidString(text):
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
 		return h, errors.New("SKILL.md is not text in UTF-8")
-	case !opened || !closed || len(front) > maxHeader:
+	case !opened || !closed:
 		return h, errors.New("SKILL.md does not start with a name and a description between two lines of ---")
+	case len(front) > maxHeader:
+		return h, fmt.Errorf("the header of SKILL.md is %w; move the rest below it", input.TooLarge(maxHeader))
+	case costly != nil:
+		return h, fmt.Errorf("the header of SKILL.md is %w; write its values out", costly)
 	case yaml.Unmarshal([]byte(front), &h) != nil:
-		return h, errors.New("the header of SKILL.md is not valid YAML (a description that holds a colon needs quotes)")
+		return h, errors.New("the header of SKILL.md is not valid YAML (a description that holds a colon needs quotes)" +
+			input.Pasted("\n"+front))
 	case !protocol.IsSkillName(h.Name):
 		return h, fmt.Errorf("the name %.80q in SKILL.md is not up to 64 small letters, digits and single hyphens", h.Name)
 	case strings.TrimSpace(h.Description) == "" || utf8.RuneCountInString(h.Description) > maxDescription:

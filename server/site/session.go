@@ -73,7 +73,8 @@ func (s *Site) SignedIn(next http.Handler) http.Handler {
 func checkForm(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, MaxForm)
 	if r.ParseForm() != nil {
-		return admin.Refuse(protocol.InvalidRequest, "the form is too large or damaged; go back and try again")
+		return admin.Refuse(protocol.InvalidRequest,
+			"the form is damaged, or over the limit of %d KiB; go back and try again", MaxForm>>10)
 	}
 	if subtle.ConstantTimeCompare([]byte(r.PostForm.Get("csrf")), []byte(CSRF(r.Context()))) != 1 {
 		return admin.Refuse(admin.Forbidden, "the form is not from this sign-in; go back, reload the page and try again")
