@@ -24,9 +24,15 @@ import (
 	"halofy-agent/specs/fleet"
 )
 
-// crowd plays devices with the agent's own client and backoff. All send at the same instant, which is
+// voices is how many requests the crowd has under way, besides long polls: four times what a route has
+// room for. With more, this one process would give up on requests before it had even sent them.
+const voices = 4096
+
+// crowd plays devices with the agent's own client and backoff. All are due at the same instant, which is
 // worse than any outage leaves them. Several share a connection, since a process has few descriptors.
 type crowd struct {
+	speaking chan struct{}
+
 	sent, turnedAway, untold, failed atomic.Int64
 	unheard, unsent                  atomic.Int64 // devices
 }
@@ -34,8 +40,10 @@ type crowd struct {
 // persist repeats a request until it succeeds, as the service does.
 func (c *crowd) persist(ctx context.Context, request func() error) {
 	for backoff := new(uplink.Backoff); ctx.Err() == nil; {
+		c.speaking <- struct{}{}
 		c.sent.Add(1)
 		err := request()
+		<-c.speaking
 		switch {
 		case err == nil:
 			return
@@ -50,18 +58,17 @@ func (c *crowd) persist(ctx context.Context, request func() error) {
 	}
 }
 
-// beat reports, and then keeps a long poll open.
+// beat reports, and then waits in a long poll.
 func (c *crowd) beat(ctx context.Context, client *uplink.Client, d *fleet.Device) {
-	for beat := d.Heartbeat; ctx.Err() == nil; beat.Wait = int(protocol.MaxWait.Seconds()) {
-		c.persist(ctx, func() error {
-			orders, err := client.Heartbeat(ctx, d.Key, beat)
-			beat.Tag = orders.Tag
-			return err
-		})
-		if beat.Wait == 0 {
-			c.unheard.Add(-1)
-		}
-	}
+	beat := d.Heartbeat
+	c.persist(ctx, func() error {
+		orders, err := client.Heartbeat(ctx, d.Key, beat)
+		beat.Tag = orders.Tag
+		return err
+	})
+	c.unheard.Add(-1)
+	beat.Wait = int(protocol.MaxWait.Seconds())
+	_, _ = client.Heartbeat(ctx, d.Key, beat) // it is there for the memory that it takes
 }
 
 func (c *crowd) upload(ctx context.Context, client *uplink.Client, d *fleet.Device, batch queue.Batch) {
@@ -100,7 +107,7 @@ var _ = Describe("A whole fleet that reconnects at once", func() {
 			return n
 		}
 		var (
-			c       crowd
+			c       = crowd{speaking: make(chan struct{}, voices)}
 			running sync.WaitGroup
 			client  *uplink.Client
 			owed    = archived()
