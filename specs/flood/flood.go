@@ -29,14 +29,15 @@ type Round struct {
 	Kinds []string
 }
 
-// Rounds has every kind. Those that use up the account's connections are apart from those that need some.
+// Rounds has every kind. Those that use up the account's connections are apart from those that need some,
+// and the one that leaves a backlog is last.
 func Rounds() []Round {
 	return []Round{
 		{"connections that say nothing", []string{"idle", "gateway-idle"}},
 		{"half-sent requests and unread answers", []string{"half", "companions", "deaf", "gateway-half", "gateway-deaf"}},
 		{"small requests", []string{"small", "calls", "gateway-small"}},
-		{"costly requests", []string{"shell", "secrets", "gateway-secrets"}},
 		{"huge requests", []string{"huge", "gateway-huge"}},
+		{"costly requests", []string{"shell", "secrets", "gateway-secrets"}},
 	}
 }
 
@@ -45,7 +46,8 @@ func Install() error {
 	if !sandbox.Inside() {
 		return sandbox.ErrOutside
 	}
-	if out, err := exec.Command("go", "build", "-o", flooder, "halofy-agent/specs/flood/flooder").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", flooder, "halofy-agent/specs/flood/flooder")
+	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the flooder: %w: %s", err, out)
 	}
 	return os.Chmod(flooder, 0o755)

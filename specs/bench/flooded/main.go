@@ -68,7 +68,8 @@ func run(bin string) error {
 		return err
 	}
 	fmt.Printf("\n%-42s %9s %9s %9s %9s\n", "One account, while another floods", "hook p50", "hook p99", "gateway", "peak")
-	fmt.Printf("%-42s %6.1f ms %6.1f ms %6.1f ms\n", "quiet; the gateway's includes starting curl", quiet[0], quiet[1], quiet[2])
+	fmt.Printf("%-42s %6.1f ms %6.1f ms %6.1f ms\n",
+		"quiet; the gateway's includes starting curl", quiet[0], quiet[1], quiet[2])
 	for _, round := range flood.Rounds() {
 		stop, err := round.Start(bob, gateway)
 		var loud times
@@ -92,7 +93,8 @@ func signIn(server *rig.Server, name string) (sandbox.Account, error) {
 	if err := errors.Join(errAccount, errClaim); err != nil {
 		return account, err
 	}
-	_, err := timed(account, "", "", "halofy-agent", "login", "--consent", "all", "--hosts", "claude-code", "--claim", claim)
+	_, err := timed(account, "", "",
+		"halofy-agent", "login", "--consent", "all", "--hosts", "claude-code", "--claim", claim)
 	return account, err
 }
 

@@ -43,9 +43,10 @@ func (s scene) serve() *served {
 		Config: store.Config{Dir: dir}, URL: "http://localhost", Log: slog.New(slog.DiscardHandler),
 	}))
 	web := httptest.NewServer(handler)
+	token := must(input.Token(filepath.Join(dir, "admin.token")))
 	v := &served{
 		scene: s, client: simulator.NewClient(web.URL, 1),
-		env: map[string]string{"HALOFY_SERVER": web.URL, "HALOFY_TOKEN": must(input.Token(filepath.Join(dir, "admin.token")))},
+		env: map[string]string{"HALOFY_SERVER": web.URL, "HALOFY_TOKEN": token},
 		close: func() {
 			web.Close()
 			_ = handler.Close()
@@ -111,7 +112,8 @@ func (v *served) subjects() []subject {
 				for i := range n {
 					name := fmt.Sprint(rand.Text(), i)
 					beat.Accounts = append(beat.Accounts, protocol.Account{Name: name})
-					beat.Findings = append(beat.Findings, protocol.Finding{Code: "hooks.missing", Status: protocol.Warning, Account: name})
+					beat.Findings = append(beat.Findings,
+						protocol.Finding{Code: "hooks.missing", Status: protocol.Warning, Account: name})
 				}
 				return v.client.Call(v.ctx, v.device, protocol.HeartbeatPath, beat, nil)
 			}
@@ -126,7 +128,9 @@ func (v *served) subjects() []subject {
 			files["SKILL.md"] = nth(0, skill)
 			return files
 		})},
-		{"server: documents", 200, publish("knowledge", func(n int) map[string]string { return copies(n, "#.md", "Page #.") })},
+		{"server: documents", 200, publish("knowledge", func(n int) map[string]string {
+			return copies(n, "#.md", "Page #.")
+		})},
 		{"server: lines of a document", 1500, publish("knowledge", func(n int) map[string]string {
 			return map[string]string{"a.md": numbered(n, code)}
 		})},
