@@ -71,18 +71,28 @@ func (h Home) Deliver(ctx context.Context, c Consignment) (report Report, watche
 	p.wishSupplements(profiles)
 
 	// Removal comes first, since a link may have made two owners' paths one file.
+	var unwanted, skills []string
 	for _, owner := range slices.Sorted(maps.Keys(p.notes)) {
 		unsure := slices.ContainsFunc(p.notes[owner].Hosts, func(host string) bool { return slices.Contains(p.unsure, host) })
 		stays := unsure && strings.HasPrefix(owner, rulesOwner) && p.notes[owner].Digest == c.Instructions
 		if _, wanted := p.wishes[owner]; !wanted && !stays {
-			err := p.Ledger.Remove(ctx, owner)
-			p.record(p.notes[owner].Hosts, err == nil, err)
+			unwanted = append(unwanted, owner)
 		}
+	}
+	for i, err := range p.Ledger.RemoveAll(ctx, unwanted) {
+		p.record(p.notes[unwanted[i]].Hosts, err == nil, err)
 	}
 	for _, owner := range slices.Sorted(maps.Keys(p.wishes)) {
 		w := p.wishes[owner]
+		if strings.HasPrefix(owner, skillOwner) {
+			skills = append(skills, owner)
+			continue
+		}
 		changed, err := w.apply(ctx, owner, w)
 		p.record(w.Hosts, changed && err == nil, err)
+	}
+	for batch := range slices.Chunk(skills, edit.MaxBatch) {
+		p.applySkills(ctx, batch)
 	}
 	maps.DeleteFunc(p.report.Hosts, func(host string, o Outcome) bool { return o.Reason == "" && c.Profiles[host] == nil })
 	err = p.weighSkills()
@@ -97,11 +107,10 @@ func (h Home) Withdraw(ctx context.Context, folders map[string][]string) error {
 		return err
 	}
 	stays := func(host string) bool { _, goes := folders[host]; return !goes }
-	for owner, n := range p.notes {
-		if !slices.ContainsFunc(n.Hosts, stays) {
-			err = errors.Join(err, h.Ledger.Remove(ctx, owner))
-		}
-	}
+	owners := slices.DeleteFunc(slices.Sorted(maps.Keys(p.notes)), func(owner string) bool {
+		return slices.ContainsFunc(p.notes[owner].Hosts, stays)
+	})
+	err = errors.Join(h.Ledger.RemoveAll(ctx, owners)...)
 	p.sweep(ctx, folders)
 	for _, outcome := range p.report.Hosts {
 		if outcome.Reason != "" {
@@ -172,8 +181,12 @@ func (p *pass) wish(owner string, n note, files []edit.File, err error) {
 }
 
 func (p *pass) apply(ctx context.Context, owner string, w wish, files []edit.File) (bool, error) {
-	text, _ := json.Marshal(w.note) // strings only
-	return p.Ledger.Apply(ctx, owner, string(text), files...)
+	return p.Ledger.Apply(ctx, owner, w.encoded(), files...)
+}
+
+func (n note) encoded() string {
+	text, _ := json.Marshal(n) // strings only
+	return string(text)
 }
 
 // doubt records whether something that a host's wishes depend on could be read.

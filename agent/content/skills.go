@@ -32,7 +32,7 @@ func (p *pass) wishSkills(ctx context.Context, profiles []profile, skills map[st
 				p.record(place.hosts(), false, err)
 				continue
 			}
-			p.wishes[skillOwner+folder] = wish{note{Hosts: place.hosts(), Digest: digest}, p.applySkill}
+			p.wishes[skillOwner+folder] = wish{note: note{Hosts: place.hosts(), Digest: digest}}
 			if name == protocol.KnowledgeSkill {
 				p.wishPermits(place, folder)
 			}
@@ -85,12 +85,36 @@ func personal(folder string) string {
 	return folder
 }
 
-func (p *pass) applySkill(ctx context.Context, owner string, w wish) (bool, error) {
-	folder, was := strings.TrimPrefix(owner, skillOwner), p.notes[owner]
-	found := weigh(folder)
-	if found == w.Digest && was.Digest == w.Digest && slices.Equal(was.Hosts, w.Hosts) {
-		return false, nil
+// applySkills grants the wishes for some skills together, since an organization may have hundreds.
+func (p *pass) applySkills(ctx context.Context, owners []string) {
+	var changes []edit.Change
+	found := map[string]string{}
+	for _, owner := range owners {
+		w, was := p.wishes[owner], p.notes[owner]
+		found[owner] = weigh(strings.TrimPrefix(owner, skillOwner))
+		if found[owner] == w.Digest && was.Digest == w.Digest && slices.Equal(was.Hosts, w.Hosts) {
+			p.record(w.Hosts, false, nil)
+		} else if files, err := p.skillFiles(ctx, owner); err != nil {
+			p.record(w.Hosts, false, err)
+		} else {
+			changes = append(changes, edit.Change{Owner: owner, Note: w.encoded(), Files: files})
+		}
 	}
+	for i, err := range p.Ledger.ApplyAll(ctx, changes) {
+		owner := changes[i].Owner
+		w, was := p.wishes[owner], p.notes[owner]
+		// A file may have become a folder, or changed its case.
+		if err != nil && found[owner] != "" && found[owner] == was.Digest {
+			if err = p.Ledger.Remove(ctx, owner); err == nil {
+				_, err = p.apply(ctx, owner, w, changes[i].Files)
+			}
+		}
+		p.record(w.Hosts, found[owner] != w.Digest && err == nil, err)
+	}
+}
+
+func (p *pass) skillFiles(ctx context.Context, owner string) ([]edit.File, error) {
+	folder, w, was := strings.TrimPrefix(owner, skillOwner), p.wishes[owner], p.notes[owner]
 	body, err := p.Skill(ctx, filepath.Base(folder))
 	sealed := seal(filepath.Base(folder), body)
 	if err == nil && digestOf(sealed) != w.Digest {
@@ -98,7 +122,7 @@ func (p *pass) applySkill(ctx context.Context, owner string, w wish) (bool, erro
 	}
 	if err != nil {
 		cause := "The service did not hand a skill over: " + err.Error() + "."
-		return false, shortfall{Outcome{Reason: protocol.ReasonFetch, Cause: cause}}
+		return nil, shortfall{Outcome{Reason: protocol.ReasonFetch, Cause: cause}}
 	}
 	_, l, labelled := readLabel(folder)
 	var files []edit.File
@@ -106,13 +130,7 @@ func (p *pass) applySkill(ctx context.Context, owner string, w wish) (bool, erro
 		forgotten := labelled && was.Digest == "" && (file.Path == protocol.SkillSeal || slices.Contains(l.Files, file.Path))
 		files = append(files, skillFile(folder, file, forgotten))
 	}
-	_, err = p.apply(ctx, owner, w, files)
-	if err != nil && found != "" && found == was.Digest { // a file may have become a folder, or changed its case
-		if err = p.Ledger.Remove(ctx, owner); err == nil {
-			_, err = p.apply(ctx, owner, w, files)
-		}
-	}
-	return found != w.Digest, err
+	return files, nil
 }
 
 func skillFile(folder string, file protocol.SkillFile, adopt bool) edit.File {
