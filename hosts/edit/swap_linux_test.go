@@ -48,7 +48,9 @@ var _ = Describe("Replacing a file", func() {
 			var writer sync.WaitGroup
 			writer.Go(func() {
 				for i := range 5 {
-					_ = durable.WriteFile(d.path, fmt.Appendf(nil, `{"n": %d}`, 10*round+i), 0o600)
+					// Not by durable.WriteFile, whose temporary file would be cleared as a leftover of ours.
+					_ = os.WriteFile(d.path+".new", fmt.Appendf(nil, `{"n": %d}`, 10*round+i), 0o600)
+					_ = os.Rename(d.path+".new", d.path)
 				}
 			})
 			_, _ = d.try("us", on) // it may give up
