@@ -33,8 +33,8 @@ func (b *bench) everything() error {
 	var commands, routes []column
 	for _, s := range []scale{
 		{"small", fleet.Size{Devices: 10, Conversations: 10, Days: 30}, 1, 1, 1, false},
-		{"large", large, b.copies, 100, policyRules, false},
-		{"large, PostgreSQL", large, b.copies, 100, policyRules, true},
+		{"large", large, b.copies, 30, policyRules, false},
+		{"large, PostgreSQL", large, b.copies, 30, policyRules, true},
 	} {
 		database, err := b.newDatabase()
 		if err != nil {
@@ -74,6 +74,7 @@ func (b *bench) takeTour(ctx context.Context, s scale, database string) (t *tour
 	if t.Fleet, err = fleet.Seed(ctx, config, s.seeded); err != nil {
 		return nil, err
 	}
+	t.Fleet.WholeAudit = true
 	if err := t.Fleet.Multiply(ctx, config, s.copies); err != nil {
 		return nil, err
 	}

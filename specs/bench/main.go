@@ -60,7 +60,7 @@ func (b *bench) run(bin string) error {
 	defer os.RemoveAll(dir)
 
 	// It is built beside the hook and in the same way, since where a program lies changes how fast it starts.
-	b.floor = filepath.Join(bin, fmt.Sprint(".floor", os.Getpid()))
+	b.floor = filepath.Join(bin, ".floor-"+filepath.Base(dir))
 	defer os.Remove(b.floor)
 	build := exec.Command("go", "build", "-o", b.floor, "halofy-agent/specs/bench/floor")
 	if out, err := build.CombinedOutput(); err != nil {

@@ -30,6 +30,8 @@ const day = 24 * time.Hour
 // Fleet is what was seeded, for those who go on to play its devices.
 type Fleet struct {
 	Devices []*Device
+	// WholeAudit has Multiply leave the audit log as it is.
+	WholeAudit bool
 
 	db     *store.Store
 	random *rand.Rand

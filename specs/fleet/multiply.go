@@ -48,7 +48,6 @@ func copied() [][]string {
 		{"decisions"},
 		{"words", `id: id + {events}`, `terms: ` + rehash(rehash(`terms`, "person", person, person+` + {people}`),
 			"block", `o.id`+block, `(o.id + {events})`+block)},
-		{"audit", `subject: replace(subject, '@', '.#@')`},
 	}
 }
 
@@ -75,7 +74,8 @@ type copier struct {
 
 // Multiply makes a seeded fleet some times as large, by copying rows behind the store's back: that
 // takes minutes where Seed would take hours. Each copy of a device has its own keys and its own person,
-// whose content opens and is found. The audit log no longer verifies. No server may be running.
+// whose content opens and is found. The audit log no longer verifies, unless WholeAudit is set.
+// No server may be running.
 func (f *Fleet) Multiply(ctx context.Context, config store.Config, times int) error {
 	c := &copier{ctx: ctx, postgres: config.Database != "", last: map[string]int{}}
 	if c.postgres {
@@ -103,6 +103,12 @@ func (f *Fleet) Multiply(ctx context.Context, config store.Config, times int) er
 			AND indexname NOT IN (SELECT conname FROM pg_constraint)`))
 	for _, index := range indexes {
 		c.exec(`DROP INDEX ` + index[0])
+	}
+	if f.WholeAudit {
+		delete(c.last, "audit")
+	} else {
+		c.copy("audit", []string{`subject: replace(subject, '@', '.#@')`}, times)
+		c.exec(`UPDATE audit_head SET entries = entries * $1`, times)
 	}
 	for _, table := range copied() {
 		c.copy(table[0], table[1:], times)
@@ -142,7 +148,7 @@ func (c *copier) copy(table string, rules []string, times int) {
 func (c *copier) finish(times int) {
 	for table, columns := range map[string]string{
 		"team_days":    "input cache_read cache_write output responses unpriced gaps micros picos",
-		"model_months": "tokens micros picos", "rule_days": "times", "audit_head": "entries",
+		"model_months": "tokens micros picos", "rule_days": "times",
 	} {
 		for column := range strings.FieldsSeq(columns) {
 			c.exec(fmt.Sprintf(`UPDATE %s SET %s = %[2]s * %d`, table, column, times))
