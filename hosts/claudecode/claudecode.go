@@ -57,7 +57,8 @@ func (Host) Spec() hosts.Spec {
 			{Name: "editor", Evidence: hosts.Documented},
 		},
 		Limits: []string{
-			"It runs an action whose hook is missing, crashes or times out.",
+			"It runs an action whose hook is missing, crashes or times out, " +
+				"but on a managed device 2.1.358 refuses the tool.",
 			"Another hook, such as a project's, can rewrite a tool's input after Halofy has judged it.",
 			"A command typed after `!` is not gated; it is recorded once it ends, unless it is interrupted.",
 			"An `@file` mention sends the file without a tool call, and a call that fails its own validation fires no hook.",
