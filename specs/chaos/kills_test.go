@@ -40,7 +40,7 @@ var _ = Describe("While its programs are killed at random", Label("kills"), func
 		crew.stop()
 		h.open(accounts[0]).start()
 		Eventually(run).WithArguments(accounts[0], agent, "sync").
-			Should(HaveField("Stderr", ContainSubstring("sending events")))
+			Should(HaveField("Stderr", ContainSubstring("cannot reach")))
 		d.server.revive()
 
 		By("ending on the worst: events in each spool, no companion, and no hook to come that would start one")

@@ -67,7 +67,7 @@ func (d *device) work(c *crew, h *host, proxy rig.Proxy, beat time.Duration) {
 		}
 		c.repeat(4*beat, func(_ context.Context, dice dice) { h.askModel(account, dice) })
 		c.repeat(20*beat, func(_ context.Context, dice dice) {
-			mustRun(account, agent, pick(dice, []string{"status", "sync", "usage", "activity"}))
+			mustRun(account, agent, pick(dice, []string{"status", "usage", "activity"}))
 		})
 	}
 	c.repeat(5*beat, func(_ context.Context, dice dice) { remember(proxy, dice) })
