@@ -15,6 +15,8 @@ approve() {
 	done
 }
 
+halofyctl wait
+halofyctl roles set "$ME" owner --content
 link=$(halofyctl people invite "$ME" | last 'http://[^ ]+')
 browse "$link"
 browse "$link" password="$PASSWORD" confirm="$PASSWORD"
@@ -22,6 +24,14 @@ browse /signin
 browse /signin email="$ME" password="$PASSWORD"
 
 halofyctl budget set "$ME" 100000 --per day
+cat >policy/own.rego <<'REGO'
+package halofy.tool
+
+deny contains {"id": "no-demolition", "message": "Are you sure?", "grant": "self"} if {
+	some command in input.tool.commands
+	command.argv[0] == "demolish"
+}
+REGO
 halofyctl policy publish policy
 halofyctl instructions publish rules.md --team acme/eng --yes
 halofyctl skills publish skills --team acme/eng/platform --yes

@@ -10,14 +10,18 @@ halofy-agent install all
 
 converse "$(<turns)" 'terraform destroy'
 halofy-agent sync
+grant() { halofyctl grants list --person "$ME" --json | last 'grant_[a-z0-9]+'; }
 for verdict in deny approve; do
 	converse 0 'terraform destroy'
 	halofy-agent grant request --reason 'It is my own sandbox.'
-	grant=$(halofyctl grants list --person "$ME" --json | last 'grant_[a-z0-9]+')
-	halofyctl grants "$verdict" "$grant"
+	halofyctl grants "$verdict" "$(grant)"
 done
 halofy-agent grant list
-halofyctl grants revoke "$grant"
+browse "/do/revoke-grant?id=$(grant)"
+halofyctl grants revoke "$(grant)"
+converse 0 demolish
+halofy-agent grant request --reason 'I am sure.' | approve
+halofyctl grants revoke "$(grant)"
 
 halofy-agent status
 halofy-agent doctor
@@ -71,6 +75,8 @@ for path in activity budgets usage views events search?words=test "conversations
 done
 HALOFY_TOKEN= halofyctl memory list --mine
 HALOFY_TOKEN= halofyctl memory remove "$(<mine)" --mine --apply
+
+request GET "/admin/v1/conversations/$conversation"
 
 if ((N == 0)); then
 	halofy-agent activity export --no-browser everything.jsonl | approve
