@@ -22,7 +22,6 @@ import (
 	"halofy-agent/hosts"
 	"halofy-agent/protocol"
 	"halofy-agent/protocol/event"
-	"halofy-agent/protocol/input"
 	"halofy-agent/protocol/memory"
 	"halofy-agent/specs/rig"
 	"halofy-agent/specs/simulator"
