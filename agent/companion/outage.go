@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"slices"
 	"time"
@@ -65,9 +66,11 @@ func (c *Companion) ReportHold(ctx context.Context) error {
 		until, timer, _ := bytes.Cut(text, []byte("\n"))
 		_ = pause.Until.UnmarshalText(until)    // otherwise it lasts until it is ended
 		_ = json.Unmarshal(timer, &pause.Timer) // otherwise the clock says how much is left
+	} else if errors.Is(err, fs.ErrNotExist) { // another of the account's programs has reported it
+		return nil
 	}
 	if _, err := control.Choose.Call(ctx, c.service, pause); err != nil {
 		return err
 	}
-	return os.Remove(c.service.Place.Hold())
+	return os.RemoveAll(c.service.Place.Hold()) // which another may have done meanwhile
 }

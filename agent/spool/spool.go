@@ -18,12 +18,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"golang.org/x/crypto/nacl/box"
 
 	"halofy-agent/agent/gate"
 	"halofy-agent/protocol/durable"
 	"halofy-agent/protocol/event"
+	"halofy-agent/protocol/input"
 )
 
 const (
@@ -31,6 +33,8 @@ const (
 	suffix  = ".sealed"
 	// maxBytes is the size past which hooks leave gaps in place of their events.
 	maxBytes = 256 << 20
+	// maxFile is as much as a message to the service can carry, in base64.
+	maxFile = 24 << 20
 	// maxFiles is about a month of heavy work. Past it nothing more is kept.
 	maxFiles = 100_000
 )
@@ -112,12 +116,12 @@ func (s Spool) Drain(take func(sealed []byte) error) error {
 	}
 	for _, name := range names {
 		path := filepath.Join(s.dir, name)
-		sealed, err := os.ReadFile(path)
+		sealed, err := input.File(path, maxFile)
 		if errors.Is(err, fs.ErrNotExist) { // another of the account's programs was first
 			continue
 		}
-		if err != nil && !durable.Lost(err) && !errors.Is(err, fs.ErrPermission) {
-			return err
+		if _, system := errors.AsType[syscall.Errno](err); system && !durable.Lost(err) && !errors.Is(err, fs.ErrPermission) {
+			return err // it may pass
 		}
 		// One that cannot be read must not hold up the rest. Its name keeps its gap apart from others'.
 		if err != nil || len(bytes.Trim(sealed, "\x00")) == 0 {

@@ -31,7 +31,7 @@ var _ = Describe("An account that was made while the clock was fast", func() {
 			result := must(account.Run(sandbox.Command{Args: append([]string{programs.Path("halofy-agent")}, args...)}))
 			return result.Stdout + result.Stderr
 		}
-		DeferCleanup(func() error { return account.Remove() })
+		DeferCleanup(func() { Expect(account.Remove()).To(Succeed()) })
 
 		setClock(-time.Hour, "halofy-agent") // so the dates of its files are an hour ahead
 		serving, stop := context.WithCancel(ctx)

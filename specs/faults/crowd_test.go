@@ -5,6 +5,7 @@ package faults_test
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"regexp"
@@ -23,6 +24,8 @@ import (
 	"halofy-agent/server/store"
 	"halofy-agent/specs/fleet"
 )
+
+var fleetSize = flag.Int("devices", 60_000, "with -long, how many devices reconnect; at least 2000")
 
 // voices is how many requests the crowd has under way, besides long polls: four times what a route has
 // room for. With more, this one process would give up on requests before it had even sent them.
@@ -89,7 +92,7 @@ var _ = Describe("A whole fleet that reconnects at once", func() {
 		const backlog = 2 // events of each device
 		seeds, copies, perConnection, patience := 50, 32, 50, 2*time.Minute
 		if *long {
-			seeds, copies, perConnection, patience = 600, 100, 12, 30*time.Minute
+			seeds, copies, perConnection, patience = *fleetSize/100, 100, 12, 30*time.Minute
 		}
 		w := newWorld()
 		server := w.server

@@ -5,10 +5,12 @@ package faults_test
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -156,7 +158,7 @@ var _ = Describe("Damage", func() {
 		}, harms(flipped, unreadable))
 	}
 
-	DescribeTable("to both copies of the device's keys keeps the gate shut and the events, until the next sign-in", func(h harm) {
+	DescribeTable("to both copies of the device's keys keeps the gate and the events for the next sign-in", func(h harm) {
 		w.stop()
 		h.to(w.file("private/device.json*"))
 		w.restart(h)
@@ -219,4 +221,19 @@ func (w *world) deleteNamed(message string) {
 	_, named, _ := strings.Cut(message[strings.LastIndex(message, w.State()):], w.State())
 	named, _, _ = strings.Cut(named, ":")
 	Expect(os.Remove(w.State() + named)).To(Succeed())
+}
+
+func seeded() *rand.Rand {
+	if *long {
+		return rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), uint64(len(CurrentSpecReport().FullText()))))
+	}
+	return rand.New(rand.NewPCG(1, 2))
+}
+
+// stop ends the service in good order.
+func (w *world) stop() {
+	GinkgoHelper()
+	Expect(w.Process.Signal(syscall.SIGTERM)).To(Succeed())
+	must(w.Process.Wait())
+	w.Process = nil
 }

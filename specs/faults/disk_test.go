@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"halofy-agent/protocol"
 	"halofy-agent/specs/rig"
 	"halofy-agent/specs/sandbox"
 )
@@ -91,9 +92,13 @@ var _ = Describe("A disk", func() {
 		w.Kill()
 		overflow() // which the spool cannot take either
 		Expect(w.Start()).To(Succeed())
-		device.fill()
-		overflow()
-		w.finds("queue.unwritable", "Free some disk space")
+		whileFull := func() map[string]protocol.Finding {
+			device.fill() // again, since an upload gives a little back
+			overflow()
+			return w.findings()
+		}
+		asksForRoom := HaveField("Remedy", HavePrefix("Free some disk space"))
+		Eventually(whileFull).Should(HaveKeyWithValue("queue.unwritable", asksForRoom))
 
 		policy := rig.NoDestroy()
 		policy["curl.rego"] = `package halofy.tool
@@ -105,8 +110,7 @@ deny contains {"id": "no-curl", "message": "No curl."} if input.tool.commands[_]
 			w.owed = append(w.owed, `tool_call {"command":"curl example.com"}`, "decision deny no-curl")
 		}
 		curl()
-		device.fill()
-		w.finds("disk.unwritable", "Free some disk space")
+		Eventually(whileFull).Should(HaveKeyWithValue("disk.unwritable", asksForRoom))
 
 		device.free()
 		w.work()
@@ -117,7 +121,7 @@ deny contains {"id": "no-curl", "message": "No curl."} if input.tool.commands[_]
 
 	It("that is full still takes a pause, which outlasts a crash", func() {
 		device.fill()
-		w.agent("pause")
+		Expect(w.agent("pause")).To(HavePrefix("Paused."))
 		w.Kill()
 		Expect(w.Session().Prompt("private")).To(BeZero())
 		Expect(w.Start()).To(Succeed())
@@ -149,7 +153,9 @@ deny contains {"id": "no-curl", "message": "No curl."} if input.tool.commands[_]
 		Expect(db.Close()).To(Succeed())
 		server.fill()
 		w.finds("server.failing", "check its disk")
-		w.work()
+		for w.work(); *long && w.turns < 50; {
+			w.work()
+		}
 		overflow()
 		Expect(w.Agent("sync").Exit).To(Equal(1))
 		Expect(read(filepath.Join(w.server.Dir, "log"))).To(ContainSubstring("disk is full"))

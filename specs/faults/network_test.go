@@ -92,8 +92,8 @@ var _ = Describe("A server", func() {
 			Expect(w.Agent("sync").Exit).To(Equal(1))
 			Expect(w.findings()).To(And(HaveKey("server.unreachable"), HaveKey("queue.stuck")))
 		}
+		w.finds("queue.stuck", "Run `halofy-agent sync`")
 		f.mischief.Store(nil)
-		w.follow("queue.stuck")
 		w.recovers()
 	})
 
@@ -126,8 +126,8 @@ var _ = Describe("A server", func() {
 			w.agent("resume")
 			return beats.Load()
 		}
-		Eventually(news).Should(BeEquivalentTo(1))
-		Consistently(news, time.Second).Should(BeEquivalentTo(1))
+		Eventually(news).ShouldNot(BeZero())
+		Consistently(news, 1500*time.Millisecond).Should(BeNumerically("<=", 3), "news may cut two short before an answer")
 		f.mischief.Store(nil)
 		w.work()
 		w.recovers()

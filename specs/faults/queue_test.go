@@ -27,7 +27,7 @@ var _ = Describe("Damage to events that wait", func() {
 		segments := slices.DeleteFunc(must(filepath.Glob(w.stored("queue-*/*.log"))), func(path string) bool {
 			return must(os.Stat(path)).Size() == 0
 		})
-		h.to(segments...)
+		h.to(segments[len(segments)-1]) // a try at sending may have started another
 		Expect(w.Start()).To(Succeed())
 		if h == unreadable {
 			gateHolds(w.Session())

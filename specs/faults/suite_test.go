@@ -12,7 +12,6 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,13 +73,6 @@ func setClock(ahead time.Duration, names ...string) {
 		Expect(set(name, ahead)).To(Succeed())
 		DeferCleanup(set, name, time.Duration(0))
 	}
-}
-
-func seeded() *rand.Rand {
-	if *long {
-		return rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), uint64(len(CurrentSpecReport().FullText()))))
-	}
-	return rand.New(rand.NewPCG(1, 2))
 }
 
 // tempDir leaves room for a socket's path, and lets other accounts in.

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -72,14 +71,6 @@ func (w *world) agent(args ...string) string {
 	result := w.Agent(args...)
 	Expect(result.Err()).To(Succeed())
 	return result.Stdout
-}
-
-// stop ends the service in good order.
-func (w *world) stop() {
-	GinkgoHelper()
-	Expect(w.Process.Signal(syscall.SIGTERM)).To(Succeed())
-	must(w.Process.Wait())
-	w.Process = nil
 }
 
 // gateHolds tries a forbidden command, and returns what the archive gets if that is captured.
