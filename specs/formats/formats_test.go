@@ -38,18 +38,19 @@ func must[T any](value T, err error) T {
 
 // ofEachRelease declares specs for every fixture. Each finds it freshly unpacked.
 func ofEachRelease(what string, specs func(formats.Expected)) bool {
-	fixtures, _ := filepath.Glob("testdata/*")
-	for _, fixture := range fixtures {
-		Describe(what+" of release "+filepath.Base(fixture), func() {
-			expected, err := formats.Load(fixture)
-			BeforeEach(func() {
-				Expect(err).NotTo(HaveOccurred())
-				Expect(formats.Unpack(fixture)).To(Succeed())
+	return Describe(what, func() {
+		fixtures, _ := filepath.Glob("testdata/*")
+		for _, fixture := range fixtures {
+			Describe("of release "+filepath.Base(fixture), func() {
+				expected, err := formats.Load(fixture)
+				BeforeEach(func() {
+					Expect(err).NotTo(HaveOccurred())
+					Expect(formats.Unpack(fixture)).To(Succeed())
+				})
+				specs(expected)
 			})
-			specs(expected)
-		})
-	}
-	return true
+		}
+	})
 }
 
 func started(server *rig.Server) *rig.Server {
