@@ -55,7 +55,7 @@ type Account struct {
 	companions companions
 	delivery   delivery
 	announced  mcp.Announced
-	stops      stops
+	stops      gate.Stops
 	upload     upload
 
 	toSend, toRead, toStore signal

@@ -142,7 +142,6 @@ func (a *Account) keepStoring(ctx context.Context) {
 
 // noteUsage counts events that have been queued. During an outage no check would store the result.
 func (a *Account) noteUsage(events []event.Event) {
-	a.stops.note(events)
 	if a.meter.Note(events) {
 		a.toStore.raise()
 	}

@@ -101,8 +101,8 @@ projects.%q.trust_level = "trusted"
 		Expect(alice.WriteFile("prompt", review.Script{{Bill: 150_000}, late, late, late, late}.Prompt("Go."))).To(Succeed())
 		const session = `'codex --no-daemon "$(cat prompt)"; cat'`
 		mustRun(alice, `MOCK_KEY=dummy tmux new-session -d -x 150 -y 50 `+session+` >/dev/null 2>&1`)
-		Eventually(func() string { return mustRun(alice, "tmux display -p '#{alternate_on}'") + screen() }, time.Minute, "200ms").
-			Should(And(HavePrefix("0"), sayWhy))
+		shown := func() string { return mustRun(alice, "tmux display -p '#{alternate_on}'") + screen() }
+		Eventually(shown, time.Minute, "200ms").Should(And(HavePrefix("0"), sayWhy))
 		Expect(f.model.Exchanges()).To(HaveLen(2))
 	})
 })
