@@ -105,10 +105,12 @@ var _ = Describe("The relay in a plugin", func() {
 	It("follows links when it is asked, as halofy-hook does", func() {
 		in := func(name string) string { return filepath.Join(place.Home, name) }
 		Expect(os.Symlink("companion", in("link"))).To(Succeed())
+		Expect(os.Symlink("unwritten", in("draft"))).To(Succeed())
+		Expect(os.Symlink("loop", in("loop"))).To(Succeed())
 		Expect(os.Mkdir(place.Own(), 0o700)).To(Succeed())
 		answers := make(chan map[string]string, 4)
 		serve(func(n int, conn net.Conn) {
-			for _, paths := range [][]string{{in("link/new/file"), in("no link")}, {in("companion")}} {
+			for _, paths := range [][]string{{in("link/new/file"), in("no link"), in("draft")}, {in("companion"), in("loop")}} {
 				links, _ := ipc.AskLinks(conn, paths)
 				answers <- links
 			}
@@ -116,7 +118,9 @@ var _ = Describe("The relay in a plugin", func() {
 		})
 		for _, target.Service.Socket = range []string{place.Socket(), ""} {
 			Expect(run(askOnce)).To(Equal(denial))
-			Expect(<-answers).To(Equal(map[string]string{in("link/new/file"): in("companion/new/file")}))
+			Expect(<-answers).To(Equal(map[string]string{
+				in("link/new/file"): in("companion/new/file"), in("draft"): in("unwritten"),
+			}))
 			Expect(<-answers).To(Equal(map[string]string{}))
 		}
 	})

@@ -49,7 +49,8 @@ func resolve(name string, known map[string]string) string {
 	if known[name] == "" {
 		target := name
 		_, err := os.Lstat(name) // most words of a command are no file, and this tells in one call
-		if err == nil {
+		exists := err == nil
+		if exists {
 			target, err = filepath.EvalSymlinks(name)
 		}
 		if above := filepath.Dir(name); err != nil && above != name {
@@ -57,9 +58,24 @@ func resolve(name string, known map[string]string) string {
 		} else if err != nil {
 			target = name
 		}
-		known[name] = target
+		known[name] = target // first, so that a loop ends here
+		if exists {
+			known[name] = beyond(target, known)
+		}
 	}
 	return known[name]
+}
+
+// beyond follows what EvalSymlinks does not: a link to a file that is yet to be written, and a junction on Windows.
+func beyond(name string, known map[string]string) string {
+	target, err := os.Readlink(name)
+	if err != nil {
+		return name
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(name), target)
+	}
+	return resolve(filepath.Clean(target), known)
 }
 
 // AskLinks has the sender of a frame follow links, and returns what FollowLinks would there. The question is a list

@@ -30,7 +30,7 @@ import * as relayPath from "node:path";
  */
 const relay = (() => {
   const PATIENCE = 5000;
-  const HOOK_PATIENCE = 2 * PATIENCE + 1000; // the hook tries the service, and then the fallback
+  const HOOK_PATIENCE = 30000 - PATIENCE - 2000; // to give up lets the action through, so nearly all that hosts allow
   const MAX_PAYLOAD = 32 << 20;
   const HEADER = 8;
   const FRAME = "HF\x01h";
@@ -68,11 +68,21 @@ const relay = (() => {
     }
   }
 
-  /** @param {string} path @returns {string} The same, with the links followed in as much of it as exists. */
-  function resolved(path) {
+  /**
+   * @param {string} path @param {Set<string>} seen The links on the way, which may form a loop.
+   * @returns {string} The same, with its links followed, also to a file that is yet to be written.
+   */
+  function resolved(path, seen = new Set()) {
     if (relayFs.existsSync(path)) return relayFs.realpathSync.native(path);
     const above = relayPath.dirname(path);
-    return above === path ? path : relayPath.join(resolved(above), relayPath.basename(path));
+    if (above === path) return path;
+    const last = relayPath.join(resolved(above, seen), relayPath.basename(path));
+    try {
+      if (seen.has(last)) return last;
+      return resolved(relayPath.resolve(last, "..", relayFs.readlinkSync(last)), seen.add(last));
+    } catch {
+      return last; // it is no link
+    }
   }
 
   /** @param {string} list Paths, each with a NUL after it. */
