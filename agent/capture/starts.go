@@ -1,45 +1,58 @@
 package capture
 
 import (
+	"cmp"
 	"hash/maphash"
 	"sync"
 	"time"
 
+	"halofy-agent/agent/gate"
 	"halofy-agent/hosts"
 	"halofy-agent/protocol/event"
 )
 
-// Starts remembers when recent tool calls began, shared or not. A result tells of
-// all the time since then, which may take in a pause.
+// Starts remembers when and where recent tool calls began, shared or not. A result tells of all the time since
+// then, which may take in a pause. And its hook may name the folder that a `cd` has left the session in.
 type Starts struct {
 	mu         sync.Mutex
 	seed       maphash.Seed
-	new, older map[uint64]time.Time
+	new, older map[uint64]start
 }
 
-// Mark notes the calls among a session's records, and gives each result its start.
-func (s *Starts) Mark(session string, records []hosts.Record) {
+type start struct {
+	time   time.Time
+	folder string
+}
+
+// Mark notes the calls among the records of a session's transcript, and gives each result its start.
+func (s *Starts) Mark(session string, records []hosts.Record) { s.mark(session, "", records) }
+
+// MarkHook is Mark for a hook, which tells the folder too.
+func (s *Starts) MarkHook(hook *gate.Hook) { s.mark(hook.Session, hook.Project, hook.Records) }
+
+func (s *Starts) mark(session, folder string, records []hosts.Record) {
 	const generation = 2000
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.new == nil {
-		s.seed, s.new = maphash.MakeSeed(), map[uint64]time.Time{}
+		s.seed, s.new = maphash.MakeSeed(), map[uint64]start{}
 	}
 	for i, r := range records {
 		if r.Event.Tool == nil || r.Event.Tool.Call == "" {
 			continue
 		}
 		key := maphash.Comparable(s.seed, [2]string{session, r.Event.Tool.Call})
-		switch started, known := s.new[key]; {
-		case r.Event.Type == event.ToolCall:
+		if r.Event.Type == event.ToolCall {
 			if len(s.new) >= generation {
-				s.new, s.older = map[uint64]time.Time{}, s.new
+				s.new, s.older = map[uint64]start{}, s.new
 			}
-			s.new[key] = time.Now()
-		case known:
-			records[i].Since = started
-		default:
-			records[i].Since = s.older[key]
+			s.new[key] = start{time.Now(), folder}
+			continue
+		}
+		began := cmp.Or(s.new[key], s.older[key])
+		records[i].Since = began.time
+		if r.Call != nil && r.Call.Kind == event.Shell && began.folder != folder {
+			r.Call.Dir = cmp.Or(r.Call.Dir, began.folder)
 		}
 	}
 }

@@ -69,6 +69,7 @@ func decide(
 	}
 	hook.Bound(gateway)
 	weighSkills(hook, &subject)
+	rewind(hook, subject.Home)
 	hook.Budget = position(ctx, host, hook, &subject, snapshot.Alive(dir))
 	g := gate.New(engine, detector, device.Policy(dir))
 	g.Offline = true
