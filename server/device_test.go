@@ -83,7 +83,7 @@ func beRefused(code string) OmegaMatcher { return HaveField("Error", code) }
 func say(text string) OmegaMatcher       { return HaveField("Body", ContainSubstring(text)) }
 
 func laptop() protocol.Device {
-	return protocol.Device{Hostname: "laptop", OS: "linux", Platform: "debian 12", Arch: "amd64", Agent: "0.1.0"}
+	return protocol.Device{Hostname: "laptop", OS: "linux", Platform: "debian 12", Arch: "amd64", Agent: protocol.Version}
 }
 
 func (w *world) enroll(device key, token string) answer {
