@@ -126,13 +126,17 @@ func readBody(r *http.Request, limit int64) ([]byte, error) {
 	if r.ContentLength <= limit {
 		body, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
 		if err != nil {
-			return nil, admin.Refuse(protocol.InvalidRequest, "the body was cut off; send it again")
+			return nil, cutOff()
 		}
 		if int64(len(body)) <= limit {
 			return body, nil
 		}
 	}
 	return nil, admin.Refuse(protocol.TooLarge, "the body is %v; send less at once", input.TooLarge(limit))
+}
+
+func cutOff() error {
+	return admin.Refuse(protocol.InvalidRequest, "the body was cut off; send it again")
 }
 
 // decode reads JSON. Unknown fields are ignored, so that a newer agent is served.

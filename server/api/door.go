@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// RoomBytes bounds the bodies that one route works on at once. Each counts as at least leastBody,
+	// RoomBytes bounds the bodies that are behind one door at once. Each counts as at least leastBody,
 	// which makes 1,024 small ones.
 	RoomBytes = 128 << 20
 	leastBody = RoomBytes / 1024
