@@ -115,6 +115,8 @@ var _ = onEachDatabase("Published content", func(w *world) {
 		Entry("but not a random one with a telling word", "botToken: ", "token-"+"Kx82mqLp9Zr4", 1),
 		Entry("nor one with a random number", "botToken: ", "secret-"+"8351920467", 1),
 		Entry("nor one in hexadecimal", "botToken: ", "key-"+"a8f3c2e91b", 1),
+		Entry("nor a secret that somebody made up", "JWT_SECRET=", "Falcon"+"HarborSecret", 1),
+		Entry("nor a key that somebody made up", "SECRET_KEY=", "falcon-prod-"+"key-2479", 1),
 		Entry("nor a password made of such words", "password: ", "Super"+"Secret-2", 1),
 	)
 

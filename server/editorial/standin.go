@@ -23,13 +23,19 @@ func standsIn(kind, before, value string) bool {
 		value = rest
 	}
 	words, telling := split(value, "-_"), []string{"replace", "optional", "token", "local", "xxx", "xxxx"}
-	if len(words) == 1 && plain(value) && slices.Contains(split(strings.ToLower(before), "-_ \t\"'=:"), value) {
+	named := split(strings.ToLower(before), "-_ \t\"'=:")
+	if len(words) == 1 && plain(value) && slices.Contains(named, value) {
 		return true // as in POSTGRES_PASSWORD=postgres
 	}
-	// People make passwords of words and numbers. Keys and tokens are made by programs, and never read so.
+	// People make passwords of words and numbers. Keys and tokens are mostly made by programs, and do not read so.
 	if kind == "token" || kind == "secret" {
 		words = spelled(value)
-		telling = append(telling, "secret", "key", "example", "sample", "dummy", "fake", "your", "abc", "xyz")
+		telling = append(telling, "example", "sample", "dummy", "fake", "your", "abc", "xyz")
+		// One that a person makes up often says what it is, so that tells only where no word is their own.
+		common := append(named, "secret", "key", "my", "app", "api", "bot", "client", "shared", "webhook", "id")
+		if !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(common, word) }) {
+			telling = append(telling, "secret", "key")
+		}
 	}
 	return !slices.ContainsFunc(words, func(word string) bool { return !plain(word) }) &&
 		slices.ContainsFunc(words, func(word string) bool { return slices.Contains(telling, word) })
