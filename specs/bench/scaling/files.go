@@ -78,8 +78,10 @@ func (s scene) files() []subject {
 		{"settings: JSON hooks", 1000, settings(edit.JSON, `{"hooks": [`, `{"command": "c#"},`, "{}]}")},
 		{"settings: JSON5 members", 1000, settings(edit.JSON5, "{\n", "  key#: 'a', // a note\n", "}\n")},
 		{"settings: TOML tables", 1000, settings(edit.TOML, "", "[projects.\"/src/#\"]\ntrust = \"yes\"\n", "")},
+		{"settings: TOML keys, as usual", 100, settings(edit.TOML, "", "key# = 1\n", "")},
 		{"settings: TOML keys", 1000, settings(edit.TOML, "", "key# = 1\n", "")},
 		{"settings: TOML hooks", 500, settings(edit.TOML, "", "[[hooks]]\ncommand = \"c#\"\n", "")},
+		{"settings: YAML keys, as usual", 100, settings(edit.YAML, "", "key#: a\n", "")},
 		{"settings: YAML keys", 500, settings(edit.YAML, "", "key#: a\n", "")},
 		{"settings: YAML hooks", 500, settings(edit.YAML, "hooks:\n", "  - command: c#\n", "")},
 		{"settings: lines of instructions", 2000, settings(edit.Section, "", "Line #.\n", "")},
@@ -123,9 +125,11 @@ func (s scene) policies() []subject {
 	}
 	return []subject{
 		{"policy: rules", 200, file("a.rego", head, rule, "")},
+		{"policy: files, as usual", 10, folder(func(n int) map[string]string { return copies(n, "#.rego", head+rule) })},
 		{"policy: files", 100, folder(func(n int) map[string]string { return copies(n, "#.rego", head+rule) })},
 		{"policy: a set", 2000, file("a.rego", head+"tools := {", `"tool#", `, "}\n")},
 		{"policy: data.json", 5000, file("data.json", "{", `"key#": [1, "a"],`, `"z": 1}`)},
+		{"policy: data.yaml, as usual", 100, file("data.yaml", "", "key#: [1, a]\n", "")},
 		{"policy: data.yaml", 2000, file("data.yaml", "", "key#: [1, a]\n", "")},
 		{"policy: reviews", 200, file("data.yaml", "reviews:\n", "- {host: codex, version: 1.0.#, status: reviewed}\n", "")},
 		{"policy: teams' layers", 20, func(n int) func() error {

@@ -3,6 +3,7 @@
 // Command scaling is the part scaling of `make bench`. It gives each input whose cost could
 // grow badly to the code that reads it, at one size and at ten times that, and prints by how
 // much processor time and allocated memory grew. Each has a usual shape, and some awkward ones.
+// One that grows badly only when it is large is also measured "as usual", from the size that people have.
 package main
 
 import (
