@@ -35,18 +35,18 @@ type granting struct {
 func (a *Account) pass(ctx context.Context, now *standing, hook *gate.Hook) (ipc.Reply, *gate.Capture) {
 	g := &a.granting
 	if hook.Moment != hosts.BeforeTool || len(now.grants) == 0 && !g.recent.Load() {
-		return a.link.Gate().Pass(ctx, &now.subject, hook)
+		return a.judge(ctx, now, hook)
 	}
-	g.mu.Lock()
+	g.mu.Lock() // before the turn, which is given up and taken again while links are followed
 	defer g.mu.Unlock()
 	g.recent.Store(time.Since(g.time) < gate.EchoWindow)
 	if g.recent.Load() && g.echo.Echoes(hook.Echo()) {
 		hook.Grants, g.time = g.grants, time.Time{}
-		return a.link.Gate().Pass(ctx, &now.subject, hook)
+		return a.judge(ctx, now, hook)
 	}
 
 	hook.Grants = a.usableGrants()
-	reply, captured := a.link.Gate().Pass(ctx, &now.subject, hook)
+	reply, captured := a.judge(ctx, now, hook)
 	if captured.Receipt != nil && a.spend(captured.Receipt.Receipt.Rules) {
 		g.echo, g.time, g.grants = hook.Echo(), time.Now(), hook.Grants
 		g.recent.Store(true)

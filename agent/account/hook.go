@@ -15,9 +15,12 @@ import (
 // Answer answers the caller of one hook, and has its events in the queue before that.
 // Failing to store them never changes the answer.
 func (a *Account) Answer(ctx context.Context, frame *ipc.Frame, caller net.Conn) error {
-	reply, err := a.answer(ctx, frame, &gate.Links{Ask: func(paths []string) (map[string]string, error) {
-		_ = caller.SetReadDeadline(time.Now().Add(ipc.LinkPatience + time.Second))
-		return ipc.AskLinks(caller, paths)
+	reply, err := a.answer(ctx, frame, &gate.Links{Ask: func(paths []string) (links map[string]string, err error) {
+		a.Share.Wait(func() { // a caller that is slow to answer must not hold up the account's other hooks
+			_ = caller.SetReadDeadline(time.Now().Add(ipc.LinkPatience + time.Second))
+			links, err = ipc.AskLinks(caller, paths)
+		})
+		return links, err
 	}})
 	if err != nil { // left without a reply, it falls back, and its events come whole by the spool
 		return err
@@ -43,11 +46,9 @@ func (a *Account) answer(ctx context.Context, frame *ipc.Frame, links *gate.Link
 	hook.Budget = a.position(ctx, hook, summon)
 	hook.Reminder = a.reminder(ctx, hook)
 
-	var reply ipc.Reply
-	var captured *gate.Capture
+	now := a.standing.Load()
+	reply, captured := a.pass(ctx, now, hook)
 	a.Share.Work(func() {
-		now := a.standing.Load()
-		reply, captured = a.pass(ctx, now, hook)
 		if a.exclusions(now, links).Hook(ctx, hook, captured); links.Err == nil {
 			a.keep(now, captured)
 		}
@@ -64,9 +65,15 @@ func (a *Account) answer(ctx context.Context, frame *ipc.Frame, links *gate.Link
 	return reply, nil
 }
 
+// judge takes a hook through the gate, in its turn.
+func (a *Account) judge(ctx context.Context, now *standing, hook *gate.Hook) (reply ipc.Reply, captured *gate.Capture) {
+	a.Share.Work(func() { reply, captured = a.link.Gate().Pass(ctx, &now.subject, hook) })
+	return reply, captured
+}
+
 // date tells the records that span some time when that began.
 func (a *Account) date(hook *gate.Hook) {
-	a.starts.Mark(hook.Session, hook.Records)
+	a.starts.MarkHook(hook)
 	for i, r := range hook.Records {
 		if recorder := a.standing.Load().recorder; r.Event.Type == event.Compaction && recorder != nil {
 			hook.Records[i].Since = recorder.Began(hook.Host(), hook.Session)

@@ -42,6 +42,14 @@ func (s *Share) Work(do func()) {
 	do()
 }
 
+// Wait gives up the turn while work waits for another program. It is only for use within Work, and
+// with no lock held that other work takes.
+func (s *Share) Wait(wait func()) {
+	<-s.work
+	defer func() { s.work <- struct{}{} }()
+	wait()
+}
+
 // Call is Work for what may go on to wait for long, and so keeps its turn only for a moment.
 func (s *Share) Call(do func()) {
 	s.calls <- struct{}{}

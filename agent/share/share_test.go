@@ -51,6 +51,12 @@ var _ = Describe("An account's share", func() {
 		Eventually(occupy(share.New(false).Call), "1m").Should(BeNumerically(">", runtime.GOMAXPROCS(0)))
 	})
 
+	It("lets work go on while other work waits for a hook's answer", func() {
+		s := share.New(false)
+		waiting := occupy(func(wait func()) { s.Work(func() { s.Wait(wait) }) })
+		Eventually(waiting, "1m").Should(BeEquivalentTo(many))
+	})
+
 	It("gets its turn back from work that panics", func() {
 		s := share.New(false)
 		for range many {
