@@ -29,7 +29,9 @@ func (a *Account) Handoff(ctx context.Context, s control.Succession) (protocol.H
 	}
 	ctx, cancel := context.WithTimeout(ctx, toolPatience)
 	defer cancel()
-	_ = a.catchUp(ctx) // only the last reply may depend on it
+	if recorder, from := a.reader(); recorder != nil {
+		_ = a.noteRead(recorder.CatchUpRecent(ctx, from)) // only the last reply may depend on it
+	}
 	if err := a.send(ctx); err != nil {
 		return protocol.Handoff{}, unanswered(err)
 	}

@@ -26,6 +26,8 @@ const (
 	soonest    = 100 * time.Millisecond
 	latest     = 24 * time.Hour
 	maxCursor  = 1 << 20
+	// recent is how many sessions a person might have just left.
+	recent = 32
 )
 
 // Reading asks a companion for what is new in a session's transcript.
@@ -79,11 +81,23 @@ func (r *Recorder) Refresh(ctx context.Context, from Source, id string) error {
 
 // CatchUp reads every transcript, and returns when nothing is held back.
 func (r *Recorder) CatchUp(ctx context.Context, from Source) error {
-	every := func(*session) bool { return true }
-	wait, err := r.follow(ctx, from, every)
+	return r.catchUp(ctx, from, func(*session) bool { return true })
+}
+
+// CatchUpRecent is CatchUp for the few sessions that were heard of last.
+func (r *Recorder) CatchUpRecent(ctx context.Context, from Source) error {
+	r.mu.Lock()
+	byAge := r.byAge()
+	r.mu.Unlock()
+	newest := byAge[max(0, len(byAge)-recent):]
+	return r.catchUp(ctx, from, func(s *session) bool { return slices.Contains(newest, s) })
+}
+
+func (r *Recorder) catchUp(ctx context.Context, from Source, wanted func(*session) bool) error {
+	wait, err := r.follow(ctx, from, wanted)
 	if wait > 0 {
 		time.Sleep(wait)
-		_, err = r.follow(ctx, from, every)
+		_, err = r.follow(ctx, from, wanted)
 	}
 	return err
 }
@@ -91,8 +105,6 @@ func (r *Recorder) CatchUp(ctx context.Context, from Source) error {
 func (r *Recorder) follow(
 	ctx context.Context, from Source, wanted func(*session) bool,
 ) (wait time.Duration, err error) {
-	r.following.Lock()
-	defer r.following.Unlock()
 	for _, s := range r.take(wanted) {
 		unsettled, failure := r.read(ctx, from, s)
 		wait, err = max(wait, unsettled), cmp.Or(err, failure)
@@ -115,13 +127,20 @@ func (r *Recorder) take(wanted func(*session) bool) []*session {
 	return taken
 }
 
-// read takes one session up to the end of its transcript.
+// read takes one session up to the end of its transcript. Rounds take turns by the session, so that
+// a short one does not wait for the one that reads thousands after a restart.
 func (r *Recorder) read(ctx context.Context, from Source, s *session) (wait time.Duration, err error) {
+	r.following.Lock()
+	defer r.following.Unlock()
 	for more := true; more && ctx.Err() == nil; {
 		r.mu.Lock()
 		origin, agents := s.Origin, slices.Clone(s.Agents)
 		consented := consent.Choice{Consent: r.consent.Now().Consent}.Captures(s.Host)
+		forgotten := r.sessions[s.key()] != s
 		r.mu.Unlock()
+		if forgotten {
+			return 0, nil
+		}
 		if !consented { // the transcript is not even opened
 			return 0, r.drop(s)
 		}

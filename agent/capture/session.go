@@ -123,10 +123,14 @@ func (r *Recorder) makeRoom(marks queue.Marks) {
 	if len(r.sessions) < maxSessions {
 		return
 	}
-	byAge := slices.SortedFunc(maps.Values(r.sessions), func(a, b *session) int { return a.Seen.Compare(b.Seen) })
-	for _, s := range byAge[:maxSessions/10] {
+	for _, s := range r.byAge()[:maxSessions/10] {
 		r.forget(s, marks)
 	}
+}
+
+// byAge returns the sessions, oldest first.
+func (r *Recorder) byAge() []*session {
+	return slices.SortedFunc(maps.Values(r.sessions), func(a, b *session) int { return a.Seen.Compare(b.Seen) })
 }
 
 func (r *Recorder) forget(s *session, marks queue.Marks) {
