@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// lastResort is how long the fallback has to answer. To give up is to let the action through, so
-	// it gets most of what is left of the 30 s that hosts allow a hook.
-	lastResort = 4 * Patience
+	// lastResort is how long after the hook's start the fallback may answer. To give up is to let the
+	// action through, so it is most of the 30 s that hosts allow a hook, however long the service took.
+	lastResort = 5 * Patience
 	// maxAttempts is how often a fallback that is killed, as when memory runs out, is started.
 	maxAttempts = 5
 )
@@ -17,8 +17,7 @@ const (
 // fallBack puts the frame to `halofy-agent hook`. Its answer comes as a Reply
 // too, so that if it crashes, the host hears silence and not its exit code.
 // The frame's id makes its events count once, however many attempts spool them.
-func (p Place) fallBack(frame *Frame) (reply Reply) {
-	deadline := time.Now().Add(lastResort)
+func (p Place) fallBack(frame *Frame, deadline time.Time) (reply Reply) {
 	for range maxAttempts {
 		if p.attempt(frame, &reply, deadline) {
 			break

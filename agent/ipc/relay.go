@@ -35,6 +35,7 @@ func Relay(args []string) (exit int) {
 		_, _ = os.Stdout.WriteString(usage)
 		return 0
 	}
+	deadline := time.Now().Add(lastResort)
 	conn, err := dial(place, Patience) // first, so that the service wakes up meanwhile
 	frame.fill(place)
 
@@ -43,7 +44,7 @@ func Relay(args []string) (exit int) {
 		reply, err = ask(conn, frame)
 	}
 	if err != nil {
-		reply = place.fallBack(frame)
+		reply = place.fallBack(frame, deadline)
 	}
 	if reply.Summon {
 		_ = place.Launch("companion", "--until-idle")

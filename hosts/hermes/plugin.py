@@ -18,7 +18,7 @@ from types import SimpleNamespace
 from typing import IO, Any, Callable
 
 PATIENCE = 5.0
-HOOK_PATIENCE = 2 * PATIENCE + 1  # the hook tries the service, and then the fallback
+HOOK_PATIENCE = 30 - PATIENCE - 2  # to give up lets the action through, so nearly all that Hermes allows
 MAX_PAYLOAD = 32 << 20
 FRAME, LINKS, REPLY = b"HF\x01h", b"HF\x01l", b"HF\x01r"
 FOLDER = os.path.dirname(os.path.abspath(__file__))
