@@ -3,6 +3,7 @@
 package content_test
 
 import (
+	"context"
 	"os"
 	"strings"
 	"time"
@@ -11,7 +12,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"halofy-agent/agent/content"
+	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
+	"halofy-agent/hosts/edit"
 	"halofy-agent/protocol"
 )
 
@@ -71,6 +74,27 @@ var _ = Describe("Delivery", func() {
 		a.hosts = nil
 		a.deliver()
 		Expect(a.files()).To(Equal(before))
+	})
+
+	It("keeps what a host shares through a link, when only that host is withdrawn from", func(ctx context.Context) {
+		a := newAccount("codex", "gemini-cli")
+		a.write("dotfiles/AGENTS.md", "Mine.\n")
+		a.write("dotfiles/skills/mine/SKILL.md", "Mine.\n")
+		for folder, file := range map[string]string{".codex": "AGENTS.md", ".gemini": "GEMINI.md"} {
+			a.link(folder+"/"+file, "dotfiles/AGENTS.md")
+			a.link(folder+"/skills", "dotfiles/skills")
+		}
+		a.instruct("acme", "Be kind.")
+		a.teach("deploy", "Use the pipeline.")
+		Expect(a.sync()).To(HaveEach("synced"))
+		before := a.files()
+		home := content.Home{Ledger: edit.NewLedger(a.own), Target: func(_ hosts.Host, profile string) (hosts.Target, bool) {
+			return hosts.Target{Profile: profile, Home: a.home}, true
+		}}
+		for host, folder := range map[string]string{"codex": ".codex", "gemini-cli": ".gemini"} {
+			Expect(home.Withdraw(ctx, map[string][]string{host: {a.path(folder)}})).To(Succeed())
+			Expect(a.files()).To(Equal(before), host)
+		}
 	})
 
 	It("follows the person to the file that a host now loads", func() {

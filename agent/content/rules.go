@@ -84,7 +84,7 @@ func (p *pass) sweepRules(ctx context.Context, in profile) {
 	if in.Rules != "" {
 		files, _ = rulesFiles(&place{in.Locate(in.Rules), []profile{in}}, "") // it is only a search
 	}
-	known := func(f edit.File) bool { return p.notes[rulesOwner+f.Path].Hosts != nil }
+	known := func(f edit.File) bool { return p.knows(rulesOwner, f.Path) }
 	if len(files) > 0 && !slices.ContainsFunc(files, known) {
 		p.record([]string{in.name}, false, p.Ledger.Remove(ctx, rulesOwner+files[0].Path, files...))
 	}

@@ -145,7 +145,7 @@ func (p *pass) sweepSkills(ctx context.Context, place *place, wanted map[string]
 	entries, _ := os.ReadDir(place.path) // what cannot be listed cannot be swept
 	for _, entry := range entries {
 		folder := filepath.Join(place.path, entry.Name())
-		if !entry.IsDir() || wanted[entry.Name()] != "" || p.notes[skillOwner+folder].Hosts != nil {
+		if !entry.IsDir() || wanted[entry.Name()] != "" || p.knows(skillOwner, folder) {
 			continue
 		}
 		if _, l, ours := readLabel(folder); ours {

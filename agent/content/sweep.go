@@ -2,7 +2,9 @@ package content
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/all"
@@ -38,6 +40,23 @@ func (p *pass) sweepEntries(ctx context.Context, in profile, owner string, files
 	if _, known := p.notes[owner]; !known && len(files) > 0 {
 		p.record([]string{in.name}, false, p.Ledger.Remove(ctx, owner, files...))
 	}
+}
+
+// knows reports whether the ledger has an owner for a path, which a link may have given another host's name.
+func (p *pass) knows(prefix, path string) bool {
+	if p.notes[prefix+path].Hosts != nil {
+		return true
+	}
+	resolved := hosts.RealPath(path)
+	for owner := range p.notes {
+		// A skill's folder is never a link itself, so it goes by one name.
+		other, same := strings.CutPrefix(owner, prefix)
+		if same && (prefix != skillOwner || filepath.Base(other) == filepath.Base(path)) &&
+			hosts.RealPath(other) == resolved {
+			return true
+		}
+	}
+	return false
 }
 
 // without returns the folders that others does not have, by host.
