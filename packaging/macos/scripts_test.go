@@ -81,7 +81,8 @@ var _ = Describe("The package's scripts", func() {
 	})
 
 	It("purge the state, in a home as its account, even if hooks remain", func() {
-		sh(mac, "touch refuse/unhook")
+		sh(mac, `touch refuse/unhook; mkdir -p "$1"; touch "$1/50-halofy.json"`,
+			"Library/Application Support/ClaudeCode/managed-settings.d")
 		Expect(run("/Library/Halofy/uninstall", "--purge")).
 			To(And(HaveField("Exit", 1), HaveField("Stderr", ContainSubstring("left in place"))))
 		Expect(calls()).To(ContainSubstring("sudo -H -u #501 "))

@@ -35,8 +35,11 @@ deactivate() {
 		in_sessions stop halofy-companion.service halofy-invite.service
 	fi
 	halofy-agent service stop --machine >/dev/null || true
-	halofy-agent service unhook --machine ||
+	if ! halofy-agent service unhook --machine; then
+		# With this one left, Claude Code would refuse every tool.
+		rm -f /etc/claude-code/managed-settings.d/50-halofy.json || true
 		echo "Some of Halofy's hooks remain. They do nothing without its programs." >&2
+	fi
 	rm -rf /run/halofy
 }
 
