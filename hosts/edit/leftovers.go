@@ -4,10 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"halofy-agent/protocol/durable"
 )
 
 // leftovers returns the temporary files in a folder, by the name of the file that each was for.
-// They are .NAME.NUMBER.tmp from durable.Replace, and .NAME.removed.tmp from discard.
+// They are .NAME.halofy-NUMBER.tmp from durable.Replace, and .NAME.removed.tmp from discard.
 func leftovers(folder string) map[string][]string {
 	found := map[string][]string{}
 	entries, _ := os.ReadDir(folder) // what cannot be listed cannot be cleared
@@ -15,7 +17,7 @@ func leftovers(folder string) map[string][]string {
 		stem, temporary := strings.CutSuffix(entry.Name(), ".tmp")
 		tag := filepath.Ext(stem)
 		name, hidden := strings.CutPrefix(strings.TrimSuffix(stem, tag), ".")
-		if temporary && hidden && (tag == ".removed" || strings.TrimRight(tag, "0123456789") == ".") {
+		if temporary && hidden && (tag == ".removed" || strings.TrimRight(tag, "0123456789") == durable.Tag) {
 			found[name] = append(found[name], filepath.Join(folder, entry.Name()))
 		}
 	}

@@ -92,12 +92,12 @@ var _ = Describe("A section", func() {
 	It("takes with it what a killed run left behind, and nothing else", func() {
 		Expect(d.put(d.ledger, "One.\n")).To(Succeed())
 		beside := func(tag string) string { return filepath.Join(d.dir, "."+filepath.Base(d.path)+tag) }
-		Expect(os.Link(d.path, beside(".1234.tmp"))).To(Succeed())
-		for _, tag := range []string{".removed.tmp", ".mine.tmp", ".swp"} {
+		Expect(os.Link(d.path, beside(".halofy-1234.tmp"))).To(Succeed())
+		for _, tag := range []string{".removed.tmp", ".1234.tmp", ".swp"} {
 			Expect(os.WriteFile(beside(tag), nil, 0o600)).To(Succeed())
 		}
 		d.remove()
-		Expect(filepath.Glob(beside("*"))).To(ConsistOf(beside(".mine.tmp"), beside(".swp")))
+		Expect(filepath.Glob(beside("*"))).To(ConsistOf(beside(".1234.tmp"), beside(".swp")))
 	})
 
 	It("has the ten latest versions of a person's file backed up, and an undone edit for good", func() {

@@ -12,6 +12,9 @@ import (
 	"path/filepath"
 )
 
+// Tag comes before the number in a temporary file's name, and tells it from another program's.
+const Tag = ".halofy-"
+
 // WriteFile replaces the file at path with data, in one step.
 func WriteFile(path string, data []byte, mode fs.FileMode) error {
 	return Replace(path, func(f *os.File) error {
@@ -24,7 +27,7 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 // If fill fails, path is untouched.
 func Replace(path string, fill func(*os.File) error) error {
 	// The name is hidden and ends in .tmp, so that no program that loads a whole folder takes it up.
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.tmp")
+	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+Tag+"*.tmp")
 	if err != nil {
 		return err
 	}
