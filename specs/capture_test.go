@@ -148,13 +148,21 @@ var _ = Describe("A conversation", func() {
 		Expect(s.Tool("Write", rig.Fields{"file_path": "settings", "content": "open sesame"}, "done")).To(beSilent())
 		Expect(s.Bash("echo open sesame | tee -a settings", "open sesame")).To(beSilent())
 		Expect(s.Bash("cat plain", "nothing secret")).To(beSilent())
+
+		By("going by the folder in which a command began")
+		moves := rig.Fields{
+			"tool_name": "Bash", "tool_use_id": "toolu_moves", "tool_input": rig.Fields{"command": "cat settings; cd src"},
+		}
+		Expect(s.Hook("PreToolUse", moves)).To(beSilent())
+		moves["cwd"], moves["tool_response"] = w.Home("project", "src"), "open sesame"
+		Expect(s.Hook("PostToolUse", moves)).To(beSilent())
 		if down {
 			Expect(w.Start()).To(Succeed())
 		}
 		archive := w.archive()
 		Expect(archive).NotTo(ContainElement(ContainSubstring("sesame")))
 		Expect(archive).To(ContainElements(ContainSubstring("nothing secret"), "gap credential_file"))
-		Expect(w.arrived(event.ToolResult)).To(HaveLen(5))
+		Expect(w.arrived(event.ToolResult)).To(HaveLen(6))
 	}, Entry("with the service up", false), Entry("with the service down", true))
 
 	It("has a digest and a gap in place of a binary or oversized body", func() {
