@@ -42,6 +42,8 @@ type Target struct {
 	Gateway Gateway `json:"-"`
 	// Root stands for the file system's root in machine-wide paths. Empty is the real one.
 	Root string `json:"root,omitempty"`
+	// Fragment means that the plan is for a company's own settings, which also reach devices without the hook.
+	Fragment bool `json:"-"`
 }
 
 // MachineWide says whether the target is for every account.

@@ -55,7 +55,8 @@ func hookGroup(target hosts.Target, event string) map[string]any {
 		"type": "command", "command": target.Hook[0], "args": append(args, event), "timeout": hookTimeout,
 	}
 	// Otherwise killing the hook would let a denied command run. Versions that do not know the key ignore it.
-	if target.MachineWide() && event == "PreToolUse" {
+	// A missing program fails too, so it is only for the file that comes and goes with the program.
+	if target.MachineWide() && !target.Fragment && event == "PreToolUse" {
 		handler["onFailure"] = "block"
 	}
 	return map[string]any{"hooks": []any{handler}}

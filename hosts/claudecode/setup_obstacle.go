@@ -60,7 +60,7 @@ func (Host) Displacement(target hosts.Target) error {
 		Cause: fmt.Sprintf("Your organization's Claude Code settings in %s outrank Halofy's machine-wide hooks.",
 			managed[0].name),
 		Remedy: `Have an administrator add "managedSourcesBehavior": "merge" to those settings, or copy the hooks of ` +
-			dropInName + " into them.",
+			dropInName + ` into them, without "onFailure".`,
 	}
 }
 

@@ -42,7 +42,7 @@ func Fragments() ([]File, error) {
 		}
 		for _, system := range Systems() {
 			hook := []string{HookPath(system), "--entry", "machine", spec.Name}
-			planned, err := host.Plan(hosts.Target{Hook: hook, Root: empty})
+			planned, err := host.Plan(hosts.Target{Hook: hook, Root: empty, Fragment: true})
 			if err != nil {
 				return nil, fmt.Errorf("plan the hooks of %s: %w", spec.Title, err)
 			}

@@ -36,7 +36,7 @@ var _ = Describe("The fragments for hosts' managed settings", func() {
 	}
 
 	It("leave the service nothing to repair", func(ctx context.Context) {
-		for _, name := range []string{"claude-code", "codex", "cursor", "grok"} {
+		for _, name := range []string{"codex", "cursor", "grok"} {
 			host, _ := all.Named(name)
 			for _, system := range []mdm.System{mdm.Linux, mdm.MacOS} {
 				target := installed(system, host)
@@ -72,6 +72,13 @@ var _ = Describe("The fragments for hosts' managed settings", func() {
 				must(plist.Marshal(settings, plist.XMLFormat)))
 		}),
 	)
+
+	It("do not have Claude Code refuse every tool on a device without Halofy", func() {
+		for _, system := range mdm.Systems() {
+			Expect(fragment(string(system) + "/claude-code/50-halofy.json")).
+				To(And(ContainSubstring("PreToolUse"), Not(ContainSubstring("onFailure"))))
+		}
+	})
 
 	It("name no folder of the machine that wrote them", func() {
 		Expect(must(mdm.Fragments())).NotTo(ContainElement(HaveField("Content", ContainSubstring(os.TempDir()))))
