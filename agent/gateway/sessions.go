@@ -2,6 +2,8 @@ package gateway
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,12 +38,13 @@ type pinnedSession struct {
 func (p *Sessions) Hear(hook *gate.Hook) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.sessions == nil || len(p.sessions) >= maxPinned { // each session's next hook brings it back
+	if p.sessions == nil {
 		p.sessions = map[[2]string]*pinnedSession{}
 	}
 	key := [2]string{hook.Host(), hook.Session}
 	s := p.sessions[key]
 	if s == nil || s.escaped && hook.Moment == hosts.Starting {
+		p.makeRoom()
 		s = new(pinnedSession)
 		if p.sessions[key] = s; hook.Fresh {
 			s.started = time.Now()
@@ -52,6 +55,15 @@ func (p *Sessions) Hear(hook *gate.Hook) bool {
 	s.origin, s.turn, s.heard = hook.Origin(), cmp.Or(hook.Turn, s.turn), time.Now()
 	p.sessions[[2]string{hook.Host()}] = s
 	return !s.escaped
+}
+
+// makeRoom forgets the session that was heard of longest ago. Its next hook brings it back.
+func (p *Sessions) makeRoom() {
+	if len(p.sessions) >= maxPinned {
+		delete(p.sessions, slices.MinFunc(slices.Collect(maps.Keys(p.sessions)), func(a, b [2]string) int {
+			return p.sessions[a].heard.Compare(p.sessions[b].heard)
+		}))
+	}
 }
 
 // Find notes a call, and returns what is known of its session.
