@@ -62,7 +62,8 @@ type replica struct {
 	stop context.CancelFunc
 }
 
-// onEachDatabase describes specs that start with a server and one person, ada.
+// onEachDatabase describes specs that start with a server and one person, ada. They run on PostgreSQL with
+// the build tag "native", and on SQLite without.
 func onEachDatabase(subject string, specs func(w *world)) bool { //nolint:unparam // lets `var _ =` call it
 	describe := func(name string, newDatabase func() string) {
 		Describe(subject+", on "+name, Label(name), func() {
@@ -77,9 +78,10 @@ func onEachDatabase(subject string, specs func(w *world)) bool { //nolint:unpara
 			specs(w)
 		})
 	}
-	describe("SQLite", func() string { return "" })
 	if newDatabase := postgres(); newDatabase != nil {
 		describe("PostgreSQL", newDatabase)
+	} else {
+		describe("SQLite", func() string { return "" })
 	}
 	return true
 }

@@ -73,6 +73,9 @@ var _ = Describe("Under steady work", Label("soak"), func() {
 			}
 		}
 		crew.stop()
+		for _, g := range append(gauges, database) {
+			GinkgoWriter.Println(g)
+		}
 
 		// The database is there to grow, but each event must cost no more than those before it.
 		var happened [parts]float64
@@ -88,9 +91,6 @@ var _ = Describe("Under steady work", Label("soak"), func() {
 		early, late := cost(1, 3), cost(3, 5)
 
 		GinkgoWriter.Printf("%-40s %7.0f\n", "events", happened)
-		for _, g := range append(gauges, database) {
-			GinkgoWriter.Println(g)
-		}
 		GinkgoWriter.Printf("The database grew by %.0f bytes an event, and then by %.0f.\n", early, late)
 		if *duration >= judged {
 			Expect(fmt.Sprint(slices.DeleteFunc(gauges, (*gauge).flat))).To(Equal("[]"), "these have grown")
