@@ -43,7 +43,7 @@ var _ = Describe("The sandbox", func() {
 
 	It("has nothing of the caller's environment", func() {
 		Expect(os.Environ()).To(HaveEach(MatchRegexp(
-			`^(PATH|HOME|USER|LANG|HALOFY_TEST_TOOLS|GOCACHE|GOMODCACHE|GOPROXY|GOFLAGS|CGO_ENABLED)=`)))
+			`^(PATH|HOME|USER|LANG|HALOFY_(TEST_TOOLS|RACE_REPORTS)|GOCACHE|GOMODCACHE|GOPROXY|GOFLAGS|CGO_ENABLED)=`)))
 		Expect(os.Getenv("HOME")).To(HavePrefix("/run/"))
 	})
 
