@@ -26,7 +26,7 @@ func (w *world) stall(k key, size int) int {
 		protocol.CheckPath, size)
 	Expect(w.sign(k, http.MethodPost, protocol.CheckPath, nil).header.Write(&head)).To(Succeed())
 	must(conn.Write(append(head.Bytes(), "\r\n"...)))
-	response := must(http.ReadResponse(bufio.NewReader(conn), nil))
+	response := must(http.ReadResponse(bufio.NewReader(conn), nil)) //nolint:bodyclose // it goes with the connection
 	defer response.Body.Close()
 	return response.StatusCode
 }

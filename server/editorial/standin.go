@@ -32,7 +32,7 @@ func standsIn(kind, before, value string) bool {
 		words = spelled(value)
 		telling = append(telling, "example", "sample", "dummy", "fake", "your", "abc", "xyz")
 		// One that a person makes up often says what it is, so that tells only where no word is their own.
-		common := append(named, "secret", "key", "my", "app", "api", "bot", "client", "shared", "webhook", "id")
+		common := slices.Concat(named, strings.Fields("secret key my app api bot client shared webhook id"))
 		if !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(common, word) }) {
 			telling = append(telling, "secret", "key")
 		}

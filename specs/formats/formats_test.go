@@ -37,7 +37,7 @@ func must[T any](value T, err error) T {
 }
 
 // ofEachRelease declares specs for every fixture. Each finds it freshly unpacked.
-func ofEachRelease(what string, specs func(formats.Expected)) bool {
+func ofEachRelease(what string, specs func(formats.Expected)) bool { //nolint:unparam // lets `var _ =` call it
 	return Describe(what, func() {
 		fixtures, _ := filepath.Glob("testdata/*")
 		for _, fixture := range fixtures {
