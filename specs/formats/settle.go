@@ -3,6 +3,7 @@
 package formats
 
 import (
+	"bytes"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -10,6 +11,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -54,7 +56,7 @@ func (e Expected) Settle(server string) error {
 	)
 }
 
-// Set changes the first string of that name in a JSON file, and no other byte.
+// Set changes the first string of that name in a JSON file, and no other byte but those of its checksum.
 func Set(path, name, value string) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -64,7 +66,11 @@ func Set(path, name, value string) error {
 	if at == nil {
 		return fmt.Errorf("%s has no %q", path, name)
 	}
-	return os.WriteFile(path, fmt.Appendf(nil, "%s%q%s", text[:at[2]], value, text[at[3]:]), 0o600)
+	text = fmt.Appendf(nil, "%s%q%s", text[:at[2]], value, text[at[3]:])
+	if members, _, stamped := bytes.Cut(text, []byte(`,"crc":"`)); stamped {
+		text = fmt.Appendf(nil, `%s,"crc":"%08x"}`, members, crc32.ChecksumIEEE(members))
+	}
+	return os.WriteFile(path, text, 0o600)
 }
 
 // requeue makes the records of an account's queue later by some time. See agent/queue for their layout.
