@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"time"
@@ -31,7 +32,7 @@ func (a *app) gather(ctx context.Context, probe bool) health.Facts {
 	facts, err := control.Report.Call(asking, a.service, probe)
 	if err != nil {
 		facts = a.gatherOffline(ctx, found, probe)
-		facts.Down = err.Error()
+		facts.Down, facts.Barred = err.Error(), errors.Is(err, control.ErrBarred)
 	}
 	// The rest only the account itself can find out.
 	facts.HookError = cmp.Or(health.Text(health.CheckHookAt(a.place)), facts.HookError)

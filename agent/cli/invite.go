@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"os"
 	"runtime"
 	"time"
@@ -97,7 +96,7 @@ func (a *app) awaitInvitation(ctx context.Context) (control.Disclosure, bool) {
 			if disclosure, err := control.Disclose.Call(ctx, a.service, control.SignIn{}); err == nil {
 				return disclosure, true
 			}
-		case invite != control.InviteEarly && !errors.Is(err, control.ErrDown):
+		case invite != control.InviteEarly && !control.Unreachable(err):
 			return control.Disclosure{}, false
 		}
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -35,8 +34,8 @@ func (a *app) pause() *cobra.Command {
 				end = clockTime(change.Until)
 			}
 			choice, err := a.setPaused(ctx, change)
-			if errors.Is(err, control.ErrDown) {
-				err = a.hold(change.Until)
+			if control.Unreachable(err) {
+				err = a.hold(change.Until, err)
 			}
 			if err != nil {
 				return err
@@ -109,16 +108,16 @@ func (a *app) logout() *cobra.Command {
 // holdIfDown pauses if a command that was to share less could not reach the
 // service. Hooks go on capturing during an outage, and the person has said to stop.
 func (a *app) holdIfDown(err error) error {
-	if errors.Is(err, control.ErrDown) && a.hold(time.Time{}) == nil {
+	if control.Unreachable(err) && a.hold(time.Time{}, err) == nil {
 		return fmt.Errorf("%w\nSharing is paused instead. Run this again when the service is back", err)
 	}
 	return err
 }
 
-// hold pauses without the service, if there is anything to pause.
-func (a *app) hold(until time.Time) error {
+// hold pauses without the service. If there is nothing to pause, it returns why the service was not reached.
+func (a *app) hold(until time.Time, unreached error) error {
 	if snapshot.ReadSubject(a.cmd.Context(), state.Dir(a.place.State()), identity.Self().ID).Person.ID == "" {
-		return control.ErrDown
+		return unreached
 	}
 	return a.companion.Hold(until)
 }

@@ -44,7 +44,7 @@ func (a *app) status() *cobra.Command {
 func statusOf(f health.Facts) statusReport {
 	account := f.Accounts[0]
 	r := statusReport{
-		Running: f.Down == "", Managed: f.Managed, Server: f.Link.Server, Policy: f.Link.Revision,
+		Running: f.Down == "" || f.Barred, Managed: f.Managed, Server: f.Link.Server, Policy: f.Link.Revision,
 		Account: account.Name, SignedIn: account.Person.ID != "", Person: account.Person.Email, Team: account.Person.Team,
 		Consent: consentReport(account.Consent.Choice), Hosts: []protocol.Inventory{}, Content: account.Deliveries,
 	}

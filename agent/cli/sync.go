@@ -19,7 +19,7 @@ func (a *app) sync() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
 			err := a.runSync(ctx)
-			if !errors.Is(err, control.ErrDown) {
+			if !control.Unreachable(err) {
 				err = errors.Join(err, a.syncContent(ctx, restore, err == nil))
 			}
 			if err == nil {

@@ -2,7 +2,6 @@ package companion
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -108,7 +107,7 @@ func (c *Companion) keepDelivering(ctx context.Context, detached <-chan struct{}
 	for {
 		_, watched, err := c.deliver(ctx, Errand{})
 		seen, next := stamps(watched), time.Now().Add(resurvey)
-		if err != nil && !errors.Is(err, control.ErrDown) {
+		if err != nil && !control.Unreachable(err) {
 			next = time.Now().Add(time.Minute)
 		}
 		c.passes.Add(1)

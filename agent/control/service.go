@@ -7,10 +7,19 @@ import (
 	"net"
 
 	"halofy-agent/agent/ipc"
+	"halofy-agent/agent/share"
 )
 
-// ErrDown means that the service did not answer.
-var ErrDown = errors.New("the Halofy service is not running")
+var (
+	// ErrDown means that the service did not answer.
+	ErrDown = errors.New("the Halofy service is not running")
+	// ErrBarred means that it is running, for all accounts but this one.
+	ErrBarred = errors.New("a program of this account floods the Halofy service, " +
+		"which turns the account away until a few seconds after that ends")
+)
+
+// Unreachable reports whether a call failed in a way that has this account's hooks decide from the snapshot.
+func Unreachable(err error) bool { return errors.Is(err, ErrDown) || errors.Is(err, ErrBarred) }
 
 // Service is the service as its clients see it. Each call has a connection of its own.
 type Service struct{ Place ipc.Place }
@@ -42,6 +51,9 @@ func (s Service) Attach(ctx context.Context) (net.Conn, error) {
 func (s Service) open(ctx context.Context, first ipc.Message) (net.Conn, ipc.Message, error) {
 	conn, err := dial(ctx, s.Place)
 	if err != nil {
+		if share.Barred(s.Place.Socket(), err) {
+			return nil, ipc.Message{}, ErrBarred
+		}
 		return nil, ipc.Message{}, fmt.Errorf("%w (%w)", ErrDown, err)
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()

@@ -60,6 +60,8 @@ func (e exam) service(f Facts) {
 		scope = "machine-wide"
 	}
 	switch {
+	case f.Barred:
+		e.found("service.flooded", "it turns this account away, since one of its programs floods the socket")
 	case f.Down != "":
 		e.found("service.down", "not answering (%s, in %s)", scope, f.State)
 	case f.Agent != protocol.Version:

@@ -29,6 +29,8 @@ type Facts struct {
 	Agent   string `json:"agent,omitempty"` // the running service's version
 	// Down is why the service did not answer. The rest is then from the snapshot.
 	Down string `json:"down,omitempty"`
+	// Barred means that it answers other accounts.
+	Barred bool `json:"barred,omitempty"`
 	// Disabled means that the OS has been told not to start the service.
 	Disabled bool `json:"disabled,omitempty"`
 	// DiskError is why a folder of Halofy's cannot be written to.

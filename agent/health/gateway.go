@@ -25,7 +25,7 @@ func gatewayCodes() []Code {
 
 func (e exam) gateway(f Facts) {
 	switch g := f.Link.Gateway; {
-	case g == nil:
+	case g == nil, f.Barred:
 	case f.Down != "":
 		e.found("gateway.down", "nothing is listening at %s", g.Address)
 	case g.Error != "":

@@ -62,7 +62,7 @@ func Start(ctx context.Context, place ipc.Place, server string) (*Service, error
 		return nil, fmt.Errorf("preparing the state folder: %w", err)
 	}
 	s := &Service{place: place, self: identity.Self(), lock: flock.New(dir.Private("lock"))}
-	s.door.Limit = maxConnections
+	s.door.Limit, s.door.Flooded = maxConnections, (&share.Bar{Socket: place.Socket()}).Add
 	if locked, err := s.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {

@@ -27,6 +27,8 @@ func NewPace(alone bool) *rate.Limiter {
 type Door struct {
 	// Limit is how many are served. Twice as many again may linger.
 	Limit int
+	// Flooded, if set, hears of an account that has more still.
+	Flooded func(account string)
 
 	mu                sync.Mutex
 	served, lingering map[string]int
@@ -42,9 +44,12 @@ func (d *Door) Enter(account string, conn io.Closer) (leave func()) {
 			_ = conn.Close()
 			gone()
 		})
-	} else {
-		_ = conn.Close()
+		return nil
 	}
+	if d.Flooded != nil {
+		d.Flooded(account)
+	}
+	_ = conn.Close()
 	return nil
 }
 

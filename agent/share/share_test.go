@@ -100,13 +100,15 @@ var _ = Describe("An account's share", func() {
 	})
 
 	It("has only so many connections, and lets a few more linger before they are closed", func() {
-		door := share.Door{Limit: 1}
+		var floods []string
+		door := share.Door{Limit: 1, Flooded: func(account string) { floods = append(floods, account) }}
 		var conns [4]closer
 		leave := door.Enter("alice", &conns[0])
 		for i := 1; i < len(conns); i++ {
 			Expect(door.Enter("alice", &conns[i])).To(BeNil())
 		}
 		Expect(conns[3].Load()).To(BeTrue())
+		Expect(floods).To(Equal([]string{"alice"}))
 		Expect(door.Enter("bob", new(closer))).NotTo(BeNil())
 		leave()
 		Expect(door.Enter("alice", new(closer))).NotTo(BeNil())

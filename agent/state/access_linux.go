@@ -1,12 +1,13 @@
 package state
 
 import (
-	"encoding/binary"
 	"fmt"
 	"os"
 	"strconv"
 
 	"golang.org/x/sys/unix"
+
+	"halofy-agent/protocol/acl"
 )
 
 // Only lets one account read a file that stays the service's. That takes an
@@ -17,15 +18,8 @@ func Only(id, _ string) Readers {
 		if err != nil || int(uid) == os.Geteuid() {
 			return err
 		}
-		const (
-			owner, user, group, mask, other = 0x01, 0x02, 0x04, 0x10, 0x20 // linux/posix_acl.h
-			read, write, noID               = 4, 2, ^uint32(0)
-		)
-		acl, _ := binary.Append([]byte{2, 0, 0, 0}, binary.LittleEndian, []struct {
-			Tag, Permissions uint16
-			ID               uint32
-		}{{owner, read | write, noID}, {user, read, uint32(uid)}, {group, 0, noID}, {mask, read, noID}, {other, 0, noID}})
-		if err := unix.Fsetxattr(int(f.Fd()), "system.posix_acl_access", acl, 0); err != nil {
+		readable := acl.Encode([]uint32{uint32(uid)}, acl.Read, acl.None)
+		if err := unix.Fsetxattr(int(f.Fd()), acl.Attribute, readable, 0); err != nil {
 			return fmt.Errorf("setting an ACL on %s: %w", f.Name(), err)
 		}
 		return nil

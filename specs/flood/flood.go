@@ -37,6 +37,7 @@ func Rounds() []Round {
 		{"half-sent requests and unread answers", []string{"half", "companions", "deaf", "gateway-half", "gateway-deaf"}},
 		{"small requests", []string{"small", "calls", "gateway-small"}},
 		{"requests that do not wait for an answer", []string{"hasty"}},
+		{"the same, to the gateway", []string{"gateway-hasty"}},
 		{"huge requests", []string{"huge", "gateway-huge"}},
 		{"costly requests", []string{"shell", "secrets", "gateway-secrets"}},
 	}

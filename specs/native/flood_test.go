@@ -98,6 +98,29 @@ var _ = Describe("While one account floods the service and its gateway", Ordered
 		}
 	})
 
+	It("bars only the account that floods, governs it meanwhile, tells it why, and lets it back in", func() {
+		stop, err := flood.Round{Kinds: []string{"hasty"}}.Start(bob, gateway)
+		DeferCleanup(stop)
+		Expect(err).NotTo(HaveOccurred())
+		says := func(account sandbox.Account, stdin string, args ...string) func() string {
+			return func() string {
+				result, _ := account.Run(sandbox.Command{Args: args, Stdin: stdin})
+				return result.Stdout + result.Stderr
+			}
+		}
+		doctor := says(bob, "", "halofy-agent", "doctor", "--json")
+		Eventually(doctor, "1m").Should(And(ContainSubstring("service.flooded"), Not(ContainSubstring(".down"))))
+		Eventually(says(bob, "", "halofy-agent", "sync"), "1m").Should(ContainSubstring("a program of this account floods"))
+		Expect(says(bob, flood.ToolCall("barred", "1", "terraform destroy"), "halofy-hook", "claude-code", "PreToolUse")()).
+			To(ContainSubstring("Use the pipeline."))
+		Expect(mustRun(bob, "halofy-agent pause")).To(HavePrefix("Paused."))
+		mustRun(alice, "halofy-agent sync")
+
+		stop()
+		Eventually(doctor, "1m").Should(ContainSubstring("service.running"))
+		Expect(mustRun(bob, "halofy-agent status")).To(MatchRegexp("(?i)paused"))
+	})
+
 	It("would have left a mark, had a hook fallen back", func() {
 		f.killService()
 		Expect(hook("outage", "destroy", "terraform destroy")).To(ContainSubstring("Use the pipeline."))

@@ -52,6 +52,7 @@ func findingWords() map[string]string {
 	return map[string]string{
 		"agent.outdated":        "halofy-agent is older than the server",
 		"service.down":          "The service is down",
+		"service.flooded":       "A program floods the service",
 		"service.outdated":      "The service has not restarted since its upgrade",
 		"service.disabled":      "The service will not start at boot",
 		"service.no_hook":       "halofy-hook cannot be run",

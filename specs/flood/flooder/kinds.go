@@ -54,6 +54,7 @@ func kinds(gateway string) map[string]func() flood {
 		},
 
 		"gateway-small":   func() flood { return flood{true, 100, asking(novel("hello"))} },
+		"gateway-hasty":   func() flood { return flood{true, 8, hasty(bytes.Join(novel("hello")(0), nil))} },
 		"gateway-huge":    func() flood { return flood{true, 20, asking(novel(huge()))} },
 		"gateway-secrets": func() flood { return flood{true, 100, asking(novel(secrets()))} },
 		"gateway-half":    func() flood { return flood{true, 20, stalling(allButOne(bytes.Join(novel(huge())(0), nil)))} },
