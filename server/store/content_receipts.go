@@ -12,14 +12,11 @@ import (
 // Deliveries lists the receipts of each signed-in account, as its device last reported them.
 func (s *Store) Deliveries(ctx context.Context, q admin.DeliveryQuery, p Paging) (admin.Page[admin.Deliveries], error) {
 	c := s.reading(ctx)
-	w := conditions{terms: []string{`k.revoked IS NULL`}}
-	w.reached(c, `k.person`, `k.team`)
-	if err := w.onlyPerson(c, `k.person`, q.Person); err != nil {
+	w, err := c.owned(`k`, q.Person, q.Team)
+	if err != nil {
 		return admin.Page[admin.Deliveries]{}, err
 	}
-	if err := w.onlyTeam(c, `k.team`, q.Team); err != nil {
-		return admin.Page[admin.Deliveries]{}, err
-	}
+	w.add(`k.revoked IS NULL`)
 	page, err := listWhere(c, p, scanDeliveries, `SELECT k.id, k.public, k.consent, k.account, p.email, t.path, d.uid,
 		h.seen, h.facts, h.report`+fromKeys+`JOIN health h ON h.device = d.id`, w, `k.id`)
 	versions := contentVersions{}

@@ -62,27 +62,6 @@ func (c conn) devicesOf(column, email, team string) (w conditions, err error) {
 	return w, err
 }
 
-// owned returns the conditions on a table with a person and a team, for the rows in the caller's
-// reach that are one person's, and of one team or those below it. Both may be empty.
-func (c conn) owned(table, email, team string) (w conditions, err error) {
-	w.reached(c, table+`.person`, table+`.team`)
-	if email != "" {
-		person, _, err := c.person(email)
-		if err != nil {
-			return w, err
-		}
-		w.add(table+`.person = ?`, person)
-	}
-	if team != "" {
-		path, err := c.existingTeam(team)
-		if err != nil {
-			return w, err
-		}
-		w.inTeam(table+`.team`, path)
-	}
-	return w, nil
-}
-
 // standingsOf adds the conditions on "standings s" for what q asks of a device's last heartbeat.
 func (c conn) standingsOf(w *conditions, q admin.DeviceQuery) error {
 	if q.Name != "" {

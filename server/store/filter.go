@@ -88,3 +88,14 @@ func (w *conditions) onlyTeam(c conn, column, team string) error {
 	w.inTeam(column, path)
 	return err
 }
+
+// owned returns the conditions on a table with a person and a team, for the rows in the caller's
+// reach that are one person's, and of one team or those below it. Both may be empty.
+func (c conn) owned(table, email, team string) (w conditions, err error) {
+	w.reached(c, table+`.person`, table+`.team`)
+	if err := w.onlyPerson(c, table+`.person`, email); err != nil {
+		return w, err
+	}
+	err = w.onlyTeam(c, table+`.team`, team)
+	return w, err
+}

@@ -88,12 +88,8 @@ func (s *Store) Grants(ctx context.Context, email string, all bool, p Paging) (a
 	if !all {
 		w.add(c.state() + ` IN ('pending', 'approved')`)
 	}
-	if email != "" {
-		person, _, err := c.person(email)
-		if err != nil {
-			return admin.Page[admin.Grant]{}, err
-		}
-		w.add(`g.person = ?`, person)
+	if err := w.onlyPerson(c, `g.person`, email); err != nil {
+		return admin.Page[admin.Grant]{}, err
 	}
 	return listWhere(c, p, func(row scanner, listed *admin.Grant) (string, error) {
 		var g grant

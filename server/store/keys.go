@@ -40,14 +40,9 @@ func (c conn) account(key protocol.Key) (a Account, err error) {
 // Keys lists the account keys of one person, or of all if email is empty.
 func (s *Store) Keys(ctx context.Context, email string, p Paging) (page admin.Page[admin.Key], err error) {
 	c := s.reading(ctx)
-	var w conditions
-	w.reached(c, `k.person`, `k.team`)
-	if email != "" {
-		person, _, err := c.person(email)
-		if err != nil {
-			return page, err
-		}
-		w.add(`k.person = ?`, person)
+	w, err := c.owned(`k`, email, "")
+	if err != nil {
+		return page, err
 	}
 	return listWhere(c, p, func(row scanner, k *admin.Key) (id string, err error) {
 		var facts protocol.Device

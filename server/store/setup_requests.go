@@ -27,14 +27,11 @@ type offered struct {
 }
 
 func (c conn) setups(q admin.SetupQuery, p Paging) (page admin.Page[offered], err error) {
-	w := conditions{terms: []string{`k.revoked IS NULL`}}
-	w.reached(c, `k.person`, `k.team`)
-	if err := w.onlyPerson(c, `k.person`, q.Person); err != nil {
+	w, err := c.owned(`k`, q.Person, q.Team)
+	if err != nil {
 		return page, err
 	}
-	if err := w.onlyTeam(c, `k.team`, q.Team); err != nil {
-		return page, err
-	}
+	w.add(`k.revoked IS NULL`)
 	return listWhere(c, p, func(row scanner, o *offered) (id string, err error) {
 		var facts protocol.Device
 		var request string
