@@ -1,9 +1,6 @@
 package opencode
 
 import (
-	"os"
-	"path/filepath"
-
 	"halofy-agent/hosts"
 	"halofy-agent/hosts/edit"
 )
@@ -25,23 +22,12 @@ func (Host) Loading() hosts.Loading {
 // counts, so ours joins the person's list if they have one.
 func (Host) List(target hosts.Target, rules string) (edit.File, error) {
 	const ours = `[/\\]halofy\.md$`
-	file := edit.File{Format: edit.JSONC, Entries: []edit.Entry{
+	path, err := settingsFile(target, func(settings edit.Tree) bool {
+		list, _ := settings["instructions"].([]any)
+		return len(list) > 1 || len(list) == 1 && list[0] != rules
+	})
+	return edit.File{Path: path, Format: edit.JSONC, Entries: []edit.Entry{
 		{Key: []string{"$schema"}, Value: "https://opencode.ai/config.json", IfAbsent: true}, // or OpenCode adds it
 		{Key: []string{"instructions"}, Value: rules, List: &edit.List{Mark: ours}},
-	}}
-	for _, name := range []string{"opencode.jsonc", "opencode.json", "config.json"} {
-		path := filepath.Join(target.Profile, name)
-		settings, err := edit.Read(path, edit.JSONC)
-		if list, _ := settings["instructions"].([]any); err != nil || len(list) > 1 || len(list) == 1 && list[0] != rules {
-			file.Path = path
-			return file, err
-		}
-		if _, err := os.Stat(path); err == nil && file.Path == "" {
-			file.Path = path
-		}
-	}
-	if file.Path == "" {
-		file.Path = filepath.Join(target.Profile, "opencode.json")
-	}
-	return file, nil
+	}}, err
 }
