@@ -85,6 +85,29 @@ const (
 	FromTranscript Source = "transcript"
 )
 
+// FromHooks is Spec.Sources for a host whose hooks tell of everything in a conversation.
+func FromHooks() map[event.Type]Source {
+	return map[event.Type]Source{
+		event.SessionStart: FromHook,
+		event.Prompt:       FromHook,
+		event.Reply:        FromHook,
+		event.ToolCall:     FromHook,
+		event.ToolResult:   FromHook,
+		event.Usage:        FromHook,
+		event.Compaction:   FromHook,
+		event.SessionEnd:   FromHook,
+	}
+}
+
+// FromHooksExcept is FromHooks for a host that has some types read from its transcript instead.
+func FromHooksExcept(transcribed ...event.Type) map[event.Type]Source {
+	sources := FromHooks()
+	for _, t := range transcribed {
+		sources[t] = FromTranscript
+	}
+	return sources
+}
+
 // Env is an account's environment: its home, and its variables by name.
 type Env struct {
 	Home string

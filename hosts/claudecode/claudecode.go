@@ -40,17 +40,10 @@ func (Host) Spec() hosts.Spec {
 		KeyVars:     keyVars(),
 		MachineWide: true,
 		Asks:        true,
-		Sources: map[event.Type]hosts.Source{
-			event.SessionStart: hosts.FromHook,
-			event.Prompt:       hosts.FromHook,
-			event.Reply:        hosts.FromTranscript,
-			event.ToolCall:     hosts.FromHook,
-			event.ToolResult:   hosts.FromHook,
-			event.Usage:        hosts.FromTranscript,
-			event.Compaction:   hosts.FromHook,
-			event.SessionEnd:   hosts.FromHook,
+		Sources:     hosts.FromHooksExcept(event.Reply, event.Usage),
+		Can: hosts.Abilities{
+			BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true,
 		},
-		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true},
 		Modes: []hosts.Mode{
 			{Name: "interactive", Evidence: hosts.Verified},
 			{Name: "headless", Evidence: hosts.Verified},

@@ -40,16 +40,7 @@ func (Host) Spec() hosts.Spec {
 		// A saved login wins over OPENAI_API_KEY, which many people have set for other programs.
 		KeyVars:     []string{"CODEX_API_KEY", "OPENAI_BASE_URL"},
 		MachineWide: true,
-		Sources: map[event.Type]hosts.Source{
-			event.SessionStart: hosts.FromHook,
-			event.Prompt:       hosts.FromHook,
-			event.Reply:        hosts.FromTranscript,
-			event.ToolCall:     hosts.FromHook,
-			event.ToolResult:   hosts.FromTranscript,
-			event.Usage:        hosts.FromTranscript,
-			event.Compaction:   hosts.FromHook,
-			event.SessionEnd:   hosts.FromHook,
-		},
+		Sources:     hosts.FromHooksExcept(event.Reply, event.ToolResult, event.Usage),
 		Can: hosts.Abilities{
 			BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true,
 		},

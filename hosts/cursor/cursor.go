@@ -11,10 +11,7 @@
 // does not say whether "allow" skips the person. So no entry sets failClosed.
 package cursor
 
-import (
-	"halofy-agent/hosts"
-	"halofy-agent/protocol/event"
-)
+import "halofy-agent/hosts"
 
 // Host is the adapter.
 type Host struct{}
@@ -27,17 +24,8 @@ func (Host) Spec() hosts.Spec {
 		Program:     hosts.Program{Command: "cursor", Editor: true, Layouts: layouts()},
 		ProfileDir:  ".cursor",
 		MachineWide: true,
-		Sources: map[event.Type]hosts.Source{
-			event.SessionStart: hosts.FromHook,
-			event.Prompt:       hosts.FromHook,
-			event.Reply:        hosts.FromHook,
-			event.ToolCall:     hosts.FromHook,
-			event.ToolResult:   hosts.FromHook,
-			event.Usage:        hosts.FromHook,
-			event.Compaction:   hosts.FromHook,
-			event.SessionEnd:   hosts.FromHook,
-		},
-		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, Failures: true},
+		Sources:     hosts.FromHooks(),
+		Can:         hosts.Abilities{BlockPrompt: true, DenyTool: true, Failures: true},
 		Modes: []hosts.Mode{
 			{Name: "editor", Evidence: hosts.Documented},
 			{Name: "interactive", Evidence: hosts.Documented},

@@ -33,17 +33,10 @@ func (Host) Spec() hosts.Spec {
 		ProfileDir:    ".gemini",
 		ParentVar:     "GEMINI_CLI_HOME",
 		SharedProfile: true, // with Antigravity
-		Sources: map[event.Type]hosts.Source{
-			event.SessionStart: hosts.FromHook,
-			event.Prompt:       hosts.FromHook,
-			event.Reply:        hosts.FromTranscript,
-			event.ToolCall:     hosts.FromHook,
-			event.ToolResult:   hosts.FromHook,
-			event.Usage:        hosts.FromTranscript,
-			event.Compaction:   hosts.FromTranscript,
-			event.SessionEnd:   hosts.FromHook,
+		Sources:       hosts.FromHooksExcept(event.Reply, event.Usage, event.Compaction),
+		Can: hosts.Abilities{
+			BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true,
 		},
-		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true},
 		Modes: []hosts.Mode{
 			{Name: "headless", Evidence: hosts.Verified},
 			{Name: "interactive", Evidence: hosts.Verified},

@@ -12,7 +12,6 @@ import (
 	"runtime"
 
 	"halofy-agent/hosts"
-	"halofy-agent/protocol/event"
 )
 
 // Host is Hermes Agent.
@@ -37,17 +36,8 @@ func (Host) Spec() hosts.Spec {
 		},
 		ProfileDir: profile,
 		ProfileVar: "HERMES_HOME",
-		Sources: map[event.Type]hosts.Source{
-			event.SessionStart: hosts.FromHook,
-			event.Prompt:       hosts.FromHook,
-			event.Reply:        hosts.FromHook,
-			event.ToolCall:     hosts.FromHook,
-			event.ToolResult:   hosts.FromHook,
-			event.Usage:        hosts.FromHook,
-			event.Compaction:   hosts.FromHook,
-			event.SessionEnd:   hosts.FromHook,
-		},
-		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Failures: true, Subagents: true},
+		Sources:    hosts.FromHooks(),
+		Can:        hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Failures: true, Subagents: true},
 		Modes: []hosts.Mode{
 			{Name: "interactive", Evidence: hosts.Documented},
 			{Name: "headless", Evidence: hosts.Documented},

@@ -8,10 +8,7 @@
 // setting is the account's own, so hooks there would be no safer.
 package muse
 
-import (
-	"halofy-agent/hosts"
-	"halofy-agent/protocol/event"
-)
+import "halofy-agent/hosts"
 
 // Host is the adapter.
 type Host struct{}
@@ -33,17 +30,10 @@ func (Host) Spec() hosts.Spec {
 		ProfileDir: ".config/muse",
 		ParentVar:  "XDG_CONFIG_HOME",
 		Asks:       true,
-		Sources: map[event.Type]hosts.Source{
-			event.SessionStart: hosts.FromHook,
-			event.Prompt:       hosts.FromHook,
-			event.Reply:        hosts.FromHook,
-			event.ToolCall:     hosts.FromHook,
-			event.ToolResult:   hosts.FromHook,
-			event.Usage:        hosts.FromHook,
-			event.Compaction:   hosts.FromHook,
-			event.SessionEnd:   hosts.FromHook,
+		Sources:    hosts.FromHooks(),
+		Can: hosts.Abilities{
+			BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true,
 		},
-		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true},
 		Modes: []hosts.Mode{
 			{Name: "interactive", Evidence: hosts.Documented},
 			{Name: "headless", Evidence: hosts.Documented},

@@ -8,10 +8,7 @@
 // plugin.js names its fields as package dialect does, and hook.go reads them.
 package openclaw
 
-import (
-	"halofy-agent/hosts"
-	"halofy-agent/protocol/event"
-)
+import "halofy-agent/hosts"
 
 // Host is the adapter.
 type Host struct{}
@@ -32,18 +29,12 @@ func (Host) Spec() hosts.Spec {
 		ProfileDir: ".openclaw",
 		ProfileVar: "OPENCLAW_STATE_DIR",
 		ParentVar:  "OPENCLAW_HOME",
-		Sources: map[event.Type]hosts.Source{
-			event.SessionStart: hosts.FromHook,
-			event.Prompt:       hosts.FromHook,
-			event.Reply:        hosts.FromHook,
-			event.ToolCall:     hosts.FromHook,
-			event.ToolResult:   hosts.FromHook,
-			event.Usage:        hosts.FromHook,
-			event.Compaction:   hosts.FromHook,
-			event.SessionEnd:   hosts.FromHook,
+		Sources:    hosts.FromHooks(),
+		Can:        hosts.Abilities{BlockPrompt: true, DenyTool: true, Failures: true},
+		Modes: []hosts.Mode{
+			{Name: "headless", Evidence: hosts.Verified},
+			{Name: "interactive", Evidence: hosts.Verified},
 		},
-		Can:   hosts.Abilities{BlockPrompt: true, DenyTool: true, Failures: true},
-		Modes: []hosts.Mode{{Name: "headless", Evidence: hosts.Verified}, {Name: "interactive", Evidence: hosts.Verified}},
 		SwitchOff: "It has no machine-wide settings: an account can disable the plugin in openclaw.json, " +
 			"or choose another profile or configuration file.",
 		Limits: []string{

@@ -10,10 +10,7 @@
 // agent of the session that the person started.
 package opencode
 
-import (
-	"halofy-agent/hosts"
-	"halofy-agent/protocol/event"
-)
+import "halofy-agent/hosts"
 
 // Host is the adapter.
 type Host struct{}
@@ -37,17 +34,10 @@ func (Host) Spec() hosts.Spec {
 		ProfileDir:  ".config/opencode",
 		ParentVar:   "XDG_CONFIG_HOME",
 		MachineWide: true,
-		Sources: map[event.Type]hosts.Source{
-			event.SessionStart: hosts.FromHook,
-			event.Prompt:       hosts.FromHook,
-			event.Reply:        hosts.FromHook,
-			event.ToolCall:     hosts.FromHook,
-			event.ToolResult:   hosts.FromHook,
-			event.Usage:        hosts.FromHook,
-			event.Compaction:   hosts.FromHook,
-			event.SessionEnd:   hosts.FromHook,
+		Sources:     hosts.FromHooks(),
+		Can: hosts.Abilities{
+			BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true,
 		},
-		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true, Subagents: true},
 		Modes: []hosts.Mode{
 			{Name: "headless", Evidence: hosts.Verified},
 			{Name: "interactive", Evidence: hosts.Verified},

@@ -6,10 +6,7 @@
 // extension.js relays; no transcript is read.
 package pi
 
-import (
-	"halofy-agent/hosts"
-	"halofy-agent/protocol/event"
-)
+import "halofy-agent/hosts"
 
 // Host is the adapter.
 type Host struct{}
@@ -24,17 +21,8 @@ func (Host) Spec() hosts.Spec {
 		ProfileDir: ".pi/agent",
 		ProfileVar: "PI_CODING_AGENT_DIR",
 		Asks:       true,
-		Sources: map[event.Type]hosts.Source{
-			event.SessionStart: hosts.FromHook,
-			event.Prompt:       hosts.FromHook,
-			event.Reply:        hosts.FromHook,
-			event.ToolCall:     hosts.FromHook,
-			event.ToolResult:   hosts.FromHook,
-			event.Usage:        hosts.FromHook,
-			event.Compaction:   hosts.FromHook,
-			event.SessionEnd:   hosts.FromHook,
-		},
-		Can: hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true},
+		Sources:    hosts.FromHooks(),
+		Can:        hosts.Abilities{BlockPrompt: true, DenyTool: true, StopTurn: true, Warn: true, Failures: true},
 		Modes: []hosts.Mode{
 			{Name: "headless", Evidence: hosts.Verified},
 			{Name: "interactive", Evidence: hosts.Verified},
