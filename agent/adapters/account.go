@@ -1,9 +1,3 @@
-// Package adapters keeps hooks installed, and says what state they are in.
-//
-// Under the machine-wide service, a host's hooks are installed once for all
-// accounts (machine.go), and an account gets its own only where those do not
-// reach it. Otherwise every account has its own (account.go). In an account, the
-// ledger is the record of what is wanted: what is in it gets repaired.
 package adapters
 
 import (
@@ -11,12 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/gofrs/flock"
 
 	"halofy-agent/agent/ipc"
 	"halofy-agent/collectors/programs"
@@ -173,25 +164,6 @@ func (a *Account) target(host hosts.Host, profile string) hosts.Target {
 	}
 }
 
-// serviceAt is the same for every account of a managed device.
-func serviceAt(place ipc.Place) hosts.Service {
-	s := hosts.Service{
-		Socket: place.Socket(), Hold: place.Hold(), Gateway: GatewayFile(place),
-		Companion: append([]string{ipc.Sibling("halofy-agent"), "companion", "--until-idle"}, place.Args()...),
-	}
-	if home, err := os.UserHomeDir(); place.Managed() {
-		if err != nil {
-			home = os.DevNull // as Place has it
-		}
-		below, _ := filepath.Rel(home, s.Hold)
-		s.Hold = filepath.Join("~", below)
-	}
-	if runtime.GOOS == "windows" {
-		s.Socket = ""
-	}
-	return s
-}
-
 // installed returns the profiles of a host that have this account's own hooks.
 func (a *Account) installed(host hosts.Host) ([]string, error) {
 	return profilesOf(hosts.Installed(a.ledger, host))
@@ -210,22 +182,4 @@ func (a *Account) withCurrent(host hosts.Host, profiles []string) []string {
 	current := host.Spec().Profile(a.env)
 	others := slices.DeleteFunc(slices.Clone(profiles), func(p string) bool { return p == current })
 	return append([]string{current}, others...)
-}
-
-// locked keeps a repair from putting back what another process is removing.
-func locked(dir string, do func() error) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(dir, "adapters.lock"))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	return do()
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
