@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -41,15 +40,9 @@ func inPolicyFolder() {
 	Expect(halofyctl(nil, "policy", "init", "policy").Code).To(BeZero())
 }
 
-func savePolicyFile(name, text string) {
-	GinkgoHelper()
-	Expect(os.MkdirAll(filepath.Dir(name), 0o700)).To(Succeed())
-	Expect(os.WriteFile(name, []byte(text), 0o600)).To(Succeed())
-}
-
 func editStarterRule(old, next string) {
 	const name = "policy/halofy/tool/terraform.rego"
-	savePolicyFile(name, strings.Replace(string(must(os.ReadFile(name))), old, next, 1))
+	saveFile(name, strings.Replace(string(must(os.ReadFile(name))), old, next, 1))
 }
 
 var _ = Describe("Writing policy, with no server", func() {
@@ -101,7 +94,7 @@ var _ = Describe("Writing policy, with no server", func() {
 
 	It("shows why a test fails, and says when there is none", func() {
 		editStarterRule(`"destroy" in`, `"apply" in`)
-		savePolicyFile("untested/a.rego", rule)
+		saveFile("untested/a.rego", rule)
 		authoringSession(offline, `
 			$ halofyctl policy test policy
 			FAIL  halofy.tool_test.test_destroy_is_denied  policy/halofy/tool/terraform_test.rego:6
@@ -127,7 +120,7 @@ var _ = Describe("Writing policy, with no server", func() {
 
 			deny (audit)  force-push  (built in) ...
 			...`)
-		savePolicyFile(name, strings.Replace(string(must(os.ReadFile(name))), "# force_pushes", "force_pushes", 1))
+		saveFile(name, strings.Replace(string(must(os.ReadFile(name))), "# force_pushes", "force_pushes", 1))
 		authoringSession(offline, `
 			$ halofyctl policy eval policy --shell 'git push -f'
 			Decision: deny
@@ -135,7 +128,7 @@ var _ = Describe("Writing policy, with no server", func() {
 	})
 
 	It("makes up any moment, and shows its input", func() {
-		savePolicyFile("payload.json", "\ufeff"+`{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "/app",
+		saveFile("payload.json", "\ufeff"+`{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "/app",
 			"permission_mode": "plan", "tool_name": "view_image", "tool_input": {"path": "a.png"}}`)
 		for flags, want := range map[string]string{
 			"--read ~/a --home /h":                   `"paths":["/h/a"]`,
@@ -229,7 +222,7 @@ var _ = onEachDatabase("A draft policy", func(w *world) {
 	})
 
 	It("is replayed with what the server knows of devices and people, and as a team's layer", func() {
-		savePolicyFile("ops/a.rego", `package halofy.tool
+		saveFile("ops/a.rego", `package halofy.tool
 			ask contains {"id": "laptops"} if { input.device.hostname == "laptop"; input.person.role == "member" }`)
 		Expect(report[authoring.Report](w, "policy", "replay", "ops", "--team", "Acme/Ops")).To(And(
 			HaveField("Events", 2), HaveField("Outcomes", ConsistOf(authoring.Turn{Before: "allow", After: "ask", Events: 2}))))
@@ -237,9 +230,9 @@ var _ = onEachDatabase("A draft policy", func(w *world) {
 
 	It("is replayed over a saved export, with no server", func() {
 		export := w.ctl("events", "export")
-		savePolicyFile("week.jsonl", "\ufeff"+strings.ReplaceAll(export, "\n", "\r\n\r\n"))
-		savePolicyFile("cut.jsonl", export[:len(export)-9])
-		savePolicyFile("old/a.rego", rule)
+		saveFile("week.jsonl", "\ufeff"+strings.ReplaceAll(export, "\n", "\r\n\r\n"))
+		saveFile("cut.jsonl", export[:len(export)-9])
+		saveFile("old/a.rego", rule)
 		authoringSession(func(args ...string) outcome { return halofyctl(nil, args...) }, `
 			$ halofyctl policy replay policy --events week.jsonl --only-team acme/eng
 			Replayed 5 events of 1 person.

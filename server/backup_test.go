@@ -38,9 +38,7 @@ func (w *world) elsewhere(database string, files ...string) store.Config {
 	GinkgoHelper()
 	dir := GinkgoT().TempDir()
 	for _, name := range files {
-		Expect(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700)).To(Succeed())
-		Expect(os.WriteFile(filepath.Join(dir, name), must(os.ReadFile(filepath.Join(w.config.Dir, name))), 0o600)).
-			To(Succeed())
+		saveFile(filepath.Join(dir, name), must(os.ReadFile(filepath.Join(w.config.Dir, name))))
 	}
 	return store.Config{Dir: dir, Database: database, Now: w.now}
 }

@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf16"
@@ -14,22 +13,11 @@ import (
 	"halofy-agent/server/admin"
 )
 
-// contentFolder returns a new folder with these files.
-func contentFolder(files map[string]string) string {
-	GinkgoHelper()
-	dir := GinkgoT().TempDir()
-	for name, text := range files {
-		Expect(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700)).To(Succeed())
-		Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)).To(Succeed())
-	}
-	return dir
-}
-
 var _ = onEachDatabase("Published content", func(w *world) {
 	var a *account
 	BeforeEach(func() { a = w.signIn(ada) })
 	instruct := func(team, text string) outcome {
-		file := filepath.Join(contentFolder(map[string]string{"rules.md": text}), "rules.md")
+		file := filepath.Join(folderOf(map[string]string{"rules.md": text}), "rules.md")
 		return w.try("instructions", "publish", file, "--team", team)
 	}
 	catalog := func() protocol.Catalog { return as[protocol.Catalog](w.post(a.key, protocol.CatalogPath, struct{}{})) }
@@ -42,7 +30,7 @@ var _ = onEachDatabase("Published content", func(w *world) {
 		for _, team := range []string{"acme/eng", "acme", "acme/en", "acme/eng/web", "acme/eng-tools"} {
 			Expect(instruct(team, "For "+team)).To(exit(0, ""))
 		}
-		w.ctl("knowledge", "publish", contentFolder(map[string]string{"b.md": "B", "Z/a.txt": "A"}), "--team", "acme")
+		w.ctl("knowledge", "publish", folderOf(map[string]string{"b.md": "B", "Z/a.txt": "A"}), "--team", "acme")
 		got := catalog()
 		Expect(got.Check()).To(Succeed())
 		Expect(got.Items).To(HaveExactElements(
@@ -91,7 +79,7 @@ var _ = onEachDatabase("Published content", func(w *world) {
 	It("is refused with every secret's place, unless that is marked as an example", func() {
 		token := "ghp_" + "Zx81kQ7vT2mNc4LwPb9RyHd5Fs3JgA6eUo0i"
 		publish := func(files map[string]string) outcome {
-			return w.try("knowledge", "publish", contentFolder(files), "--team", "acme")
+			return w.try("knowledge", "publish", folderOf(files), "--team", "acme")
 		}
 		Expect(publish(map[string]string{"a.md": "# A\n" + token, "b.md": token, "c.md": "Fine."})).To(And(
 			exit(1, "a.md holds a secret (github-pat) in line 2"), exit(1, "b.md holds a secret")))
@@ -103,7 +91,7 @@ var _ = onEachDatabase("Published content", func(w *world) {
 	})
 
 	DescribeTable("tells a manual's stand-in from a secret", func(name, value string, code int) {
-		folder := contentFolder(map[string]string{"a.md": name + `"` + value + `"`})
+		folder := folderOf(map[string]string{"a.md": name + `"` + value + `"`})
 		Expect(w.try("knowledge", "publish", folder, "--team", "acme")).To(exit(code, ""))
 	},
 		Entry("a numbered one", "botToken: ", "mm-token-2", 0),
@@ -122,15 +110,15 @@ var _ = onEachDatabase("Published content", func(w *world) {
 
 	It("takes documents under the names that people give them, and shows what --prune would withdraw", func() {
 		name := "Runbook: what now?.md"
-		w.ctl("knowledge", "publish", contentFolder(map[string]string{name: "Call.", "aux.md": "A"}), "--team", "acme")
+		w.ctl("knowledge", "publish", folderOf(map[string]string{name: "Call.", "aux.md": "A"}), "--team", "acme")
 		Expect(catalog().Check()).To(Succeed())
-		one := filepath.Join(contentFolder(map[string]string{"aux.md": "A"}), "aux.md")
+		one := filepath.Join(folderOf(map[string]string{"aux.md": "A"}), "aux.md")
 		Expect(w.ctl("knowledge", "publish", one, "--team", "acme", "--prune")).To(ContainSubstring("withdraw  " + name))
 	})
 
 	It("is a skill only if every host would take it", func() {
 		publish := func(text string) outcome {
-			folder := contentFolder(map[string]string{"skill.md": text, ".git/x": "y"})
+			folder := folderOf(map[string]string{"skill.md": text, ".git/x": "y"})
 			return w.try("skills", "publish", folder, "--team", "acme")
 		}
 		Expect(publish("Just text.")).To(exit(1, "between two lines of ---"))

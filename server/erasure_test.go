@@ -15,13 +15,6 @@ import (
 	"halofy-agent/server/admin"
 )
 
-func tempFile(content string) string {
-	GinkgoHelper()
-	path := filepath.Join(GinkgoT().TempDir(), "file.json")
-	Expect(os.WriteFile(path, []byte(content), 0o600)).To(Succeed())
-	return path
-}
-
 var _ = onEachDatabase("Erasing a person", func(w *world) {
 	const nada = "n" + ada // whose address contains hers
 	var a *account

@@ -3,7 +3,6 @@ package server_test
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,15 +17,6 @@ import (
 
 // draft returns the files of a policy that can be told from others by its name.
 func draft(name string) bundle.Source { return bundle.Source{name + ".rego": []byte(rule)} }
-
-func folderOf(files bundle.Source) string {
-	dir := GinkgoT().TempDir()
-	for name, text := range files {
-		Expect(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700)).To(Succeed())
-		Expect(os.WriteFile(filepath.Join(dir, name), text, 0o600)).To(Succeed())
-	}
-	return dir
-}
 
 func (r *replica) roll(name string, flags ...string) string {
 	GinkgoHelper()
