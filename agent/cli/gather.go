@@ -47,7 +47,7 @@ func (a *app) gather(ctx context.Context, probe bool) health.Facts {
 	if waiting, err := a.companion.Spool(); err == nil {
 		facts.Accounts[0].Spooled = waiting.Len()
 	}
-	if a.companion.Held() {
+	if a.place.Held() {
 		facts.Accounts[0].Consent.Paused = true
 	}
 	return facts

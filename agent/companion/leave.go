@@ -44,7 +44,7 @@ func (c *Companion) Leave() error {
 	if edited != nil {
 		return edited
 	}
-	if waiting, _ := filepath.Glob(filepath.Join(own, "spool", "*", "*")); len(waiting) > 0 || c.Held() {
+	if waiting, _ := filepath.Glob(filepath.Join(own, "spool", "*", "*")); len(waiting) > 0 || c.service.Place.Held() {
 		return nil
 	}
 	if _, err := os.Stat(c.Adapters.Ledger().Edits()); err == nil {

@@ -49,13 +49,7 @@ func (c *Companion) Hold(until time.Time) error {
 		os.Chtimes(path, since, since))
 }
 
-// Held reports whether there is a pause that the service has not been told of.
-func (c *Companion) Held() bool {
-	_, err := os.Stat(c.service.Place.Hold())
-	return err == nil
-}
-
-// ReportHold tells the service of such a pause, from the time when it was made.
+// ReportHold tells the service of a pause that was made without it, from the time when it was made.
 func (c *Companion) ReportHold(ctx context.Context) error {
 	hold, absent := os.Stat(c.service.Place.Hold())
 	if absent != nil {

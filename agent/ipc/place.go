@@ -69,6 +69,12 @@ func (p Place) Own() string {
 // until the companion has told the service.
 func (p Place) Hold() string { return filepath.Join(p.Own(), "paused") }
 
+// Held reports whether there is a pause that the service has not been told of.
+func (p Place) Held() bool {
+	_, err := os.Stat(p.Hold())
+	return err == nil
+}
+
 // Command returns the start of the command line that an entry in a host's
 // settings runs. It names the service outright, so that no variable in the
 // host's environment can send the hook elsewhere.

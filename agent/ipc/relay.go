@@ -89,8 +89,7 @@ func (f *Frame) fill(place Place) {
 	}
 	f.Dir, _ = os.Getwd()
 	f.Parent = os.Getppid()
-	_, err := os.Stat(place.Hold())
-	f.Held = err == nil
+	f.Held = place.Held()
 	for _, name := range Vars() {
 		if value := os.Getenv(name); value != "" {
 			f.Env = append(f.Env, name+"="+value)

@@ -45,7 +45,9 @@ func (p Proxy) Handoff(ctx context.Context, to gate.Origin, from string) (Report
 	}
 
 	var err error
-	succession := control.Succession{To: to, From: from, Project: project, Real: resolved(to.Project), Held: p.held()}
+	succession := control.Succession{
+		To: to, From: from, Project: project, Real: resolved(to.Project), Held: p.Service.Place.Held(),
+	}
 	if report.Handoff, err = control.Handoff.Call(ctx, p.Service, succession); err != nil {
 		return report, err
 	}

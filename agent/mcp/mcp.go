@@ -14,7 +14,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -47,7 +46,7 @@ func (p Proxy) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser) 
 func (p Proxy) call(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 	call := control.ToolCall{
 		Tool: r.Params.Name, Arguments: r.Params.Arguments, Host: p.Host, Folder: p.Folder, Real: resolved(p.Folder),
-		Held: p.held(),
+		Held: p.Service.Place.Held(),
 	}
 	var answer memory.Answer
 	var err error
@@ -79,9 +78,3 @@ func (p Proxy) handOff(ctx context.Context, call control.ToolCall) (memory.Answe
 }
 
 func resolved(folder string) string { return cmp.Or(ipc.FollowLinks([]string{folder})[folder], folder) }
-
-// held reports whether the person has paused while the service was down.
-func (p Proxy) held() bool {
-	_, err := os.Stat(p.Service.Place.Hold())
-	return err == nil
-}
