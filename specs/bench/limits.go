@@ -9,16 +9,22 @@ import (
 	"runtime"
 )
 
-// scaling and flood are programs of their own: one measures its own process, and the other enters the sandbox.
+// These parts are programs of their own: scaling measures its own process, and the others enter the sandbox.
 
 func (*bench) scaling() error { return runPart("scaling") }
 
-func (b *bench) flood() error {
+func (b *bench) flood() error { return b.inSandbox("flood", "flooded") }
+
+func (b *bench) service() error { return b.inSandbox("service", "installed") }
+
+func (b *bench) review() error { return b.inSandbox("review", "reviewed") }
+
+func (b *bench) inSandbox(part, program string) error {
 	if runtime.GOOS != "linux" || os.Geteuid() != 0 {
-		fmt.Println("\nThe part flood was left out: it adds accounts in a sandbox, which takes root on Linux.")
+		fmt.Printf("\nThe part %s was left out: it adds accounts in a sandbox, which takes root on Linux.\n", part)
 		return nil
 	}
-	return runPart("flooded", "-bin", string(b.device.Programs))
+	return runPart(program, "-bin", string(b.device.Programs))
 }
 
 func runPart(name string, args ...string) error {

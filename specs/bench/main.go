@@ -100,6 +100,8 @@ func (b *bench) run(bin string) error {
 		{"gateway", b.gateway},
 		{"scaling", b.scaling},
 		{"flood", b.flood},
+		{"service", b.service},
+		{"review", b.review},
 		{"fleet", b.fleet},
 	} {
 		if b.only == "" || slices.Contains(strings.Split(b.only, ","), part.name) {

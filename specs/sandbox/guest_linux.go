@@ -86,6 +86,23 @@ func (g *Guest) Cmd(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// Install copies programs to the guest's /usr/local/bin.
+func (g *Guest) Install(programs ...string) error { return installBelow(g.Root, programs) }
+
+// AddAccount adds an account whose own systemd runs, as while it is logged in. It returns what
+// to put before the arguments of Cmd for them to run as that account.
+func (g *Guest) AddAccount(ctx context.Context, name string) (as []string, err error) {
+	const add = `useradd --create-home "$0" && id -u "$0" && systemctl --quiet start "user@$(id -u "$0")"`
+	out, err := g.Cmd(ctx, "sh", "-c", add, name).CombinedOutput()
+	if err != nil {
+		return nil, fmt.Errorf("add %s to the guest: %w: %s", name, err, out)
+	}
+	return []string{
+		"setpriv", "--reuid", name, "--regid", name, "--init-groups", "--reset-env",
+		"env", "XDG_RUNTIME_DIR=/run/user/" + strings.TrimSpace(string(out)),
+	}, nil
+}
+
 // CutPower ends every process of the guest at once.
 func (g *Guest) CutPower() error {
 	if g.init == nil || g.init.Process == nil {

@@ -20,13 +20,16 @@ const prefix = "/usr/local"
 
 // Install copies programs to /usr/local/bin, where every account can run them.
 // The folder that they were built in may be closed to all but root.
-func Install(programs ...string) error {
+func Install(programs ...string) error { return installBelow("/", programs) }
+
+func installBelow(root string, programs []string) error {
+	target := filepath.Join(root, prefix, "bin")
 	for _, program := range programs {
 		source, err := filepath.Abs(program)
 		if err != nil {
 			return err
 		}
-		if err := administer("install", "-D", "--mode=0755", "--target-directory="+prefix+"/bin", source); err != nil {
+		if err := administer("install", "-D", "--mode=0755", "--target-directory="+target, source); err != nil {
 			return err
 		}
 	}

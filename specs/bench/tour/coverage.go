@@ -54,14 +54,14 @@ func routes(ctx context.Context) ([]string, error) {
 
 // Untimed gives the reason for each command that no tour takes in, by the start of its name.
 func Untimed() map[string]string {
-	const manager, resident = "it changes the OS's own settings", "it does not end; see the part rest"
+	const manager, resident = "the part service times it, under systemd", "it does not end; see the part rest"
 	return map[string]string{
 		"halofy-agent service install":   manager,
 		"halofy-agent service uninstall": manager,
 		"halofy-agent service run":       resident,
 		"halofy-agent companion":         resident,
 		"halofy-agent hook":              "the part hooks times it, with the service down",
-		"halofy-agent hosts review":      "its time is that of a real host",
+		"halofy-agent hosts review":      "the part review times it, with real hosts",
 	}
 }
 
