@@ -24,8 +24,10 @@ func (a *app) serviceGroup() *cobra.Command {
 		return &cobra.Command{
 			Use: use, Short: short, Example: "  halofy-agent service " + use, Args: cobra.NoArgs,
 			RunE: a.do(func(ctx context.Context, _ []string) error {
-				if use == "install" {
-					a.use(a.placeToServe())
+				// An account may have installed its own service before a machine-wide one came.
+				own := service.Manager{Place: a.placeToServe()}
+				if use == "install" || use == "uninstall" && own.Place != a.place && own.Installed() {
+					a.use(own.Place)
 				}
 				if a.place.Managed() && !a.administers() {
 					return errors.New("only an administrator can control the machine-wide service")

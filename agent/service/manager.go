@@ -81,30 +81,6 @@ func (m Manager) installed() native.Service {
 	return s
 }
 
-// Install registers the service with the OS.
-func (m Manager) Install(context.Context) error {
-	if !m.installable() {
-		return fmt.Errorf("this service cannot be installed: unset %s, or on Windows run this as an administrator",
-			ipc.HomeVar)
-	}
-	s, err := m.native(nil, nil)
-	if err != nil {
-		return err
-	}
-	return errors.Join(m.dir().Prepare(m.Place.Managed()), s.Install())
-}
-
-// Uninstall stops the service and undoes Install. Its state stays.
-func (m Manager) Uninstall(ctx context.Context) error {
-	if err := m.Stop(ctx); err != nil {
-		return err
-	}
-	if s := m.installed(); s != nil {
-		return s.Uninstall()
-	}
-	return nil
-}
-
 // Ensure is Start for a command that only needs the service. It first allows a
 // moment for one that a script has just put in the background.
 func (m Manager) Ensure(ctx context.Context) error {
@@ -163,10 +139,12 @@ func (m Manager) launch() error { return m.Place.Launch("service", "run", "--log
 func (m Manager) wantedPath() string { return m.dir().Private("wanted") }
 
 // Stop returns once the service has ended.
-func (m Manager) Stop(ctx context.Context) error {
+func (m Manager) Stop(ctx context.Context) error { return m.stop(ctx, m.installed()) }
+
+func (m Manager) stop(ctx context.Context, s native.Service) error {
 	_ = os.Remove(m.wantedPath())
 	var failure error
-	if s := m.installed(); s != nil { // even if it has ended: the OS may be about to start it again
+	if s != nil { // even if it has ended: the OS may be about to start it again
 		failure = s.Stop()
 	}
 	if m.ended(ctx) {
