@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 
 	"halofy-agent/hosts"
@@ -34,7 +35,9 @@ func (s *stage) files() map[string]string {
 	digests := map[string]string{}
 	_ = filepath.WalkDir(s.env.Home, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
-			digests[path], _ = digestOf(path)
+			file, _ := os.Open(path) // one that cannot be read counts as empty
+			defer file.Close()
+			digests[path], _ = digestOf(file)
 		}
 		return nil
 	})

@@ -5,8 +5,8 @@
 // the mock model of hosts/review. The real adapter is installed there, and its
 // hooks lead to a stand-in for the service, which is made of the service's own gate,
 // queue and transcript reader (standin.go). Each scene is one turn, and the checks
-// on what came of it (scenes.go, checks.go). Whatever the program started is ended
-// afterwards (sweep.go).
+// on what came of it (scenes.go, settle.go, checks.go). Whatever the program started
+// is ended afterwards (sweep.go).
 //
 // Machine-wide hooks fire too, and the device's policy applies as it does to any
 // work: a review is no way around a gate. The profile is not an accepted one, so
@@ -25,6 +25,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"halofy-agent/agent/ipc"
@@ -45,10 +46,13 @@ type Report struct {
 // Run reviews a host's program, which gets search as its PATH. A check that fails
 // is no error: it is in the report.
 func Run(ctx context.Context, host hosts.Reviewable, program, search string) (report Report, err error) {
-	digest, err := digestOf(program)
+	file, err := os.Open(program)
 	if err != nil {
 		return report, err
 	}
+	defer file.Close()
+	digest := sync.OnceValues(func() (string, error) { return digestOf(file) })
+	go digest() //nolint:errcheck // it is asked again below; a program may have hundreds of megabytes
 	s, err := newStage(ctx, host, program, search)
 	if err != nil {
 		return report, err
@@ -69,10 +73,14 @@ func Run(ctx context.Context, host hosts.Reviewable, program, search string) (re
 			return report, err
 		}
 	}
+	sum, err := digest()
+	if err != nil {
+		return report, err
+	}
 	report = r.report
 	report.Evidence = mock.Evidence{
 		Format: mock.EvidenceVersion, Host: s.spec.Name, Version: cmp.Or(service.heard().version, version), Mode: "headless",
-		OS: runtime.GOOS + "/" + runtime.GOARCH, Agent: protocol.Version, Digest: digest,
+		OS: runtime.GOOS + "/" + runtime.GOARCH, Agent: protocol.Version, Digest: sum,
 		Time: time.Now().UTC().Truncate(time.Second),
 	}
 	for _, name := range r.wanted {
@@ -130,13 +138,8 @@ func verdict(name string, failures ...error) mock.Check {
 	return mock.Check{Name: name, Status: mock.Passed}
 }
 
-func digestOf(program string) (string, error) {
-	file, err := os.Open(program)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
+func digestOf(file io.Reader) (string, error) {
 	sum := sha256.New()
-	_, err = io.Copy(sum, file)
+	_, err := io.Copy(sum, file)
 	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }

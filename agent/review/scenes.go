@@ -13,11 +13,6 @@ import (
 )
 
 const (
-	// A host may exit before its last hook has run. A turn's events are read once no
-	// hook has come for quiet, and a check has patience to come right.
-	quiet    = 150 * time.Millisecond
-	patience = 2 * time.Second
-
 	// What the scripts say and run. The commands mean the same in every shell, and rules.rego knows them.
 	firstReply, lastReply = "Looking around, naïvely.", "All done: \"twice\" is <two>."
 	working, failing      = "echo review-works", "exit 3"
@@ -71,25 +66,18 @@ func (r *reviewer) scene(
 	if err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(patience); ctx.Err() == nil; {
-		if time.Sleep(quiet); time.Since(r.service.heard().lastHook) < quiet && time.Now().Before(deadline) {
-			continue
-		}
+	passed, err := settle(ctx, r.root, func() time.Time { return r.service.heard().lastHook }, func() (bool, error) {
 		events, err := r.service.archive(ctx)
 		if err != nil {
-			return err
+			return false, err
 		}
-		if t.events = events[len(earlier):]; r.note(judge(t)...) {
-			break
-		}
-		if time.Now().After(deadline) {
-			if r.report.Output == "" {
-				r.report.Output = t.output
-			}
-			break
-		}
+		t.events = events[len(earlier):]
+		return r.note(judge(t)...), nil
+	})
+	if !passed && r.report.Output == "" {
+		r.report.Output = t.output
 	}
-	return ctx.Err()
+	return err
 }
 
 // script returns what plays some steps in a new session.

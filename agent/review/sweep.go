@@ -14,17 +14,23 @@ import (
 // would not do, since some hosts start a daemon that leaves theirs.
 const stageVar = "HALOFY_REVIEW"
 
+// remaining returns the processes that were started on a stage, and still run.
+func remaining(ctx context.Context, root string) ([]int32, error) {
+	pids, err := process.PidsWithContext(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("look for what the host left running: %w", err)
+	}
+	mark := stageVar + "=" + root
+	return slices.DeleteFunc(pids, func(pid int32) bool { return !slices.Contains(environ(ctx, pid), mark) }), nil
+}
+
 // sweep ends the processes that were started on a stage, and no other.
 func sweep(ctx context.Context, root string) error {
 	const rounds, pause = 100, 20 * time.Millisecond
 	for range rounds {
-		pids, err := process.PidsWithContext(ctx)
-		if err != nil {
-			return fmt.Errorf("look for what the host left running: %w", err)
-		}
-		pids = slices.DeleteFunc(pids, func(pid int32) bool { return !slices.Contains(environ(ctx, pid), stageVar+"="+root) })
+		pids, err := remaining(ctx, root)
 		if len(pids) == 0 {
-			return nil
+			return err
 		}
 		for _, pid := range pids {
 			if p, err := os.FindProcess(int(pid)); err == nil {

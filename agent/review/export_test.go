@@ -1,0 +1,5 @@
+package review
+
+const StageVar = stageVar
+
+var Settle = settle
