@@ -45,6 +45,7 @@ type standIn struct {
 	recorder *capture.Recorder
 	listener net.Listener
 	serving  sync.WaitGroup
+	hangUp   context.CancelFunc // the answer to an interrupted turn is otherwise held back for seconds
 
 	mu    sync.Mutex
 	state state
@@ -90,12 +91,14 @@ func startStandIn(ctx context.Context, s *stage, version string) (*standIn, erro
 	if in.listener, err = control.Listen(place); err != nil {
 		return nil, errors.Join(err, in.queue.Close())
 	}
+	ctx, in.hangUp = context.WithCancel(ctx)
 	in.serving.Go(func() { in.serve(ctx) })
 	return in, nil
 }
 
 func (in *standIn) close() {
 	_ = in.listener.Close()
+	in.hangUp()
 	in.serving.Wait()
 	_ = in.queue.Close() // it is about to be deleted
 }
