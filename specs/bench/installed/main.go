@@ -48,8 +48,8 @@ func run(bin string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, guest.CutPower()) }()
-	err = errors.Join(guest.Install(filepath.Join(bin, "halofy-agent"), filepath.Join(bin, "halofy-hook")), guest.Boot(ctx))
-	if err != nil {
+	programs, _ := filepath.Glob(filepath.Join(bin, "halofy*"))
+	if err := errors.Join(guest.Install(programs...), guest.Boot(ctx)); err != nil {
 		return err
 	}
 	asAlice, err := guest.AddAccount(ctx, "alice")

@@ -42,7 +42,7 @@ func run(bin string, names []string, runs int) error {
 	if err := errors.Join(sandbox.Install(programs...), errAccount, errPath); err != nil {
 		return err
 	}
-	fmt.Printf("\n%-42s %9s %9s %9s %9s %9s\n", "hosts review, the middle run", "whole", "the host", "ours", "ratio", "starts")
+	fmt.Printf("\n%-42s %9s %9s %9s %9s\n", "hosts review, the middle run", "whole", "the host", "ours", "ratio")
 	for _, name := range names {
 		var taken []split
 		for range runs {
@@ -55,7 +55,7 @@ func run(bin string, names []string, runs int) error {
 		slices.SortFunc(taken, func(a, b split) int { return cmp.Compare(a.whole, b.whole) })
 		s := taken[runs/2]
 		whole, its := s.whole.Seconds(), s.children.Seconds()
-		fmt.Printf("%-42s %7.2f s %7.2f s %7.2f s %8.2fx %9d\n", name, whole, its, whole-its, whole/its, s.starts)
+		fmt.Printf("%-42s %7.2f s %7.2f s %7.2f s %8.2fx\n", name, whole, its, whole-its, whole/its)
 	}
 	return nil
 }
