@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -38,6 +39,9 @@ func (a *app) reviewHost() *cobra.Command {
 			host, err := reviewable(args[0])
 			if err != nil {
 				return err
+			}
+			if _, err := os.Stat(filepath.Dir(out)); err != nil { // a review takes a while
+				return fmt.Errorf("the folder for --out: %w", err)
 			}
 			report, err := a.runReview(ctx, host, program)
 			if err != nil {

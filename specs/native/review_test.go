@@ -109,6 +109,12 @@ exec /usr/local/bin/claude "$@"
 		Expect(runShell(sandbox.Root(), "grep -ls HALOFY_REVIEW= /proc/[0-9]*/environ").Stdout).To(BeEmpty())
 	})
 
+	It("does not begin if its evidence has nowhere to go", func() {
+		result := runShell(alice, "halofy-agent hosts review claude-code --out missing/claude-code.json")
+		Expect(result.Exit).To(Equal(1))
+		Expect(result.Stderr).To(And(ContainSubstring("the folder for --out"), Not(ContainSubstring("Reviewing"))))
+	})
+
 	It("works beside a machine-wide service, archives nothing, and is no way around its policy", func() {
 		f := newManagedFleet()
 		f.login(alice, "all")

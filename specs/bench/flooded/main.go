@@ -70,8 +70,10 @@ func run(bin string) error {
 	fmt.Printf("\n%-42s %9s %9s %9s %9s\n", "One account, while another floods", "hook p50", "hook p99", "gateway", "peak")
 	fmt.Printf("%-42s %6.1f ms %6.1f ms %6.1f ms\n",
 		"quiet; the gateway's includes starting curl", quiet[0], quiet[1], quiet[2])
-	busy := flood.Round{Name: "no flood, but a busy core", Kinds: []string{"spin"}}
-	for _, round := range slices.Insert(flood.Rounds(), 0, busy) {
+	for _, round := range append([]flood.Round{
+		{Name: "no flood, but a busy core", Kinds: []string{"spin"}},
+		{Name: "no flood, but every core busy", Kinds: []string{"spin-all"}},
+	}, flood.Rounds()...) {
 		stop, err := round.Start(bob, gateway)
 		var loud times
 		if err == nil {

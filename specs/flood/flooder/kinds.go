@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"net"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -33,16 +34,17 @@ func kinds(gateway string) map[string]func() flood {
 	report := encode(ipc.Message{Kind: ipc.KindCall, Fields: [][]byte{[]byte("report"), []byte("false")}})
 
 	return map[string]func() flood{
-		"small":   func() flood { return flood{false, 80, asking(same(hook("PreToolUse", "ls", "")))} },
-		"calls":   func() flood { return flood{false, 40, asking(same(report))} },
-		"hasty":   func() flood { return flood{false, 8, hasty(hook("PreToolUse", "ls", ""))} },
-		"spin":    func() flood { return flood{false, 1, spin} },
-		"huge":    func() flood { return flood{false, 40, asking(same(hook("PostToolUse", "cat log", huge())))} },
-		"shell":   func() flood { return flood{false, 60, asking(same(hook("PreToolUse", script(), "")))} },
-		"secrets": func() flood { return flood{false, 60, asking(same(hook("PostToolUse", "env", secrets())))} },
-		"half":    func() flood { return flood{false, 40, stalling(allButOne(hook("PostToolUse", "cat log", huge())))} },
-		"deaf":    func() flood { return flood{false, 40, deaf(hook("PreToolUse", "terraform destroy", ""))} },
-		"idle":    func() flood { return flood{false, 300, stalling(nil)} },
+		"small":    func() flood { return flood{false, 80, asking(same(hook("PreToolUse", "ls", "")))} },
+		"calls":    func() flood { return flood{false, 40, asking(same(report))} },
+		"hasty":    func() flood { return flood{false, 8, hasty(hook("PreToolUse", "ls", ""))} },
+		"spin":     func() flood { return flood{false, 1, spin} },
+		"spin-all": func() flood { return flood{false, runtime.NumCPU(), spinAll} },
+		"huge":     func() flood { return flood{false, 40, asking(same(hook("PostToolUse", "cat log", huge())))} },
+		"shell":    func() flood { return flood{false, 60, asking(same(hook("PreToolUse", script(), "")))} },
+		"secrets":  func() flood { return flood{false, 60, asking(same(hook("PostToolUse", "env", secrets())))} },
+		"half":     func() flood { return flood{false, 40, stalling(allButOne(hook("PostToolUse", "cat log", huge())))} },
+		"deaf":     func() flood { return flood{false, 40, deaf(hook("PreToolUse", "terraform destroy", ""))} },
+		"idle":     func() flood { return flood{false, 300, stalling(nil)} },
 		"companions": func() flood {
 			result := allButOne(encode(ipc.Message{Kind: ipc.KindResult, Fields: [][]byte{nil, []byte(huge())}}))
 			return flood{false, 40, func(conn net.Conn, n int, reached func()) {

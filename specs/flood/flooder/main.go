@@ -108,3 +108,9 @@ func spin(conn net.Conn, _ int, reached func()) {
 		_ = time.Now()
 	}
 }
+
+// spinAll is spin, on a core of its own.
+func spinAll(conn net.Conn, n int, reached func()) {
+	runtime.GOMAXPROCS(runtime.NumCPU())
+	spin(conn, n, reached)
+}
