@@ -1,15 +1,20 @@
 package authoring
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"halofy-agent/hosts/all"
+	"halofy-agent/policy"
+	"halofy-agent/policy/bundle"
 )
 
-// Problem is one reason why a folder cannot be published.
+// Problem is one reason why a folder cannot be published, or one warning about it.
 type Problem struct {
 	Place
 	Message string `json:"message"`
@@ -58,4 +63,14 @@ func misspelt(message string) string {
 		}
 	}
 	return fmt.Sprintf("there is no field %q; at that place there are %s", wrong, strings.Join(fields, ", "))
+}
+
+// Warnings returns what is probably a slip in a folder that can be published.
+func Warnings(ctx context.Context, src bundle.Source) []Problem {
+	doubts, _ := policy.Doubts(ctx, src, all.Names()) // why a folder does not load is for Problems to say
+	warnings := []Problem{}
+	for _, doubt := range doubts {
+		warnings = append(warnings, Problem{Place{doubt.File, doubt.Line}, doubt.Text})
+	}
+	return warnings
 }

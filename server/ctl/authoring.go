@@ -73,6 +73,15 @@ func (f *folder) read(ctx context.Context, team string) error {
 	return errors.Join(lines...)
 }
 
+// warn remarks on what is probably a slip in a folder that can be published, and returns how often.
+func (f *folder) warn(ctx context.Context) int {
+	warnings := authoring.Warnings(ctx, f.src)
+	for _, w := range warnings {
+		f.remark("warning: %s", strings.TrimPrefix(f.where(w.Place)+": "+w.Message, ": "))
+	}
+	return len(warnings)
+}
+
 func (f *folder) problems(ctx context.Context, team string) []authoring.Problem {
 	var err error
 	if f.src, err = bundle.ReadDir(f.dir); err != nil {
@@ -113,12 +122,22 @@ func (s *settings) policyCheck() *cobra.Command {
 		func(cmd *cobra.Command, f *folder) error {
 			if f.json {
 				problems := f.problems(cmd.Context(), protocol.FoldTeam(team))
-				return reported(f.printJSON(map[string]any{"problems": problems}), len(problems) > 0)
+				report := map[string]any{"problems": problems}
+				if len(problems) == 0 {
+					if warnings := authoring.Warnings(cmd.Context(), f.src); len(warnings) > 0 {
+						report["warnings"] = warnings
+					}
+				}
+				return reported(f.printJSON(report), len(problems) > 0)
 			}
 			if err := f.read(cmd.Context(), protocol.FoldTeam(team)); err != nil {
 				return err
 			}
-			f.say("No problems in %s.", count(len(f.src), "file"))
+			if warnings := f.warn(cmd.Context()); warnings > 0 {
+				f.say("It can be published, with %s.", count(warnings, "warning"))
+			} else {
+				f.say("No problems in %s.", count(len(f.src), "file"))
+			}
 			return nil
 		})
 	cmd.Flags().StringVar(&team, "team", "", "check it as this `TEAM`'s own layer")

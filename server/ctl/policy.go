@@ -58,7 +58,10 @@ func (s *settings) policyPublish() *cobra.Command {
 			if request.Files, err = bundle.ReadDir(args[0]); err != nil {
 				return err
 			}
-			return c.revise("/policy", request)
+			if err = c.revise("/policy", request); err == nil && !c.json {
+				(&folder{output: c.output, dir: args[0], src: request.Files}).warn(cmd.Context())
+			}
+			return err
 		})
 	cmd.Long = cmd.Short + ".\n\nThe files add to the default policy, and replace those that were published before.\n" +
 		"Publishing for everyone ends a running stage."

@@ -1,0 +1,21 @@
+package server_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var _ = onEachDatabase("An administrator's slip", func(w *world) {
+	It("in a policy is warned of, and stops nothing", func() {
+		inPolicyFolder()
+		editStarterRule(`== "terraform"`, "in data.programs")
+		authoringSession(w.try, `
+			$ halofyctl policy check policy
+			It can be published, with 1 warning.
+			warning: policy/halofy/tool/terraform.rego:9: nothing sets data.programs; ...
+		`)
+		Expect(w.ctl("policy", "check", "policy", "--json")).To(MatchRegexp(`(?s)"warnings".*nothing sets data.programs`))
+		Expect(w.publish("package halofy.tool\n" + `deny contains {"msg": "No."} if input.tool.unparsed`)).
+			To(exit(0, `rules.rego:2: the key "msg" has no effect`))
+	})
+})
