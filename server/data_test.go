@@ -43,6 +43,16 @@ var _ = onEachDatabase("The data folder", func(w *world) {
 		}
 	})
 
+	It("names a database that the server's account may not read", func() {
+		if w.config.Database != "" || os.Geteuid() <= 0 {
+			Skip("this needs SQLite's files, and an account that their modes bind")
+		}
+		file := filepath.Join(w.config.Dir, "halofy.db")
+		Expect(os.Chmod(file, 0)).To(Succeed())
+		DeferCleanup(os.Chmod, file, fs.FileMode(0o600))
+		Expect(restart()).To(MatchError(And(ContainSubstring("may not read "+file), ContainSubstring("chown"))))
+	})
+
 	It("holds no content and no secret in the database or the log", func() {
 		link, a := w.ctl("people", "invite", ada), newAccount(newKey())
 		token, claim, code := w.ctl("devices", "token"), w.ctl("claims", "new", ada), w.authorize(a)

@@ -9,6 +9,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -72,6 +73,12 @@ func sized(db *sql.DB, connections int) *sql.DB {
 }
 
 func openSQLite(path string) (*Dialect, error) {
+	for _, file := range []string{path, path + "-wal", path + "-shm"} {
+		if closedToUs(file) { // SQLite would name neither the file nor the cause
+			return nil, fmt.Errorf("this account may not read %s; run this as the server's account, "+
+				"or if another has made the file, as sudo does, give it to that account with chown", file)
+		}
+	}
 	// SQLite gives its side files the mode of this one.
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
 		if err := os.WriteFile(path, nil, 0o600); err != nil {
