@@ -18,4 +18,10 @@ var _ = onEachDatabase("An administrator's slip", func(w *world) {
 		Expect(w.publish("package halofy.tool\n" + `deny contains {"msg": "No."} if input.tool.unparsed`)).
 			To(exit(0, `rules.rego:2: the key "msg" has no effect`))
 	})
+
+	It("of a backup into a pipe is refused, so that the report is not kept in its place", func() {
+		GinkgoT().Chdir(GinkgoT().TempDir())
+		Expect(halofyServer(w.config, "backup", "-", "--apply")).To(exit(2, "standard output"))
+		Expect("-").NotTo(BeAnExistingFile())
+	})
 })

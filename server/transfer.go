@@ -34,6 +34,9 @@ func transferCommands() []*cobra.Command {
 		database: "the postgres:// `URL` that the server uses, if any",
 		done:     "Keep master.key, restrictions and the folder erased/ as well, apart from this file.",
 		run: func(ctx context.Context, config store.Config, args []string, apply bool) (store.Transfer, error) {
+			if err := command.NotStdout(args[0]); err != nil {
+				return store.Transfer{}, err
+			}
 			return store.Backup(ctx, config, args[0], apply)
 		},
 	}.command(), transfer{

@@ -6,6 +6,7 @@ import (
 	"archive/zip"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -55,6 +56,24 @@ var _ = Describe("Support", func() {
 		}
 		Expect(fs.ReadFile(archive, "doctor.json")).To(ContainSubstring("server.unreachable"))
 		Expect(w.Agent("doctor", "--bundle", path)).To(fail(1, "exists"))
+	})
+
+	It("is not written to a file named - by someone who expects it in a pipe", func() {
+		GinkgoT().Chdir(w.Home())
+		Expect(w.Agent("doctor", "--bundle", "-")).To(fail(2, "standard output"))
+		Expect(w.Agent("activity", "export", "--no-content", "-")).To(fail(2, "standard output"))
+		Expect(w.Home("-")).NotTo(BeAnExistingFile())
+	})
+
+	It("is not told that a report was written when it was lost", func() {
+		readOnly, err := os.Open(os.DevNull)
+		Expect(err).NotTo(HaveOccurred())
+		defer readOnly.Close()
+		for _, name := range []string{"status", "diagnostics", "hosts", "consent"} {
+			cmd := exec.Command(programs.Path("halofy-agent"), name)
+			cmd.Env, cmd.Stdout = w.Env(), readOnly
+			Expect(cmd.Run()).To(MatchError("exit status 1"), name)
+		}
 	})
 
 	It("retires a device only when told to, and only once its queue is empty", func() {

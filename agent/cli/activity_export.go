@@ -17,6 +17,7 @@ import (
 	"halofy-agent/agent/health"
 	"halofy-agent/agent/uplink"
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/command"
 	"halofy-agent/protocol/durable"
 )
 
@@ -31,6 +32,9 @@ func (a *app) activityExport() *cobra.Command {
 		Example: "  halofy-agent activity export my-data.jsonl\n  halofy-agent activity export --no-content times.jsonl",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.do(func(ctx context.Context, args []string) error {
+			if err := command.NotStdout(args[0]); err != nil {
+				return err
+			}
 			if _, err := os.Lstat(args[0]); err == nil {
 				return fmt.Errorf("%s exists; name a new file", args[0])
 			}

@@ -24,7 +24,9 @@ func (a *app) doctor() *cobra.Command {
 			"An administrator sees every account.",
 		Example: "  halofy-agent doctor\n  halofy-agent doctor --fix\n  sudo halofy-agent doctor --bundle support.zip",
 		Args: func(cmd *cobra.Command, args []string) error {
-			if bundle {
+			if bundle && len(args) == 1 {
+				return command.NotStdout(args[0])
+			} else if bundle {
 				return cobra.MaximumNArgs(1)(cmd, args)
 			}
 			return cobra.NoArgs(cmd, args)

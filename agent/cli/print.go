@@ -52,10 +52,10 @@ func (a *app) table(texts int, rows [][]string) {
 	_, _ = fmt.Fprint(a.cmd.OutOrStdout(), command.Table(rows, texts))
 }
 
-// withJSON gives a command that reports the flag --json.
+// withJSON gives a command that reports the flag --json, and has it fail if its report is lost.
 func (a *app) withJSON(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
-	return cmd
+	return command.Reporting(cmd)
 }
 
 // report prints a value as JSON if that was asked for, and otherwise has show put it in words.

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"halofy-agent/protocol"
+	"halofy-agent/protocol/command"
 )
 
 // settings are the flags that every command takes.
@@ -98,7 +99,7 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 // word, and runs with a client. Those in square brackets may be left out.
 func (s *settings) leaf(use, short, example string, run func(c *client, args []string) error) *cobra.Command {
 	names := strings.Fields(use)[1:]
-	return &cobra.Command{
+	return command.Reporting(&cobra.Command{
 		Use: use, Short: short, Example: "  halofyctl " + example,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < len(names)-strings.Count(use, "[") || slices.Contains(args, "") {
@@ -116,5 +117,5 @@ func (s *settings) leaf(use, short, example string, run func(c *client, args []s
 			}
 			return run(c, args)
 		},
-	}
+	})
 }
