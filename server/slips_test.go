@@ -24,4 +24,13 @@ var _ = onEachDatabase("An administrator's slip", func(w *world) {
 		Expect(halofyServer(w.config, "backup", "-", "--apply")).To(exit(2, "standard output"))
 		Expect("-").NotTo(BeAnExistingFile())
 	})
+
+	It("in a filter is warned of, so that an empty answer misleads nobody", func() {
+		for _, reading := range [][]string{{"usage"}, {"events", "export"}, {"conversations", "list"}} {
+			Expect(w.try(append(reading, "--host", "claude")...)).To(exit(0, `no host is named "claude"; they are claude-code`))
+			Expect(w.try(append(reading, "--host", "codex")...).Stderr).NotTo(ContainSubstring("warning"))
+		}
+		Expect(w.try("events", "export", "--since", "2027-01-31", "--until", "2027-01-31")).To(exit(0, "no time is selected"))
+		Expect(w.try("events", "export", "--since", "7d", "--until", "1d").Stderr).To(BeEmpty())
+	})
 })

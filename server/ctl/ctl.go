@@ -34,6 +34,7 @@ func Command(getenv func(string) string) *cobra.Command {
 		Example: `  halofyctl login --server https://halofy.example.com
   halofyctl people add ada@example.com --team acme/eng
   halofyctl devices token`,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) { s.output(cmd).doubtFilters(cmd) },
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&s.server, "server", "", "the server's `URL` (default: $HALOFY_SERVER, or "+defaultServer+")")

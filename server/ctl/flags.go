@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/spf13/cobra"
+
+	"halofy-agent/hosts/all"
 )
 
 // parseDuration reads a positive duration, which may be in days.
@@ -62,6 +66,27 @@ func (f filter) Set(text string) error {
 	}
 	f.query.Set(f.name, text)
 	return nil
+}
+
+// doubtFilters remarks on filters that can select nothing, so that an empty answer is not taken for a quiet fleet.
+// A host is not refused, since a later server may know more of them.
+func (o output) doubtFilters(cmd *cobra.Command) {
+	given := func(name string) string {
+		if flag := cmd.Flags().Lookup(name); flag != nil {
+			if f, is := flag.Value.(filter); is {
+				return f.String()
+			}
+		}
+		return ""
+	}
+	if host := given("host"); host != "" && !slices.Contains(all.Names(), host) {
+		o.remark("warning: no host is named %q; they are %s", host, strings.Join(all.Names(), ", "))
+	}
+	since, noStart := time.Parse(time.RFC3339Nano, given("since"))
+	until, noEnd := time.Parse(time.RFC3339Nano, given("until"))
+	if errors.Join(noStart, noEnd) == nil && !since.Before(until) {
+		o.remark("warning: no time is selected; --until is not included, so make it later than --since")
+	}
 }
 
 func parseTime(text string) (time.Time, error) {
