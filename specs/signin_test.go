@@ -119,6 +119,21 @@ var _ = Describe("Signing in", func() {
 		Expect(w.doctor()).To(ContainElement("service.down"))
 	})
 
+	It("says how to replace a variable that the service was started with", func() {
+		login := []string{"login", "--consent", "all", "--claim", claim(alice)}
+		w.Kill()
+		w.Extra = []string{"HALOFY_SERVER=" + strings.Replace(w.server.URL, "http:", "https:", 1)}
+		Expect(w.Agent(login...)).To(fail(1, "secure connection"))
+		w.Extra = append(w.Extra, "HALOFY_CA_FILE=ca.pem")
+		Expect(w.Agent(login...)).To(fail(1, "HALOFY_CA_FILE has changed since the service started"))
+		w.agent("service", "restart")
+		Expect(w.Agent(login...)).To(And(fail(1, "give its full path"), Not(fail(1, "has changed"))))
+		w.Extra = []string{"HALOFY_SERVER=" + w.server.URL}
+		Expect(w.Agent(login...)).To(fail(1, "unset the variable, and then run `halofy-agent service restart`"))
+		w.agent("service", "restart")
+		w.agent(login...)
+	})
+
 	It("sends nothing to another server that the settings come to name", func() {
 		Expect(w.Login(w.server, alice, "prompts")).To(Succeed())
 		var uploads atomic.Int32

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"halofy-agent/agent/config"
 	"halofy-agent/agent/consent"
 	"halofy-agent/agent/control"
 	"halofy-agent/agent/desktop"
@@ -79,7 +81,7 @@ func (a *app) runLogin(ctx context.Context, o loginOptions) error {
 	}
 	disclosure, err := control.Disclose.Call(ctx, a.service, o.SignIn)
 	if err != nil {
-		return err
+		return errors.Join(err, a.staleVariables(ctx))
 	}
 	found, err := a.hostsFound(ctx)
 	if err != nil {
@@ -105,6 +107,25 @@ func (a *app) runLogin(ctx context.Context, o loginOptions) error {
 		a.say("The service will keep trying to sync: %s", err.Error())
 	}
 	return a.connect(ctx, slices.Compact(slices.Sorted(slices.Values(slices.Concat(found, named)))))
+}
+
+// staleVariables tells of those for reaching the server that have changed since the account's service started.
+// The usual case is a second try, after a first that started the service and failed for want of one.
+func (a *app) staleVariables(ctx context.Context) (stale error) {
+	if a.place.Managed() {
+		return nil
+	}
+	running, unasked := control.Settings.Call(ctx, a.service, control.None{})
+	here, unread := config.Load(a.place, "")
+	for _, name := range []string{config.CAFile, config.Proxy} {
+		variable := config.VarPrefix + strings.ToUpper(name)
+		was, is := running[name], here.Shown()[name]
+		if unasked == nil && unread == nil && was.Value != is.Value && (was.Source == variable || is.Source == variable) {
+			stale = errors.Join(stale, fmt.Errorf(
+				"%s has changed since the service started; run `halofy-agent service restart`, and try again", variable))
+		}
+	}
+	return stale
 }
 
 func (a *app) signInByClaim(ctx context.Context, o loginOptions, d control.Disclosure) (protocol.Binding, error) {

@@ -29,6 +29,9 @@ const (
 	Proxy       = "proxy"
 )
 
+// VarPrefix, and a setting's name in capitals, is its variable. A service keeps those that it was started with.
+const VarPrefix = "HALOFY_"
+
 // Names lists the settings.
 func Names() []string { return []string{Server, EnrollToken, CAFile, Proxy} }
 
@@ -69,7 +72,7 @@ func (s Settings) Shown() map[string]Setting {
 func Load(place ipc.Place, server string) (Settings, error) {
 	flags, env := given{Server: {server, "--server"}}, given{}
 	for _, name := range Names() {
-		variable := "HALOFY_" + strings.ToUpper(name)
+		variable := VarPrefix + strings.ToUpper(name)
 		env[name] = Setting{os.Getenv(variable), variable}
 	}
 	if place.Managed() {

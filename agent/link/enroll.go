@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"halofy-agent/agent/config"
 	"halofy-agent/agent/identity"
@@ -41,6 +42,9 @@ func (l *Link) Approach(server string) (Approach, error) {
 		return Approach{Client: client, Server: current}, err
 	case l.place.Managed():
 		return Approach{}, fmt.Errorf("this device is managed, and its server is %s; sign in without --server", current)
+	case strings.HasPrefix(configured.Source, config.VarPrefix):
+		return Approach{}, fmt.Errorf("the service's server is %s, since %s was that when it started; "+
+			"change or unset the variable, and then run `halofy-agent service restart`", current, configured.Source)
 	case configured.Value != "":
 		return Approach{}, fmt.Errorf("the service's server is %s, set by %s; change it there", current, configured.Source)
 	}

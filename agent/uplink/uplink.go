@@ -15,8 +15,10 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -76,6 +78,9 @@ func Transport(opts Options) (*http.Transport, error) {
 	transport.OnProxyConnectResponse = checkTunnel
 	if opts.CAFile != "" {
 		roots, err := input.Roots(opts.CAFile)
+		if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(opts.CAFile) {
+			err = fmt.Errorf("%w; give its full path, since the service runs in a folder of its own", err)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot use ca_file: %w", err)
 		}
