@@ -119,6 +119,12 @@ var _ = Describe("Signing in", func() {
 		Expect(w.doctor()).To(ContainElement("service.down"))
 	})
 
+	It("comes first: before any service has run, commands say that none does", func() {
+		for _, command := range [][]string{{"explain"}, {"grant", "request"}, {"sync"}, {"usage"}} {
+			Expect(w.Agent(append(command, "--home", w.Home("unused"))...)).To(fail(1, "service is not running"))
+		}
+	})
+
 	It("says how to replace a variable that the service was started with", func() {
 		login := []string{"login", "--consent", "all", "--claim", claim(alice)}
 		w.Kill()

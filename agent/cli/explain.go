@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,7 +34,7 @@ func (a *app) explain() *cobra.Command {
 				return a.explainConfig(ctx)
 			}
 			var explanation control.Explanation
-			err := a.companion.HandOver(ctx) // the decision may have been made during an outage
+			err := a.handOverDecisions(ctx)
 			if err == nil {
 				explanation, err = control.Explain.Call(ctx, a.service, id)
 			}
@@ -43,6 +44,15 @@ func (a *app) explain() *cobra.Command {
 			return report(a, explanation, a.showExplanation)
 		}),
 	})
+}
+
+// handOverDecisions gives the service those that were made during an outage. One that has
+// never run has left no key for a spool, and the call that follows says that it is down.
+func (a *app) handOverDecisions(ctx context.Context) error {
+	if err := a.companion.HandOver(ctx); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // decisionID takes an id as it comes out of a sentence.

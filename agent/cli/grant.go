@@ -36,7 +36,7 @@ func (a *app) grantRequest() *cobra.Command {
 			if plea.Decision = decisionID(args); len(plea.Reason) > protocol.MaxReason {
 				return command.Usage("the reason is over %d bytes", protocol.MaxReason)
 			}
-			if err := a.companion.HandOver(ctx); err != nil {
+			if err := a.handOverDecisions(ctx); err != nil {
 				return err
 			}
 			tickets, err := control.RequestGrant.Call(ctx, a.service, plea)
