@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -182,6 +183,18 @@ var _ = Describe("Signing in", func() {
 				HaveField("Seq", BeEquivalentTo(2))),
 		))
 		Expect(strings.Count(w.ctl("keys", "list"), "revoked")).To(Equal(1))
+	})
+
+	It("on a revoked device takes a purge, and says so", func() {
+		Expect(w.Login(w.server, alice, "prompts")).To(Succeed())
+		w.ctl("devices", "revoke", regexp.MustCompile(`dev_\w+`).FindString(w.ctl("devices", "list")))
+		Expect(w.Login(w.server, alice, "prompts")).To(MatchError(ContainSubstring("state is purged")))
+		w.agent("uninstall", "all")
+		w.agent("service", "stop")
+		Eventually(os.RemoveAll).WithArguments(w.State()).Should(Succeed())
+		Expect(w.Login(w.server, alice, "prompts")).To(Succeed())
+		Expect(w.Session().Prompt("on a new device")).To(beSilent())
+		Expect(w.archive()).To(Equal([]string{"prompt on a new device"}))
 	})
 
 	It("ends when an administrator revokes the key", func() {

@@ -71,7 +71,8 @@ func (c conn) device(key protocol.Key) (d Device, err error) {
 		s.digest, s.seen FROM devices d JOIN standings s ON s.device = d.id WHERE d.public = $1`, key).
 		Scan(&d.row, &d.ID, &revoked, &d.changes, &d.revision, &d.standing, &d.stood)
 	if revoked {
-		return d, admin.Refuse(protocol.RevokedKey, "this device was revoked; ask an administrator")
+		return d, admin.Refuse(protocol.RevokedKey, "this device was revoked; ask an administrator. "+
+			"No token undoes that: it enrolls anew once Halofy's state is purged from it")
 	}
 	return d, err
 }
