@@ -29,7 +29,7 @@ const (
 	Proxy       = "proxy"
 )
 
-// VarPrefix, and a setting's name in capitals, is its variable. A service keeps those that it was started with.
+// VarPrefix starts the name of each setting's variable. A service keeps those that it was started with.
 const VarPrefix = "HALOFY_"
 
 // Names lists the settings.

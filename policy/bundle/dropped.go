@@ -20,8 +20,8 @@ func (s Source) Dropped() (doubts []Doubt) {
 	for _, name := range s.names(isData) {
 		text := s[name]
 		repeated := func(key string, line int) {
-			doubts = append(doubts, Doubt{name, line,
-				fmt.Sprintf("the key %.80q is repeated, and only its last value counts; join them", key)})
+			why := fmt.Sprintf("the key %.80q is repeated, and only its last value counts; join them", key)
+			doubts = append(doubts, Doubt{name, line, why})
 		}
 		if json.Valid(text) {
 			line, counted := 1, int64(0)

@@ -47,6 +47,19 @@ func FuzzOpen(f *testing.F) {
 	})
 }
 
+// Whatever a data file holds, what is dropped from it is on one of its lines.
+func FuzzDropped(f *testing.F) {
+	f.Add([]byte(`{"a": [{"b": 1, "b": 2}]}`))
+	f.Add([]byte("a: &x [*x]\na: 1\n---\nb: 2\n"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		for _, doubt := range (bundle.Source{"data.yaml": text}).Dropped() {
+			if doubt.Line < 1 || doubt.Line > len(text) {
+				t.Fatalf("%+v is on no line", doubt)
+			}
+		}
+	})
+}
+
 // sameFile allows for OPA's signatures, which cover what a data file means and not how it is laid out.
 func sameFile(name string, a, b []byte) bool {
 	meaning := func(text []byte) string {
