@@ -70,6 +70,18 @@ var _ = onEachDatabase("A grant", func(w *world) {
 			HavePrefix("admin grant.approve rule deploy for "+ada), ada+" grant.use rule deploy, 1 of 1"))
 	})
 
+	It("takes a new reason while it waits, and keeps its link", func() {
+		because := func(why string) protocol.Ticket {
+			return as[protocol.Ticket](w.post(a.key, protocol.GrantsPath,
+				protocol.GrantRequest{Decision: "d1", Rule: "push", Host: "codex", Reason: why}))
+		}
+		first := because("")
+		Expect([]protocol.Ticket{because("a hotfix"), because("")}).To(HaveEach(first))
+		w.ctl("grants", "approve", first.ID)
+		because("too late")
+		Expect(listed()).To(ConsistOf(HaveField("Reason", "a hotfix")))
+	})
+
 	It("is judged by the policy in force for the person's team", func() {
 		w.ctl("people", "add", bo, "--team", "acme/ops")
 		w.ctl("policy", "publish", rulesThatAllow(map[string]string{"theirs": "admin"}), "--team", "acme/ops")

@@ -85,7 +85,7 @@ var _ = Describe("A pause for a while", func() {
 		w := signedIn("prompts")
 		s := w.Session()
 		Expect(w.Agent("pause", "--for", "0s")).To(fail(2, "length of time"))
-		Expect(w.agent("pause", "--for", "1h")).To(MatchRegexp(`until \d{4}-`))
+		Expect(w.agent("pause", "--for", "1d")).To(MatchRegexp(`until \d{4}-`))
 		Expect(w.agent("status")).To(ContainSubstring("paused until"))
 		Expect(s.Prompt("paused")).To(beSilent())
 		w.agent("pause")

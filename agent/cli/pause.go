@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) pause() *cobra.Command {
-	var length time.Duration
+	var text string
 	cmd := &cobra.Command{
 		Use:     "pause",
 		Short:   "Stop sharing, for a while or until you resume",
@@ -27,8 +27,9 @@ func (a *app) pause() *cobra.Command {
 		RunE: a.do(func(ctx context.Context, _ []string) error {
 			change, end := control.Change{Paused: new(true)}, "`halofy-agent resume`"
 			if a.cmd.Flags().Changed("for") {
-				if length <= 0 {
-					return command.Usage("--for takes a length of time, such as 45m or 2h")
+				length, ok := command.ParseDuration(text)
+				if !ok {
+					return command.Usage("--for takes a length of time, such as 45m, 2h or 1d")
 				}
 				change.Until = time.Now().Add(length)
 				end = clockTime(change.Until)
@@ -47,7 +48,7 @@ func (a *app) pause() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().DurationVar(&length, "for", 0, "resume by itself after this long, such as 45m or 2h")
+	cmd.Flags().StringVar(&text, "for", "", "resume by itself after this `duration`, such as 45m, 2h or 1d")
 	return cmd
 }
 

@@ -72,7 +72,7 @@ func (s *settings) deploySystem(system mdm.System, short string) *cobra.Command 
 	flags.StringVar(&d.devices.CAFile, "device-ca-file", "", "have devices also trust the PEM file at their `PATH`")
 	flags.StringVar(&d.tokenFile, "enroll-token-file", "", "use the enrollment token in `FILE`, not a new one")
 	flags.Var(&d.expires, "expires", `how long a new token enrolls devices, or "never"`)
-	flags.Uint32Var(&d.uses, "uses", 0, "let a new token enroll at most `N` devices (default: no limit)")
+	flags.Uint32Var(&d.uses, "uses", 0, "let a new token enroll at most `N` devices (0, the default: no limit)")
 	cmd.MarkFlagsMutuallyExclusive("enroll-token-file", "expires")
 	cmd.MarkFlagsMutuallyExclusive("enroll-token-file", "uses")
 	return cmd

@@ -10,17 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"halofy-agent/hosts/all"
+	"halofy-agent/protocol/command"
 )
 
-// parseDuration reads a positive duration, which may be in days.
+// parseDuration refuses less than a second, which is the server's unit.
 func parseDuration(text string) (time.Duration, bool) {
-	if days, ok := strings.CutSuffix(text, "d"); ok {
-		d, err := time.ParseDuration(days + "h")
-		alone := strings.Trim(days, "0123456789.") == "" // or the hours of 12h1d would be days too
-		return d * 24, err == nil && alone && d >= time.Second && d < time.Duration(1<<63-1)/24
-	}
-	d, err := time.ParseDuration(text)
-	return d, err == nil && d >= time.Second
+	d, ok := command.ParseDuration(text)
+	return d, ok && d >= time.Second
 }
 
 // lifetime is a flag for how long something works.

@@ -23,7 +23,7 @@ func (s *settings) devicesToken() *cobra.Command {
 			return c.report(token, "%s", token.Secret)
 		})
 	cmd.Flags().Var(&expires, "expires", `how long it enrolls devices, or "never"`)
-	cmd.Flags().Uint32Var(&uses, "uses", 0, "enroll at most `N` devices (default: no limit)")
+	cmd.Flags().Uint32Var(&uses, "uses", 0, "enroll at most `N` devices (0, the default: no limit)")
 	return cmd
 }
 

@@ -42,6 +42,8 @@ func (s *Store) RequestGrant(ctx context.Context, a Account, r protocol.GrantReq
 			a.row, a.person, r.Decision, r.Rule)
 		if errors.Is(err, sql.ErrNoRows) {
 			g, err = s.addGrant(c, a, r)
+		} else if err == nil && g.State == admin.GrantPending && r.Reason != "" && r.Reason != g.Reason {
+			err = s.changeReason(c, a, g, r.Reason)
 		}
 		return err
 	})
@@ -56,6 +58,23 @@ func (s *Store) RequestGrant(ctx context.Context, a Account, r protocol.GrantReq
 		return protocol.Ticket{ID: g.ID}, nil
 	}
 	return protocol.Ticket{ID: g.ID, URL: g.link}, nil
+}
+
+func (s *Store) changeReason(c conn, a Account, g grant, reason string) error {
+	sealed, err := s.sealReason(a, g, reason)
+	if err != nil {
+		return err
+	}
+	return c.exec(`UPDATE grants SET sealed = $1 WHERE uid = $2 AND state = 'pending'`, sealed, g.ID)
+}
+
+func (s *Store) sealReason(a Account, g grant, reason string) ([]byte, error) {
+	box, err := s.master.Box(a.dataKey, a.Person.ID)
+	if err != nil {
+		return nil, fmt.Errorf("opening the key of %s: %w", a.Person.ID, err)
+	}
+	plain, err := json.Marshal(secrets{reason, g.link})
+	return box.Seal(plain, g.ID), err
 }
 
 func checkRequest(r protocol.GrantRequest) error {
@@ -80,19 +99,15 @@ func (s *Store) addGrant(c conn, a Account, r protocol.GrantRequest) (g grant, e
 		return g, admin.Refuse(protocol.InvalidRequest,
 			"%d of your requests are waiting already; ask an administrator to approve or deny them", pending)
 	}
-	box, err := s.master.Box(a.dataKey, a.Person.ID)
-	if err != nil {
-		return g, fmt.Errorf("opening the key of %s: %w", a.Person.ID, err)
-	}
 	g.ID, g.State, g.link = newID("grant"), admin.GrantPending, NewSecret("grant")
-	plain, err := json.Marshal(secrets{r.Reason, g.link})
+	sealed, err := s.sealReason(a, g, r.Reason)
 	if err != nil {
 		return g, err
 	}
 	if err := c.exec(`INSERT INTO grants (uid, account_key, person, decision, rule, host, tool, digest, sealed,
 		requested, state, decider, uses, used, expires)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'pending', '', 0, 0, $11)`,
-		g.ID, a.row, a.person, r.Decision, r.Rule, r.Host, r.Tool, digest(g.link), box.Seal(plain, g.ID),
+		g.ID, a.row, a.person, r.Decision, r.Rule, r.Host, r.Tool, digest(g.link), sealed,
 		c.now, c.now+int64(RequestLifetime)); err != nil {
 		return g, err
 	}

@@ -33,6 +33,12 @@ var _ = Describe("The server's deb", Ordered, func() {
 		Expect(d.run("halofyctl --server http://127.0.0.1 " + token + " people list")).To(ContainSubstring("ada@example.com"))
 	})
 
+	It("reads settings that were saved with CRLF, and go on past a line's end", func() {
+		d.run(`printf '%s\r\n' 'OPTIONS="--listen 127.0.0.1:80 \' '  --organization \' '  Initech"' ` +
+			`>>/etc/default/halofy-server; systemctl restart halofy-server`)
+		Eventually(http.Get).WithArguments("http://127.0.0.1/connect").Should(HaveHTTPBody(ContainSubstring("Initech")))
+	})
+
 	It("leaves only the archive when purged, and says so", func() {
 		Expect(d.run("dpkg --purge halofy-server")).To(ContainSubstring("master key were kept"))
 		Expect(d.run("pgrep -a halofy || true; find /etc /usr /var -name '*halofy*' -prune")).
