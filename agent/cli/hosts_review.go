@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -40,7 +41,7 @@ func (a *app) reviewHost() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, err := os.Stat(filepath.Dir(out)); err != nil { // a review takes a while
+			if err := checkFolderOf(out); err != nil { // a review takes a while
 				return fmt.Errorf("the folder for --out: %w", err)
 			}
 			report, err := a.runReview(ctx, host, program)
@@ -66,6 +67,18 @@ func (a *app) reviewHost() *cobra.Command {
 	cmd.Flags().StringVar(&out, "out", "", "write the evidence to this file")
 	cmd.Flags().BoolVar(&a.json, "json", false, "print the evidence as JSON")
 	return cmd
+}
+
+// checkFolderOf fails if a file is named, and none can be made beside it.
+func checkFolderOf(path string) error {
+	if path == "" {
+		return nil
+	}
+	trial, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+durable.Tag+"*.tmp")
+	if err != nil {
+		return err
+	}
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
 func reviewable(name string) (hosts.Reviewable, error) {

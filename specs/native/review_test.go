@@ -110,9 +110,15 @@ exec /usr/local/bin/claude "$@"
 	})
 
 	It("does not begin if its evidence has nowhere to go", func() {
-		result := runShell(alice, "halofy-agent hosts review claude-code --out missing/claude-code.json")
-		Expect(result.Exit).To(Equal(1))
-		Expect(result.Stderr).To(And(ContainSubstring("the folder for --out"), Not(ContainSubstring("Reviewing"))))
+		for _, folder := range []string{"missing", "/usr"} {
+			result := runShell(alice, "halofy-agent hosts review claude-code --out "+folder+"/claude-code.json")
+			Expect(result.Exit).To(Equal(1))
+			Expect(result.Stderr).To(And(ContainSubstring("the folder for --out"), Not(ContainSubstring("Reviewing"))))
+		}
+	})
+
+	It("needs no access to the working folder without --out, as after sudo -u", func() {
+		mustRun(alice, "mkdir closed && cd closed && chmod 0 . && halofy-agent hosts review claude-code && rmdir ~/closed")
 	})
 
 	It("works beside a machine-wide service, archives nothing, and is no way around its policy", func() {
