@@ -37,17 +37,26 @@ func (m Manager) Install(ctx context.Context) error {
 // Installed reports whether the OS knows the service.
 func (m Manager) Installed() bool { return m.installed() != nil }
 
-// Uninstall stops the service and undoes Install. Its state stays.
+// Uninstall stops the service and undoes Install. Its state stays. A package's unit that was hidden takes over.
 func (m Manager) Uninstall(ctx context.Context) error {
 	// With no unit, it takes no systemd to stop the service.
-	if written, err := m.checkUnit(ctx); err != nil && (written || !errors.Is(err, errNoSystemd)) {
+	written, err := m.checkUnit(ctx)
+	if err != nil && (written || !errors.Is(err, errNoSystemd)) {
 		return err
 	}
-	s := m.installed()
+	s, enabled := m.installed(), written && m.Place.Managed() && !m.Disabled(ctx)
 	if err := m.stop(ctx, s); err != nil || s == nil {
 		return err
 	}
-	return s.Uninstall()
+	if err := s.Uninstall(); err != nil || !enabled || !m.Disabled(ctx) {
+		return err
+	}
+	// The unit hid a package's, which has been disabled along with it.
+	if out, err := exec.CommandContext(ctx, "systemctl", "enable", "--now", name).CombinedOutput(); err != nil {
+		return fmt.Errorf("going back to the package's unit: %s (%w)\nRun `halofy-agent doctor --fix`",
+			bytes.TrimSpace(out), err)
+	}
+	return nil
 }
 
 // checkUnit reports whether Install has written a unit. It fails if systemd is out of reach or has the
@@ -62,7 +71,8 @@ func (m Manager) checkUnit(ctx context.Context) (written bool, err error) {
 		scope, folder = "--user", filepath.Join(home, ".config/systemd/user")
 		remedy = "log in as this account, not through su or sudo, and run this again"
 	}
-	written = exists(filepath.Join(folder, name+".service"))
+	text, _ := os.ReadFile(filepath.Join(folder, name+".service")) // a mask is there too, or a copy of a package's unit
+	written = bytes.Contains(text, []byte(description))
 
 	var complaint bytes.Buffer
 	show := exec.CommandContext(ctx, "systemctl", scope, "show", "--property=FragmentPath", "--value", name)

@@ -29,6 +29,9 @@ type Manager struct{ Place ipc.Place }
 // name is the service's name to the OS.
 const name = "halofy-agent"
 
+// description also tells a unit that Install wrote, in any release, from others of that name.
+const description = "Governs the AI coding agents on this device"
+
 // systemdUnit ends in the target that wants it. The library's own unit waits two
 // minutes before a restart, and names a target that an account's systemd lacks.
 const systemdUnit = `[Unit]
@@ -51,7 +54,7 @@ func (m Manager) native(program native.Interface, wait func()) (native.Service, 
 	return native.New(program, &native.Config{
 		Name:        name,
 		DisplayName: "Halofy agent",
-		Description: "Governs the AI coding agents on this device",
+		Description: description,
 		Arguments:   append([]string{"service", "run", "--log"}, m.Place.Args()...),
 		Option: native.KeyValue{
 			"UserService": !m.Place.Managed(), "RunWait": wait, "RunAtLoad": true, "OnFailure": "restart",

@@ -18,6 +18,7 @@ var _ = Describe("service install, under systemd", Ordered, func() {
 		install, uninstall = "halofy-agent service install", "halofy-agent service uninstall"
 		start              = "halofy-agent service start"
 		units              = "find /etc/systemd/system ~/.config/systemd -name 'halofy*' 2>/dev/null; true"
+		ours, packaged     = "/etc/systemd/system/halofy-agent.service", "/usr/lib/systemd/system/halofy-agent.service"
 	)
 	var (
 		guest       *sandbox.Guest
@@ -79,12 +80,23 @@ var _ = Describe("service install, under systemd", Ordered, func() {
 	})
 
 	It("neither hides nor disables a package's unit", func() {
-		succeed(root, install+" && mv /etc/systemd/system/halofy-agent.service /usr/lib/systemd/system")
-		succeed(root, "systemctl reenable halofy-agent && "+start)
+		succeed(root, install+" && "+start)
+		succeed(root, "sed /^Description=/d "+ours+" >"+packaged+" && "+uninstall)
+		succeed(root, "systemctl is-enabled halofy-agent && systemctl is-active halofy-agent")
 		for _, line := range []string{install, uninstall} {
 			Expect(refusal(root, line)).To(ContainSubstring("lib/systemd/system/halofy-agent.service"))
 		}
 		succeed(root, "systemctl is-enabled halofy-agent && systemctl is-active halofy-agent")
-		succeed(root, "test ! -e /etc/systemd/system/halofy-agent.service")
+		succeed(root, "test ! -e "+ours)
+	})
+
+	It("removes neither an administrator's copy of that unit nor a mask", func() {
+		for _, change := range []string{"cp " + packaged + " " + ours, "rm " + ours + " && systemctl mask halofy-agent"} {
+			succeed(root, change+" && systemctl daemon-reload")
+			for _, line := range []string{install, uninstall} {
+				Expect(refusal(root, line)).To(ContainSubstring("did not write"))
+			}
+			succeed(root, "test -e "+ours+" && systemctl is-active halofy-agent")
+		}
 	})
 })
