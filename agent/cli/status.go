@@ -16,6 +16,7 @@ import (
 
 type statusReport struct {
 	Running  bool                 `json:"running"`
+	Flooded  bool                 `json:"flooded,omitempty"` // it runs, but turns this account away
 	Managed  bool                 `json:"managed"`
 	Server   string               `json:"server"`
 	Policy   int64                `json:"policy"`
@@ -44,7 +45,8 @@ func (a *app) status() *cobra.Command {
 func statusOf(f health.Facts) statusReport {
 	account := f.Accounts[0]
 	r := statusReport{
-		Running: f.Down == "" || f.Barred, Managed: f.Managed, Server: f.Link.Server, Policy: f.Link.Revision,
+		Running: f.Down == "" || f.Barred, Flooded: f.Barred, Managed: f.Managed,
+		Server: f.Link.Server, Policy: f.Link.Revision,
 		Account: account.Name, SignedIn: account.Person.ID != "", Person: account.Person.Email, Team: account.Person.Team,
 		Consent: consentReport(account.Consent.Choice), Hosts: []protocol.Inventory{}, Content: account.Deliveries,
 	}
@@ -61,6 +63,8 @@ func (a *app) showStatus(r statusReport) {
 	row := func(label, format string, args ...any) { a.say("%-12s "+format, append([]any{label}, args...)...) }
 	if !r.Running {
 		row("Service", "not running; see `halofy-agent doctor`")
+	} else if r.Flooded {
+		row("Service", "turns this account away for flooding it; see `halofy-agent doctor`")
 	}
 	row("Server", "%s", cmp.Or(r.Server, "none yet"))
 	if r.Policy == 0 {

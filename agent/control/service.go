@@ -61,11 +61,14 @@ func (s Service) open(ctx context.Context, first ipc.Message) (net.Conn, ipc.Mes
 	if err = first.Write(conn); err == nil {
 		result, err = ipc.Read(conn)
 	}
-	if err == nil {
+	if err == nil && string(result.Field(0)) != ErrBarred.Error() {
 		return conn, result, nil
 	}
 	_ = conn.Close()
-	if errors.Is(ctx.Err(), context.Canceled) {
+	switch {
+	case err == nil:
+		return nil, result, ErrBarred
+	case errors.Is(ctx.Err(), context.Canceled):
 		return nil, result, ctx.Err()
 	}
 	return nil, result, fmt.Errorf("%w, or is stuck (it gave no answer)", ErrDown)

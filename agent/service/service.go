@@ -63,6 +63,7 @@ func Start(ctx context.Context, place ipc.Place, server string) (*Service, error
 	}
 	s := &Service{place: place, self: identity.Self(), lock: flock.New(dir.Private("lock"))}
 	s.door.Limit, s.door.Flooded = maxConnections, (&share.Bar{Socket: place.Socket()}).Add
+	s.door.Explain = control.Refusal(control.ErrBarred).Write
 	if locked, err := s.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {

@@ -3,6 +3,7 @@ package share
 import (
 	"errors"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -24,8 +25,13 @@ func refuse(socket string, accounts []string) error {
 	return unix.Setxattr(socket, acl.Attribute, acl.Encode(uids, acl.None, acl.Read|acl.Write), 0)
 }
 
-// Barred reports whether a Bar is why connecting to a socket failed.
+// Barred reports whether a running service's Bar is why connecting to a socket failed. Such a service changes
+// the ACL within each sentence. One that was killed leaves it, until the next one replaces the socket.
 func Barred(socket string, failure error) bool {
+	var file unix.Stat_t
+	if !errors.Is(failure, unix.EACCES) || unix.Stat(socket, &file) != nil {
+		return false
+	}
 	_, err := unix.Getxattr(socket, acl.Attribute, nil)
-	return errors.Is(failure, unix.EACCES) && err == nil
+	return err == nil && time.Since(time.Unix(file.Ctim.Unix())).Abs() < sentence+time.Second
 }

@@ -29,18 +29,23 @@ type Door struct {
 	Limit int
 	// Flooded, if set, hears of an account that has more still.
 	Flooded func(account string)
+	// Explain, if set, has the last word on a connection that has lingered.
+	Explain func(io.Writer) error
 
 	mu                sync.Mutex
 	served, lingering map[string]int
 }
 
 // Enter lets a connection in, until leave is first called. Or it returns nil, and sees to closing it.
-func (d *Door) Enter(account string, conn io.Closer) (leave func()) {
+func (d *Door) Enter(account string, conn io.WriteCloser) (leave func()) {
 	if leave = d.count(&d.served, account, d.Limit); leave != nil {
 		return leave
 	}
 	if gone := d.count(&d.lingering, account, 2*d.Limit); gone != nil {
 		time.AfterFunc(linger, func() {
+			if d.Explain != nil {
+				_ = d.Explain(conn)
+			}
 			_ = conn.Close()
 			gone()
 		})

@@ -22,6 +22,8 @@ func TestShare(t *testing.T) {
 
 type closer struct{ atomic.Bool }
 
+func (*closer) Write(p []byte) (int, error) { return len(p), nil }
+
 func (c *closer) Close() error {
 	c.Store(true)
 	return nil

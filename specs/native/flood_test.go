@@ -98,18 +98,25 @@ var _ = Describe("While one account floods the service and its gateway", Ordered
 		}
 	})
 
-	It("bars only the account that floods, governs it meanwhile, tells it why, and lets it back in", func() {
-		stop, err := flood.Round{Kinds: []string{"hasty"}}.Start(bob, gateway)
+	says := func(account sandbox.Account, stdin string, args ...string) func() string {
+		return func() string {
+			result, _ := account.Run(sandbox.Command{Args: args, Stdin: stdin})
+			return result.Stdout + result.Stderr
+		}
+	}
+	doctor := func() string { return says(bob, "", "halofy-agent", "doctor", "--json")() }
+	floodAsBob := func(kind string) (stop func()) {
+		GinkgoHelper()
+		stop, err := flood.Round{Kinds: []string{kind}}.Start(bob, gateway)
 		DeferCleanup(stop)
 		Expect(err).NotTo(HaveOccurred())
-		says := func(account sandbox.Account, stdin string, args ...string) func() string {
-			return func() string {
-				result, _ := account.Run(sandbox.Command{Args: args, Stdin: stdin})
-				return result.Stdout + result.Stderr
-			}
-		}
-		doctor := says(bob, "", "halofy-agent", "doctor", "--json")
 		Eventually(doctor, "1m").Should(And(ContainSubstring("service.flooded"), Not(ContainSubstring(".down"))))
+		return stop
+	}
+
+	It("bars only the account that floods, governs it meanwhile, tells it why, and lets it back in", func() {
+		stop := floodAsBob("hasty")
+		Eventually(says(bob, "", "halofy-agent", "status"), "1m").Should(ContainSubstring("turns this account away"))
 		Eventually(says(bob, "", "halofy-agent", "sync"), "1m").Should(ContainSubstring("a program of this account floods"))
 		Expect(says(bob, flood.ToolCall("barred", "1", "terraform destroy"), "halofy-hook", "claude-code", "PreToolUse")()).
 			To(ContainSubstring("Use the pipeline."))
@@ -119,6 +126,21 @@ var _ = Describe("While one account floods the service and its gateway", Ordered
 		stop()
 		Eventually(doctor, "1m").Should(ContainSubstring("service.running"))
 		Expect(mustRun(bob, "halofy-agent status")).To(MatchRegexp("(?i)paused"))
+	})
+
+	It("tells an account why, too, if it holds all of its connections but too few to be barred", func() {
+		floodAsBob("idle")
+		Expect(says(bob, flood.ToolCall("held", "1", "terraform destroy"), "halofy-hook", "claude-code", "PreToolUse")()).
+			To(ContainSubstring("Use the pipeline."))
+	})
+
+	It("is reported as down to an account that it had barred when it was killed", func() {
+		stop := floodAsBob("hasty")
+		f.killService()
+		stop()
+		Eventually(doctor, "1m").Should(ContainSubstring("service.down"))
+		f.startService()
+		Expect(doctor()).To(ContainSubstring("service.running"))
 	})
 
 	It("would have left a mark, had a hook fallen back", func() {
