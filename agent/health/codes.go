@@ -45,7 +45,7 @@ func deviceCodes() []Code {
 	return []Code{
 		{"service.running", ok, ""},
 		{"service.down", failed, "Start it with `halofy-agent service start`; on a managed device, as an administrator."},
-		{"service.flooded", failed, "End the program: it is busy in `top`, or has over 100 sockets in `lsof -U`. Then wait 5 s."},
+		{"service.flooded", failed, "End the program that is busy in `top` or has many sockets in `lsof -U`, and wait 5 s."},
 		{"service.disabled", failed, "Run `halofy-agent doctor --fix` as root. If the unit is masked, unmask it first."},
 		{"service.outdated", warning, "Restart it with `halofy-agent service restart` to finish the upgrade."},
 		{"service.no_hook", failed, "Install halofy-hook beside halofy-agent, where every account can run it."},

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// sentence is how long an account stays barred. Each time it is let back in, a flood costs the others a few milliseconds.
+// sentence is how long an account stays barred. Each time it is let back in, a flood slows the others for a moment.
 const sentence = 5 * time.Second
 
 // Bar has the kernel refuse the accounts that flood a socket. A program that hangs up at once cannot be made to wait,
