@@ -25,8 +25,8 @@ import (
 	"halofy-agent/specs/sandbox"
 )
 
-// spell is how long each round is timed for.
-const spell = 4 * time.Second
+// spell is how long each round is timed for. In that time an account that has been barred is let back in twice.
+const spell = 11 * time.Second
 
 func main() {
 	bin := flag.String("bin", "bin", "the folder with the built programs")
