@@ -91,7 +91,7 @@ func (a *app) gatherOffline(ctx context.Context, found []adapters.Installation, 
 	add := func(id string, s gate.Subject, found []adapters.Installation) {
 		account := health.Account{
 			ID: id, Name: s.Account, Person: s.Person, Consent: s.Consent.Now(), Installations: found,
-			Budget: s.Budget.Offline(snapshot.Alive(dir)),
+			Budget: s.Budget.Offline(snapshot.Alive(dir, id)),
 		}
 		heard := map[string]health.Activity{}
 		for host, version := range s.Versions {

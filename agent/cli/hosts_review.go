@@ -41,6 +41,9 @@ func (a *app) reviewHost() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := command.NotStdout(out); err != nil {
+				return err
+			}
 			if err := checkFolderOf(out); err != nil { // a review takes a while
 				return fmt.Errorf("the folder for --out: %w", err)
 			}

@@ -52,7 +52,8 @@ func decide(
 	detector := detect.New()
 	go detector.Find("") // loads its rules while the policy is compiled
 	dir := state.Dir(place.State())
-	subject := snapshot.ReadSubject(ctx, dir, identity.Self().ID)
+	self := identity.Self().ID
+	subject := snapshot.ReadSubject(ctx, dir, self)
 	hook := gate.Decode(frame, &subject)
 	engine, _ := snapshot.ReadPolicy(ctx, dir, device.Enrollment.PolicyKey, device.FormerPolicyKey)
 	if hook == nil || engine == nil {
@@ -68,7 +69,7 @@ func decide(
 	}
 	hook.Bound(gateway)
 	weighSkills(hook, &subject)
-	hook.Budget = position(ctx, host, hook, &subject, snapshot.Alive(dir))
+	hook.Budget = position(ctx, host, hook, &subject, snapshot.Alive(dir, self))
 	g := gate.New(engine, detector, device.Policy(dir))
 	g.Offline = true
 	follow := ipc.FollowLinks

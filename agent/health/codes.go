@@ -57,7 +57,8 @@ func deviceCodes() []Code {
 		{"config.loaded", ok, ""},
 		{"config.invalid", failed, "Correct the setting. The service takes it up within seconds."},
 		{"config.exposed", warning, "Make the managed configuration readable by administrators alone."},
-		{"config.no_server", failed, "Set `server` in the managed configuration, or run `halofy-agent login --server URL`."},
+		{"config.no_server", failed, "Set `server` in the managed configuration. " +
+			"For an account's own service, run `halofy-agent login --server URL`."},
 
 		{"server.reachable", ok, ""},
 		{"server.unreachable", failed, "Check the network, VPN and proxy. Rules still apply, and events wait in the queue."},
@@ -75,7 +76,8 @@ func deviceCodes() []Code {
 		{"enrollment.done", ok, ""},
 		{"enrollment.pending", warning, "Set `enroll_token` in the managed configuration, or run `halofy-agent login`."},
 		{"enrollment.no_token", failed, "Get a token from `halofyctl devices token`, and set it as `enroll_token`."},
-		{"enrollment.refused", failed, "Get a new token from `halofyctl devices token`, and set it as `enroll_token`."},
+		{"enrollment.refused", failed, "Get a new token from `halofyctl devices token`, and set it as `enroll_token`. " +
+			"A revoked device must be purged first."},
 		{"enrollment.retired", failed, "Remove the package. To enroll the device again, purge it and install it anew."},
 
 		{"policy.current", ok, ""},

@@ -35,8 +35,8 @@ func (s *Service) keepUp(ctx context.Context) {
 		s.link.Tend()
 		s.tendMachine(ctx)
 		for _, a := range s.accounts.All() {
-			if a.HasGrace() { // which would run from now, if the service went down
-				snapshot.MarkAlive(state.Dir(s.place.State()))
+			if id := a.User().ID; a.HasGrace() { // which would run from now, if the service went down
+				snapshot.MarkAlive(state.Dir(s.place.State()), id, s.door.Refusing(id))
 			}
 			if s.place.Managed() { // otherwise keepCompanion sees to it
 				a.Recall(ctx, tick)

@@ -34,6 +34,7 @@ type Door struct {
 
 	mu                sync.Mutex
 	served, lingering map[string]int
+	refused           sync.Map // by account, when it last had one too many
 }
 
 // Enter lets a connection in, until leave is first called. Or it returns nil, and sees to closing it.
@@ -41,6 +42,7 @@ func (d *Door) Enter(account string, conn io.WriteCloser) (leave func()) {
 	if leave = d.count(&d.served, account, d.Limit); leave != nil {
 		return leave
 	}
+	d.refused.Store(account, time.Now())
 	if gone := d.count(&d.lingering, account, 2*d.Limit); gone != nil {
 		time.AfterFunc(linger, func() {
 			if d.Explain != nil {
@@ -56,6 +58,12 @@ func (d *Door) Enter(account string, conn io.WriteCloser) (leave func()) {
 	}
 	_ = conn.Close()
 	return nil
+}
+
+// Refusing reports whether an account was turned away so lately that a Bar may have kept it out since.
+func (d *Door) Refusing(account string) bool {
+	last, ever := d.refused.Load(account)
+	return ever && time.Since(last.(time.Time)) < sentence+linger
 }
 
 func (d *Door) count(open *map[string]int, account string, limit int) (undo func()) {

@@ -110,6 +110,8 @@ var _ = Describe("An account's share", func() {
 			Expect(door.Enter("alice", &conns[i])).To(BeNil())
 		}
 		Expect(conns[3].Load()).To(BeTrue())
+		Expect(door.Refusing("alice")).To(BeTrue())
+		Expect(door.Refusing("bob")).To(BeFalse())
 		Expect(floods).To(Equal([]string{"alice"}))
 		Expect(door.Enter("bob", new(closer))).NotTo(BeNil())
 		leave()

@@ -7,7 +7,6 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -48,18 +47,6 @@ func WriteDevice(dir state.Dir, d Device) error {
 // ReadDevice loads the device's part. If there is none, no service has ever run here.
 func ReadDevice(dir state.Dir) (Device, error) {
 	return state.Recover[Device](dir.Public("device.json"))
-}
-
-// MarkAlive notes that the service is running now.
-func MarkAlive(dir state.Dir) { _ = os.Chtimes(dir.Public("device.json"), time.Time{}, time.Now()) }
-
-// Alive returns when the service was last known to be running.
-func Alive(dir state.Dir) time.Time {
-	info, err := os.Stat(dir.Public("device.json"))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
 }
 
 // WriteSubject stores an account's part, for that account alone to read.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -132,6 +133,23 @@ var _ = Describe("While one account floods the service and its gateway", Ordered
 		floodAsBob("idle")
 		Expect(says(bob, flood.ToolCall("held", "1", "terraform destroy"), "halofy-hook", "claude-code", "PreToolUse")()).
 			To(ContainSubstring("Use the pipeline."))
+	})
+
+	It("lets a budget's grace run out for the account that it turns away", func() {
+		Eventually(doctor, "1m").Should(ContainSubstring("service.running"))
+		Expect(f.Ctl("budget", "set", "bob@example.com", "5", "--per", "day", "--grace", "7s")).Error().NotTo(HaveOccurred())
+		mustRun(bob, "halofy-agent sync")
+		Expect(bob.WriteFile(".claude/projects/-project/grace.jsonl", "")).To(Succeed())
+		session := rig.Session{ID: "grace", Home: bob.Home}
+		prompt := says(bob, session.Payload("UserPromptSubmit", rig.Fields{"prompt": "Hello."}),
+			"halofy-hook", "claude-code", "UserPromptSubmit")
+		Expect(prompt()).NotTo(ContainSubstring(`"block"`))
+
+		stop := floodAsBob("hasty")
+		Eventually(prompt, "1m", "500ms").Should(ContainSubstring(`"block"`))
+		stop()
+		Eventually(prompt, "1m", "500ms").ShouldNot(ContainSubstring(`"block"`))
+		Eventually(filepath.Glob, "1m").WithArguments("/var/lib/halofy/*/accounts/*.refused").Should(BeEmpty())
 	})
 
 	It("is reported as down to an account that it had barred when it was killed", func() {
