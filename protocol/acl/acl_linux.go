@@ -15,7 +15,7 @@ const (
 	Read  Access = 4
 )
 
-// Encode returns the ACL of a file that its owner may read and write, and that treats some accounts apart from the rest.
+// Encode returns an ACL that treats some accounts apart from the rest. The owner may read and write.
 func Encode(uids []uint32, theirs, rest Access) []byte {
 	const (
 		owner, user, group, mask, other = 0x01, 0x02, 0x04, 0x10, 0x20 // linux/posix_acl.h
