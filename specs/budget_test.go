@@ -4,8 +4,11 @@ package specs_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -146,6 +149,35 @@ var _ = Describe("A budget", func() {
 		spend(5)
 		w.Agent("sync")
 		Expect(s.Prompt("offline, and spent")).To(block(`\$10\.00`))
+	})
+
+	Context("after the account was turned away yesterday", func() {
+		leaveMark := func() string {
+			GinkgoHelper()
+			mark := filepath.Join(w.State(), "public", "accounts", fmt.Sprint(os.Getuid(), ".refused"))
+			Expect(os.WriteFile(mark, nil, 0o600)).To(Succeed())
+			Expect(os.Chtimes(mark, time.Time{}, time.Now().Add(-24*time.Hour))).To(Succeed())
+			return mark
+		}
+
+		It("has its whole grace once a new service has answered", func() {
+			limit(alice, "10", "--grace", "1h")
+			w.Kill()
+			leaveMark()
+			Expect(w.Start()).To(Succeed())
+			Expect(s.Prompt("online")).To(beSilent())
+			w.Kill()
+			Expect(s.Prompt("offline")).NotTo(block(""))
+		})
+
+		It("has its whole grace if it is set only now", func() {
+			mark := leaveMark()
+			Eventually(mark, "20s").ShouldNot(BeAnExistingFile())
+			limit(alice, "10", "--grace", "1h")
+			Expect(s.Prompt("online")).To(beSilent())
+			w.Kill()
+			Expect(s.Prompt("offline")).NotTo(block(""))
+		})
 	})
 
 	It("prices a short response as one during an outage, though the model has a dearer tier", func() {

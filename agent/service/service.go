@@ -89,6 +89,7 @@ func Start(ctx context.Context, place ipc.Place, server string) (*Service, error
 		s.cancel()
 		return nil, errors.Join(err, s.lock.Close())
 	}
+	s.markRefused()
 	go s.serve(ctx)
 	go s.keepUp(ctx)
 	go durable.Sweep(string(dir))

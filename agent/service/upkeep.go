@@ -34,9 +34,10 @@ func (s *Service) keepUp(ctx context.Context) {
 		}
 		s.link.Tend()
 		s.tendMachine(ctx)
+		s.markRefused()
 		for _, a := range s.accounts.All() {
-			if id := a.User().ID; a.HasGrace() { // which would run from now, if the service went down
-				snapshot.MarkAlive(state.Dir(s.place.State()), id, s.door.Refusing(id))
+			if a.HasGrace() { // which would run from now, if the service went down
+				snapshot.MarkAlive(state.Dir(s.place.State()))
 			}
 			if s.place.Managed() { // otherwise keepCompanion sees to it
 				a.Recall(ctx, tick)
@@ -46,6 +47,15 @@ func (s *Service) keepUp(ctx context.Context) {
 			}
 		}
 		sleeper.Glance(s.served.Load())
+	}
+}
+
+// markRefused notes whose grace is running out though the service runs. Every other account's mark is removed,
+// or one that outlived its limit or its service would end a later grace at once.
+func (s *Service) markRefused() {
+	for _, a := range s.accounts.All() {
+		id := a.User().ID
+		snapshot.MarkRefused(state.Dir(s.place.State()), id, a.HasGrace() && s.door.Refusing(id))
 	}
 }
 

@@ -7,9 +7,11 @@ import (
 	"halofy-agent/agent/state"
 )
 
-// MarkAlive notes that the service is running now, and whether it is turning an account away.
-func MarkAlive(dir state.Dir, id string, refusing bool) {
-	_ = os.Chtimes(dir.Public("device.json"), time.Time{}, time.Now())
+// MarkAlive notes that the service is running now.
+func MarkAlive(dir state.Dir) { _ = os.Chtimes(dir.Public("device.json"), time.Time{}, time.Now()) }
+
+// MarkRefused notes whether the service is turning an account away.
+func MarkRefused(dir state.Dir, id string, refusing bool) {
 	if !refusing {
 		_ = os.Remove(refusedPath(dir, id))
 	} else if first, err := os.OpenFile(refusedPath(dir, id), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
