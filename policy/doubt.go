@@ -42,7 +42,7 @@ func Doubts(ctx context.Context, src bundle.Source, hosts []string) ([]bundle.Do
 			continue
 		}
 		for _, r := range module.Rules {
-			if strings.HasPrefix(nameOf(r), "test_") { // it may bring data of its own
+			if strings.HasPrefix(strings.TrimPrefix(nameOf(r), "todo_"), "test_") { // it may bring data of its own
 				continue
 			}
 			texts := slices.Concat(unsetData(r, p.compiler, data), strangeNames(r, hosts), unreadKeys(r))
@@ -58,10 +58,18 @@ func noHost(name string, hosts []string) string {
 	return fmt.Sprintf("no host is named %q; they are %s", name, strings.Join(hosts, ", "))
 }
 
-// unsetData tells of each part of data that a rule reads, and that neither a file nor a rule supplies.
+// unsetData tells of each part of data that a rule reads, and that no file, rule or `with` of its own supplies.
 func unsetData(r *ast.Rule, compiler *ast.Compiler, data map[string]any) (texts []string) {
+	var supplied []ast.Ref
+	ast.WalkWiths(r, func(with *ast.With) bool {
+		if target, isRef := with.Target.Value.(ast.Ref); isRef {
+			supplied = append(supplied, target)
+		}
+		return false
+	})
 	ast.WalkRefs(r, func(ref ast.Ref) bool {
-		if !ref.HasPrefix(ast.DefaultRootRef) || len(compiler.GetRulesDynamicWithOpts(ref, ast.RulesOptions{})) > 0 {
+		if !ref.HasPrefix(ast.DefaultRootRef) || slices.ContainsFunc(supplied, ref.HasPrefix) ||
+			len(compiler.GetRulesDynamicWithOpts(ref, ast.RulesOptions{})) > 0 {
 			return false
 		}
 		object := data

@@ -63,6 +63,9 @@ var _ = Describe("Doubts", func() {
 			`deny contains 1 if data.lib.is(input.tool.name, protected_branches[0], data.lib.names.first)`),
 			"lib.rego", "package lib\nis(a, b, c) if a in {b, c}\nnames := {\"first\": \"a\"}")),
 		Entry("of a test's own data", source("tool", `test_x if data.a == 1 with data.a as 1`)),
+		Entry("of a skipped test", source("tool", `todo_test_x if data.a == 1`)),
+		Entry("of data that a test's helper supplies",
+			source("tool", `given(names) if data.lists.blocked[0] == "a" with data.lists as {"blocked": names}`)),
 		Entry("of markers, merges and keys that are values",
 			data("data.yaml", "---\na: &a {b: b}\nc: {<<: *a, b: c}\nd: [e, e, e]\n---\n")),
 	)
