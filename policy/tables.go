@@ -6,8 +6,10 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"halofy-agent/policy/detect"
@@ -45,10 +47,28 @@ func (s setting) checkTable(value *ast.Term) error {
 	return errors.Join(problems...)
 }
 
+// checkProvider lets a further provider have a name of its own, unless that looks like a slip for a vendor's.
+// Requests that were meant for the company's endpoint would then go to the vendor.
+func checkProvider(name string) error {
+	vendors := []string{"anthropic", "openai", "chatgpt", "gemini"}
+	resembles := func(word string) bool {
+		return strings.Contains(name, word) || levenshtein.ComputeDistance(name, word) <= 2
+	}
+	switch {
+	case slices.Contains(vendors, name):
+		return nil
+	case len(name) > 40 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "":
+		return fmt.Errorf("upstreams names %.50q; a name has up to 40 small letters, digits and dashes", name)
+	case slices.ContainsFunc(append(vendors, "claude", "codex", "google"), resembles):
+		return fmt.Errorf("upstreams names %q; use one of %q, or for a further provider a name unlike those", name, vendors)
+	}
+	return nil
+}
+
 // checkUpstream does not repeat the address, which may hold a password.
 func checkUpstream(api, address string) error {
-	if apis := []string{"anthropic", "openai", "gemini"}; !slices.Contains(apis, api) {
-		return fmt.Errorf("upstreams names %q, which the gateway does not know; use one of %q", api, apis)
+	if err := checkProvider(api); err != nil {
+		return err
 	}
 	u, err := url.Parse(address)
 	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {

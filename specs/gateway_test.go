@@ -72,6 +72,23 @@ var _ = Describe("The gateway", func() {
 		Expect(s.Prompt("Anywhere.")).To(beSilent())
 	})
 
+	It("screens a plugin's request to a further provider, once policy names that", func() {
+		secret := "ghp_" + (rand.Text() + strings.ToLower(rand.Text()))[8:44]
+		viaPlugin := func() (*http.Response, error) {
+			address, _, _ := strings.Cut(strings.Replace(base(), "https", "http", 1), "/halofy/")
+			request, _ := http.NewRequest(http.MethodPost, address+"/halofy/pi/",
+				strings.NewReader(fmt.Sprintf(`{"model":"m","messages":[{"role":"user","content":"Use %s."}]}`, secret)))
+			request.Header.Set("Halofy-Destination", model.URL+"/v1/messages")
+			return http.DefaultClient.Do(request)
+		}
+		publish("gateway := true")
+		Eventually(viaPlugin).Should(HaveHTTPBody(ContainSubstring("not among its upstreams")))
+		publish(fmt.Sprintf("gateway := true\nupstreams := {\"openrouter\": %q}", model.URL))
+		Eventually(viaPlugin).Should(HaveHTTPStatus(http.StatusOK))
+		Expect(model.Exchanges().Containing("Use ")).To(HaveLen(1))
+		Expect(model.Exchanges().Containing(secret)).To(BeEmpty())
+	})
+
 	It("is back for the first session after a restart", func() {
 		Eventually(func() rig.Result { // on a busy machine, the service may not be up in time
 			w.agent("service", "stop")

@@ -1,6 +1,7 @@
 package specs_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +14,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"halofy-agent/agent/cli"
+	"halofy-agent/policy"
+	"halofy-agent/policy/bundle"
 	"halofy-agent/server"
 	"halofy-agent/server/ctl"
 )
@@ -83,6 +86,18 @@ var _ = Describe("The manual", func() {
 			}
 		}
 		Expect(broken).To(BeEmpty())
+	})
+
+	It("shows only policy that can be published", func(ctx context.Context) {
+		checked, module := 0, regexp.MustCompile("(?s)```rego\n(package halofy\\.\\w+\n.*?)```")
+		for path, page := range manual() {
+			for _, block := range module.FindAllStringSubmatch(page, -1) {
+				if checked++; !strings.Contains(block[1], "_test\n") { // a test needs the rule that it is for
+					Expect(policy.Check(ctx, bundle.Source{"rules.rego": []byte(block[1])})).To(Succeed(), path)
+				}
+			}
+		}
+		Expect(checked).To(BeNumerically(">", 10))
 	})
 
 	It("lists every page in the README", func() {
