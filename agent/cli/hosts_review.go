@@ -3,9 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -41,11 +39,8 @@ func (a *app) reviewHost() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := command.NotStdout(out); err != nil {
+			if err := checkOut(out); err != nil {
 				return err
-			}
-			if err := checkFolderOf(out); err != nil { // a review takes a while
-				return fmt.Errorf("the folder for --out: %w", err)
 			}
 			report, err := a.runReview(ctx, host, program)
 			if err != nil {
@@ -72,16 +67,15 @@ func (a *app) reviewHost() *cobra.Command {
 	return cmd
 }
 
-// checkFolderOf fails if a file is named, and none can be made beside it.
-func checkFolderOf(path string) error {
-	if path == "" {
-		return nil
-	}
-	trial, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+durable.Tag+"*.tmp")
-	if err != nil {
+// checkOut fails at once if the evidence is to go where it cannot, since a review takes a while.
+func checkOut(out string) error {
+	if err := command.NotStdout(out); err != nil || out == "" {
 		return err
 	}
-	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+	if err := durable.Rehearse(out); err != nil {
+		return fmt.Errorf("the folder for --out: %w", err)
+	}
+	return nil
 }
 
 func reviewable(name string) (hosts.Reviewable, error) {

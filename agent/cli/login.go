@@ -117,10 +117,13 @@ func (a *app) staleVariables(ctx context.Context) (stale error) {
 	}
 	running, unasked := control.Settings.Call(ctx, a.service, control.None{})
 	here, unread := config.Load(a.place, "")
+	if unasked != nil || unread != nil {
+		return nil //nolint:nilerr // this only adds to another error
+	}
+	here = here.Shown()
 	for _, name := range []string{config.CAFile, config.Proxy} {
-		variable := config.VarPrefix + strings.ToUpper(name)
-		was, is := running[name], here.Shown()[name]
-		if unasked == nil && unread == nil && was.Value != is.Value && (was.Source == variable || is.Source == variable) {
+		variable, was, is := config.Variable(name), running[name], here[name]
+		if was.Value != is.Value && (was.Source == variable || is.Source == variable) {
 			stale = errors.Join(stale, fmt.Errorf(
 				"%s has changed since the service started; run `halofy-agent service restart`, and try again", variable))
 		}

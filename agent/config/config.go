@@ -29,8 +29,8 @@ const (
 	Proxy       = "proxy"
 )
 
-// VarPrefix starts the name of each setting's variable. A service keeps those that it was started with.
-const VarPrefix = "HALOFY_"
+// Variable names a setting in the environment. A service keeps the variables that it was started with.
+func Variable(name string) string { return "HALOFY_" + strings.ToUpper(name) }
 
 // Names lists the settings.
 func Names() []string { return []string{Server, EnrollToken, CAFile, Proxy} }
@@ -72,8 +72,7 @@ func (s Settings) Shown() map[string]Setting {
 func Load(place ipc.Place, server string) (Settings, error) {
 	flags, env := given{Server: {server, "--server"}}, given{}
 	for _, name := range Names() {
-		variable := VarPrefix + strings.ToUpper(name)
-		env[name] = Setting{os.Getenv(variable), variable}
+		env[name] = Setting{os.Getenv(Variable(name)), Variable(name)}
 	}
 	if place.Managed() {
 		return Merge(append(stored(place), flags, env)...)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"strings"
 
 	"halofy-agent/agent/config"
 	"halofy-agent/agent/identity"
@@ -42,7 +41,7 @@ func (l *Link) Approach(server string) (Approach, error) {
 		return Approach{Client: client, Server: current}, err
 	case l.place.Managed():
 		return Approach{}, fmt.Errorf("this device is managed, and its server is %s; sign in without --server", current)
-	case strings.HasPrefix(configured.Source, config.VarPrefix):
+	case configured.Source == config.Variable(config.Server):
 		return Approach{}, fmt.Errorf("the service's server is %s, since %s was that when it started; "+
 			"change or unset the variable, and then run `halofy-agent service restart`", current, configured.Source)
 	case configured.Value != "":

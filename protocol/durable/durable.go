@@ -26,8 +26,7 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 // Replace has fill write a private temporary file, and then moves that to path.
 // If fill fails, path is untouched.
 func Replace(path string, fill func(*os.File) error) error {
-	// The name is hidden and ends in .tmp, so that no program that loads a whole folder takes it up.
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+Tag+"*.tmp")
+	f, err := temporary(path)
 	if err != nil {
 		return err
 	}
@@ -43,6 +42,20 @@ func Replace(path string, fill func(*os.File) error) error {
 	}
 	SyncDir(filepath.Dir(path))
 	return nil
+}
+
+// Rehearse fails if Replace could not make its temporary file. It leaves path untouched.
+func Rehearse(path string) error {
+	f, err := temporary(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Close(), os.Remove(f.Name()))
+}
+
+// temporary has a name that is hidden and ends in .tmp, so that no program that loads a whole folder takes it up.
+func temporary(path string) (*os.File, error) {
+	return os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+Tag+"*.tmp")
 }
 
 // SyncDir makes the names in a folder durable, where the OS can do that.
