@@ -68,7 +68,8 @@ func unsetData(r *ast.Rule, compiler *ast.Compiler, data map[string]any) (texts 
 		return false
 	})
 	ast.WalkRefs(r, func(ref ast.Ref) bool {
-		if !ref.HasPrefix(ast.DefaultRootRef) || slices.ContainsFunc(supplied, ref.HasPrefix) ||
+		overlaps := func(target ast.Ref) bool { return ref.HasPrefix(target) || target.HasPrefix(ref) }
+		if !ref.HasPrefix(ast.DefaultRootRef) || slices.ContainsFunc(supplied, overlaps) ||
 			len(compiler.GetRulesDynamicWithOpts(ref, ast.RulesOptions{})) > 0 {
 			return false
 		}

@@ -66,6 +66,8 @@ var _ = Describe("Doubts", func() {
 		Entry("of a skipped test", source("tool", `todo_test_x if data.a == 1`)),
 		Entry("of data that a test's helper supplies",
 			source("tool", `given(names) if data.lists.blocked[0] == "a" with data.lists as {"blocked": names}`)),
+		Entry("of data of which it supplies a part",
+			source("tool", `given(names) if count(data.lists) > 0 with data.lists.blocked as names`)),
 		Entry("of markers, merges and keys that are values",
 			data("data.yaml", "---\na: &a {b: b}\nc: {<<: *a, b: c}\nd: [e, e, e]\n---\n")),
 	)
