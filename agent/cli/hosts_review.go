@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -71,6 +72,9 @@ func (a *app) reviewHost() *cobra.Command {
 func checkOut(out string) error {
 	if err := command.NotStdout(out); err != nil || out == "" {
 		return err
+	}
+	if info, err := os.Lstat(out); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder; give --out the name of a file", out)
 	}
 	if err := durable.Rehearse(out); err != nil {
 		return fmt.Errorf("the folder for --out: %w", err)

@@ -117,6 +117,12 @@ exec /usr/local/bin/claude "$@"
 		}
 	})
 
+	It("does not begin if --out names a folder", func() {
+		result := runShell(alice, "mkdir evidence && halofy-agent hosts review claude-code --out evidence/")
+		Expect(result.Exit).To(Equal(1))
+		Expect(result.Stderr).To(And(ContainSubstring("is a folder"), Not(ContainSubstring("Reviewing"))))
+	})
+
 	It("needs no access to the working folder without --out, as after sudo -u", func() {
 		mustRun(alice, "mkdir closed && cd closed && chmod 0 . && halofy-agent hosts review claude-code && rmdir ~/closed")
 	})
