@@ -79,6 +79,11 @@ var _ = Describe("ReadDir", func() {
 		}))).To(Equal(bundle.Source{"a.rego": []byte(rule), "team/B.rego": []byte(rule), "team/data.yaml": []byte("a:")}))
 	})
 
+	It("ends a line at a lone CR, where OPA would take all that follows for the comment", func() {
+		Expect(bundle.ReadDir(folder(map[string]string{"a.rego": "package a\r# Why.\rb := 1\r"}))).
+			To(Equal(bundle.Source{"a.rego": []byte("package a\n# Why.\nb := 1\n")}))
+	})
+
 	It("follows a link to a folder, but not for ever", func() {
 		dir := folder(nil)
 		if err := os.Symlink(folder(map[string]string{"a.rego": rule}), filepath.Join(dir, "shared")); err != nil {

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path"
@@ -12,8 +11,8 @@ import (
 )
 
 // ReadDir reads the .rego and data files in dir and its subfolders. It follows
-// links, skips hidden files and folders, and drops byte-order marks and the CR
-// of CRLF.
+// links, skips hidden files and folders, drops byte-order marks, and ends every
+// line with LF.
 func ReadDir(dir string) (Source, error) {
 	r := dirReader{src: Source{}}
 	if err := r.folder(dir, ""); err != nil {
@@ -77,7 +76,8 @@ func (r *dirReader) file(file, name string, info os.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	r.src[name] = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	// To OPA a lone CR is a space, so a comment would run on through the rules after it.
+	r.src[name] = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	return nil
 }
 
