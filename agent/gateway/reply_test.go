@@ -65,6 +65,12 @@ var _ = Describe("A reply", func() {
 		Entry("Chat Completions", chat, stream(`{"id":"r","model":"m","usage":null}`,
 			`{"id":"r","usage":{"prompt_tokens":100,"prompt_tokens_details":{"cached_tokens":30},"completion_tokens":9}}`,
 			"[DONE]")),
+		Entry("Groq's", chat, stream(`{"id":"r","model":"m","x_groq":{"id":"q"}}`, `{"usage":null,"x_groq":`+
+			`{"usage":{"prompt_tokens":100,"prompt_tokens_details":{"cached_tokens":30},"completion_tokens":9}}}`)),
+		Entry("Moonshot's", chat, stream(`{"id":"r","model":"m"}`, `{"choices":[{"delta":{},"finish_reason":"stop",`+
+			`"usage":{"prompt_tokens":100,"cached_tokens":30,"completion_tokens":9}}]}`)),
+		Entry("DeepSeek's", chat,
+			`{"id":"r","model":"m","usage":{"prompt_tokens":100,"prompt_cache_hit_tokens":30,"completion_tokens":9}}`),
 		Entry("Gemini", gemini, stream(`{"responseId":"r","modelVersion":"m","usageMetadata":{"candidatesTokenCount":2}}`,
 			`{"candidates":[{"finishReason":"STOP"}],`+
 				`"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":30,"candidatesTokenCount":9}}`)),

@@ -40,6 +40,11 @@ func (u *Usage) Read(api API, data string) {
 		final = reply.Get("candidates.0.finishReason").Exists()
 	case Chat:
 		final = !reply.Get("choices.0.delta").Exists() || reply.Get("choices.0.finish_reason").Str != ""
+		for _, own := range []string{"x_groq.usage", "choices.0.usage"} { // Groq's and Moonshot's streams
+			if !reply.Get(usage).IsObject() {
+				usage = own
+			}
+		}
 	}
 	if u.ID == "" {
 		u.ID, u.Model = hosts.Label(reply.Get(id)), cmp.Or(hosts.Label(reply.Get(model)), u.Model)
@@ -74,9 +79,11 @@ func (api API) tokens(counts gjson.Result) (t event.Tokens) {
 		return t
 	case Chat:
 		input, output = "prompt_tokens", "completion_tokens"
+		t.CacheRead = cmp.Or(n("prompt_cache_hit_tokens"), n("cached_tokens")) // DeepSeek's and Moonshot's
 	case Responses:
 	}
-	t.CacheRead, t.CacheWrite = n(input+"_details.cached_tokens"), n(input+"_details.cache_write_tokens")
+	t.CacheRead = cmp.Or(n(input+"_details.cached_tokens"), t.CacheRead)
+	t.CacheWrite = n(input + "_details.cache_write_tokens")
 	t.Input = max(n(input)-t.CacheRead-t.CacheWrite, 0)
 	t.Output, t.Reasoning = n(output), n(output+"_details.reasoning_tokens")
 	return t
