@@ -71,12 +71,24 @@ func (all Upstreams) resolve(name, below string, header http.Header) (provider, 
 			}
 		}
 	}
-	if provider == "" {
+	if base := baseOf(meant); provider == "" || len(base) > longest {
 		where, _ := url.Parse(meant)
-		return "", "", fmt.Errorf("%.100s is not among its upstreams. Choose another provider, or ask an administrator "+
-			"to add this one in halofy.privacy", cmp.Or(where, &url.URL{}).Host)
+		return "", "", fmt.Errorf("%.200s is not among its upstreams. Choose another provider, or ask an administrator "+
+			"to add this one in halofy.privacy", cmp.Or(base, cmp.Or(where, &url.URL{}).Host))
 	}
 	return provider, rest, nil
+}
+
+// baseOf returns the shortest upstream that would carry a request for a URL, or "" if none would.
+func baseOf(meant string) string {
+	const origin, longestRoute = 3, 3 // in words between slashes
+	words := strings.Split(meant, "/")
+	for i := max(origin, len(words)-longestRoute); i < len(words); i++ {
+		if _, known := wire.Find(http.MethodPost, "/"+strings.Join(words[i:], "/")); known {
+			return strings.Join(words[:i], "/")
+		}
+	}
+	return ""
 }
 
 // target joins a base URL and a path. Some clients count an API's version to the
