@@ -119,6 +119,13 @@ var _ = Describe("Data", func() {
 		src["data.json"] = []byte(`{"a": `)
 		Expect(src.Data()).Error().To(MatchError(HavePrefix("data.json: ")))
 	})
+
+	It("says how to mend a tab or a bare pattern in YAML", func() {
+		for text, remedy := range map[string]string{"a:\n\t- b\n": "with spaces", "a:\n  - *.pem\n": "quote a value"} {
+			Expect(bundle.Source{"data.yaml": []byte(text)}.Data()).Error().
+				To(MatchError(And(ContainSubstring("line 2"), ContainSubstring(remedy))))
+		}
+	})
 })
 
 var _ = Describe("A bundle", func() {

@@ -63,6 +63,9 @@ func (s Source) Data() (map[string]any, error) {
 	for _, name := range s.names(isData) {
 		var value any
 		if err := util.Unmarshal(s[name], &value); err != nil {
+			if path.Ext(name) != ".json" {
+				err = fmt.Errorf("%w; indent with spaces, and quote a value that starts with a sign such as * or @", err)
+			}
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		if value == nil {
