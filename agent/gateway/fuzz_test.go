@@ -3,6 +3,7 @@ package gateway
 import (
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -28,6 +29,25 @@ func FuzzTap(f *testing.F) {
 		whole, cut := cost(strings.NewReader(reply)), cost(iotest.OneByteReader(strings.NewReader(reply)))
 		if whole.Tokens != cut.Tokens {
 			t.Fatalf("whole, it costs %+v; cut up, %+v", whole, cut)
+		}
+	})
+}
+
+// The base URL that a refusal names, once it is an upstream, carries the request on a route that can be inspected.
+func FuzzBaseOf(f *testing.F) {
+	f.Add("/openai/v1/chat/completions")
+	f.Add("/eu/v1/messages/count_tokens")
+	f.Add("/v1beta/models/m:streamGenerateContent")
+	f.Add("/v1/files")
+	f.Fuzz(func(t *testing.T, path string) {
+		meant := "https://further.example/" + strings.TrimPrefix(path, "/")
+		base := baseOf(meant)
+		if base == "" {
+			return
+		}
+		provider, rest, err := Upstreams{"further": base}.resolve("", "", http.Header{destinationHeader: {meant}})
+		if _, known := wire.Find(http.MethodPost, rest); !known || provider != "further" || base+rest != meant {
+			t.Fatalf("with %q it goes to %q of %q, %v", base, rest, provider, err)
 		}
 	})
 }
