@@ -30,7 +30,7 @@ func FuzzJSON5(f *testing.F) {
 func FuzzLongYAML(f *testing.F) {
 	for _, value := range []string{
 		"", "a # b", "[1,\n    2]", "{a: 1,\n    b: 2}", "|\n    a: b\n", "| # a", "a\n    b", "\n  - a: 1\n    b: 2",
-		"\n    a: 1", "1\n  ? a\n  : b", "1\n  <<: {key0: 2}", "1\n# a",
+		"\n    a: 1", "1\n  ? a\n  : b", "1\n  <<: {key0: 2}", "1\n# a", "\n? ~",
 	} {
 		f.Add(value)
 	}
@@ -44,8 +44,10 @@ func FuzzLongYAML(f *testing.F) {
 			text += fmt.Sprintf("  key%d: %s\n", i, value)
 		}
 		text += "after: 1\n"
-		var want map[string]any
-		if yaml.UnmarshalWithOptions([]byte(text), &want, yaml.AllowDuplicateMapKey()) != nil || want["after"] == nil {
+		var read any // into a typed map, the library gives a null key another name
+		err := yaml.UnmarshalWithOptions([]byte(text), &read, yaml.AllowDuplicateMapKey())
+		want, _ := read.(map[string]any)
+		if err != nil || want["after"] == nil {
 			return
 		}
 		got, err := syntax.YAML{}.Decode(text)
