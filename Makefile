@@ -43,8 +43,9 @@ packages:
 test:
 	go test ./...
 
+# The longest suite starts first, and the others run beside it.
 test-native: test-tools build
-	go test -tags native -count=1 -timeout=20m $(sort $(dir $(NATIVE))) -ginkgo.fail-on-empty
+	go test -tags native -count=1 -timeout=20m ./specs/native $(sort $(dir $(NATIVE))) -ginkgo.fail-on-empty
 
 test-wine: test-tools
 	go test -tags wine -count=1 -timeout 30m ./specs/wine
