@@ -77,7 +77,7 @@ func (r *dirReader) file(file, name string, info os.FileInfo) error {
 		return err
 	}
 	// To OPA a lone CR is a space, so a comment would run on through the rules after it.
-	r.src[name] = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	r.src[name] = []byte(input.LF(string(text)))
 	return nil
 }
 

@@ -63,3 +63,6 @@ func Pasted(text string) string {
 	}
 	return fmt.Sprintf("; line %d has a no-break space, so type its spaces again", 1+strings.Count(before, "\n"))
 }
+
+// LF returns text in which every line end, whether CRLF or a lone CR, is LF.
+func LF(text string) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) }

@@ -68,7 +68,7 @@ func Prepare(detector *detect.Detector, item protocol.Item, body string) (Copy, 
 
 // Clean returns text with no byte-order mark, with LF as its line end, and with one at its end.
 func Clean(text string) string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	text = input.LF(strings.TrimPrefix(text, "\ufeff"))
 	return strings.TrimRight(text, " \t\r\n") + "\n"
 }
 
